@@ -1,0 +1,87 @@
+// Users' typed arrays, as bytes on the way in and in their own class on the way out.
+
+import { invalid } from './arguments.js';
+import { PrimeshadeError } from './errors.js';
+
+/** What holds data. Only its bytes matter, so a Node `Buffer` or a view at any offset will do. */
+export type Data = Uint8Array | Uint32Array | BigUint64Array;
+
+/** A new array of the same class as `T`. */
+export type Like<T extends Data> = T extends BigUint64Array
+  ? BigUint64Array<ArrayBuffer>
+  : T extends Uint32Array
+    ? Uint32Array<ArrayBuffer>
+    : Uint8Array<ArrayBuffer>;
+
+/** Makes an array of so many bytes. */
+export type ArrayMaker<T> = (byteLength: number) => T;
+
+const CLASSES = { Uint8Array, Uint32Array, BigUint64Array };
+const MOST_BYTES = 2 ** 32 - 1;
+
+/** By tag and not by `instanceof`, so that arrays from another realm pass. */
+function classOf(name: string, data: unknown): new (buffer: ArrayBuffer) => Data {
+  const tag = ArrayBuffer.isView(data) ? (data as Data)[Symbol.toStringTag] : '';
+  if (!Object.hasOwn(CLASSES, tag)) throw invalid(name, data, 'a Uint8Array, Uint32Array or BigUint64Array');
+  return CLASSES[tag as keyof typeof CLASSES];
+}
+
+/** A view of the same memory. */
+export function bytesOf(name: string, data: unknown): Uint8Array {
+  classOf(name, data);
+  const { buffer, byteOffset, byteLength } = data as Data;
+  if (byteLength > MOST_BYTES) {
+    throw new PrimeshadeError('too-large', `${name} has ${byteLength} bytes; expected less than 4 GiB`);
+  }
+  try {
+    return new Uint8Array(buffer, byteOffset, byteLength);
+  } catch (cause) {
+    const message = `${name} is detached, as after a transfer to a worker; expected an array that owns its memory`;
+    throw new PrimeshadeError('invalid-input', message, { cause });
+  }
+}
+
+/** Bytes for an upload. WebGPU refuses memory that can change size, so that is copied. */
+export function inputBytes(name: string, data: unknown): Uint8Array {
+  const bytes = bytesOf(name, data);
+  const { resizable, growable } = bytes.buffer as { resizable?: boolean; growable?: boolean };
+  return resizable || growable ? bytes.slice() : bytes;
+}
+
+/** Makes arrays of this one's class, without keeping it alive or calling a subclass's constructor. */
+export function makerLike<T extends Data>(name: string, data: T): ArrayMaker<Like<T>> {
+  const base = classOf(name, data);
+  const prototype: object = Object.getPrototypeOf(data);
+  return (byteLength) => {
+    try {
+      return Object.setPrototypeOf(new base(new ArrayBuffer(byteLength)), prototype);
+    } catch (cause) {
+      throw new PrimeshadeError('out-of-memory', `there is no room for a result of ${byteLength} bytes`, { cause });
+    }
+  };
+}
+
+/** A result on the GPU, which one read uses up. */
+interface Drainable {
+  byteLength(): number;
+  drain(into: Uint8Array): Promise<void>;
+  free(): void;
+}
+
+/** Finishes queueing a result, reads it into a new array, and frees it whatever happens. */
+export async function drain<Raw extends Drainable, T extends Data>(
+  raw: Raw,
+  make: ArrayMaker<T>,
+  finish?: (raw: Raw) => void,
+): Promise<T> {
+  let result: T;
+  try {
+    finish?.(raw);
+    result = make(raw.byteLength());
+  } catch (error) {
+    raw.free();
+    throw error;
+  }
+  await raw.drain(bytesOf('the result', result));
+  return result;
+}

@@ -1,0 +1,126 @@
+import { count, invalid, naturalHex, oneOf, optionsOf } from './arguments.js';
+import { Bytewise } from './bytewise.js';
+import { Field, type FieldName, type FieldOptions } from './field.js';
+import { type RawContext, RawDevice } from './generated/glue.js';
+import { Handles } from './handles.js';
+import { type FoundAdapter, findAdapter, offering, type Platform } from './host.js';
+import { loadWasm } from './wasm.js';
+
+/** Which GPU a context uses, and how much of it. */
+export interface ContextOptions {
+  /** Which GPU to prefer on a machine with several. The default is `'high-performance'`. */
+  powerPreference?: 'high-performance' | 'low-power' | undefined;
+  /** Lowers the adapter's limits, by their WebGPU names. A value above the adapter's changes nothing. */
+  limits?: Readonly<Record<string, number>> | undefined;
+  /** The most bytes of GPU memory that data, scratch and tables may take together. */
+  memoryBudget?: number | undefined;
+}
+
+/** What a context runs on. */
+export interface ContextInfo {
+  /** The GPU's maker, such as `nvidia`. Empty if the browser hides it. */
+  readonly vendor: string;
+  /** The GPU's family, such as `hopper`. Empty if the browser hides it. */
+  readonly architecture: string;
+  /** Whether the adapter is emulated on the CPU, which is correct but slow. */
+  readonly software: boolean;
+  /** The limits in force, by their WebGPU names. */
+  readonly limits: Readonly<Record<string, number>>;
+}
+
+/** @internal */
+export const contexts = new Handles<RawContext>('Context');
+
+/** The platform of each context that has not been disposed. */
+const platforms = new Set<Platform>();
+
+/** A GPU device with its memory and compiled kernels. Calls on it may overlap freely. */
+export class Context {
+  /** The adapter, and the limits in force. */
+  readonly info: ContextInfo;
+  readonly #platform: Platform;
+
+  /** @internal */
+  constructor(raw: RawContext, info: ContextInfo, platform: Platform) {
+    contexts.adopt(this, raw);
+    platforms.add(platform);
+    this.info = info;
+    this.#platform = platform;
+  }
+
+  /** The bytes of GPU memory that hold data or cached tables. */
+  get memoryUsed(): number {
+    return contexts.of(this).memoryUsed();
+  }
+
+  /** A named field, or that of any odd prime of up to 384 bits. Asking again is cheap. */
+  field(nameOrPrime: FieldName | bigint, options?: FieldOptions): Field {
+    return new Field(contexts.of(this), nameOrPrime, options);
+  }
+
+  /** Radix-2^8 arithmetic for an odd modulus of up to 2048 bits, or by default for secp256k1's p. */
+  bytewise(modulus?: bigint): Bytewise {
+    return new Bytewise(contexts.of(this).bytewise(modulus === undefined ? undefined : naturalHex('modulus', modulus)));
+  }
+
+  /** Waits for all queued work, and rejects with the first fault that no call has reported. */
+  async sync(): Promise<void> {
+    await contexts.of(this).sync();
+  }
+
+  /** Frees the device and everything on it. Calls in progress reject. */
+  dispose(): void {
+    contexts.of(this).dispose();
+    platforms.delete(this.#platform);
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+/** Whether `createContext` can find an adapter. Never rejects. */
+export function isSupported(): Promise<boolean> {
+  return findAdapter('high-performance').then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Loads the wasm and opens a device. */
+export async function createContext(options?: ContextOptions): Promise<Context> {
+  const known = ['powerPreference', 'limits', 'memoryBudget'] as const;
+  const { powerPreference = 'high-performance', limits = {}, memoryBudget } = optionsOf(options, known);
+  const budget = memoryBudget === undefined ? Infinity : count('memoryBudget', memoryBudget, 1);
+  const found = await findAdapter(oneOf('powerPreference', powerPreference, ['high-performance', 'low-power']));
+  const lowered = loweredLimits(found, limits);
+  await loadWasm();
+
+  const { vendor, architecture, isFallbackAdapter } = found.adapter.info;
+  const software = isFallbackAdapter === true || /swiftshader|llvmpipe|software|warp/i.test(architecture);
+  const device = await offering(found, () => RawDevice.open(vendor, software));
+  try {
+    for (const [name] of device.limits()) {
+      if (lowered[name] !== undefined) device.lowerLimit(name, lowered[name]);
+    }
+  } catch (error) {
+    device.free();
+    throw error;
+  }
+  const inForce = Object.freeze({ ...lowered, ...Object.fromEntries(device.limits()) });
+  const info = Object.freeze({ vendor, architecture, software, limits: inForce });
+  return new Context(device.intoContext(budget), info, found.platform);
+}
+
+/** Every limit of the adapter, lowered as the user asks. */
+function loweredLimits({ adapter }: FoundAdapter, asked: unknown): Record<string, number> {
+  if (Object.prototype.toString.call(asked) !== '[object Object]') {
+    throw invalid('limits', asked, 'an object of WebGPU limits, such as { maxStorageBufferBindingSize: 2 ** 27 }');
+  }
+  const limits: Record<string, number> = {};
+  for (const name in adapter.limits) limits[name] = Reflect.get(adapter.limits, name);
+  for (const [name, value] of Object.entries(optionsOf(asked, Object.keys(limits)))) {
+    if (value !== undefined) limits[name] = Math.min(count(name, value, 0), limits[name] ?? 0);
+  }
+  return limits;
+}

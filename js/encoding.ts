@@ -1,0 +1,58 @@
+// Elements as bigints and as bytes.
+
+import { flag, integer, invalid, oneOf } from './arguments.js';
+
+/** How elements are laid out as bytes. */
+export interface EncodingOptions {
+  /** The order of an element's bytes, whatever the array's class. The default is `'little'`. */
+  endian?: 'little' | 'big' | undefined;
+  /** Whether the bytes hold x·R mod p in place of x, where R = 2^(8·byteLength). The default is false. */
+  montgomery?: boolean | undefined;
+}
+
+/** @internal */
+export interface Encoding {
+  modulus: bigint;
+  byteLength: number;
+  bigEndian: boolean;
+  /** What a plain value is multiplied by when it is stored, and the inverse of that. */
+  factor: bigint;
+  inverseFactor: bigint;
+}
+
+/** @internal */
+export function encodingFlags(options: { endian?: unknown; montgomery?: unknown }): [boolean, boolean] {
+  const { endian = 'little', montgomery = false } = options;
+  return [oneOf('endian', endian, ['little', 'big']) === 'big', flag('montgomery', montgomery)];
+}
+
+/** @internal */
+export function encode({ modulus, byteLength, bigEndian, factor }: Encoding, values: unknown): Uint8Array<ArrayBuffer> {
+  if (typeof values !== 'object' || values === null || !(Symbol.iterator in values)) {
+    throw invalid('values', values, 'an array of bigints');
+  }
+  const integers = Array.from(values as Iterable<unknown>, (value, index) => integer(`values[${index}]`, value));
+  const view = new DataView(new ArrayBuffer(integers.length * byteLength));
+  integers.forEach((value, index) => {
+    let rest = (value * factor) % modulus;
+    if (rest < 0n) rest += modulus;
+    for (let place = 0; place < byteLength; place += 4, rest >>= 32n) {
+      const offset = index * byteLength + (bigEndian ? byteLength - 4 - place : place);
+      view.setUint32(offset, Number(BigInt.asUintN(32, rest)), !bigEndian);
+    }
+  });
+  return new Uint8Array(view.buffer);
+}
+
+/** @internal */
+export function decode({ modulus, byteLength, bigEndian, inverseFactor }: Encoding, bytes: Uint8Array): bigint[] {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  return Array.from({ length: bytes.length / byteLength }, (_, index) => {
+    let stored = 0n;
+    for (let place = 0; place < byteLength; place += 4) {
+      const offset = index * byteLength + (bigEndian ? place : byteLength - 4 - place);
+      stored = (stored << 32n) | BigInt(view.getUint32(offset, !bigEndian));
+    }
+    return (stored * inverseFactor) % modulus;
+  });
+}

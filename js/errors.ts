@@ -1,0 +1,35 @@
+/**
+ * What kind of failure a {@link PrimeshadeError} is.
+ *
+ * - `unsupported`: no WebGPU or no adapter.
+ * - `invalid-input`: a wrong type, length, option or value. The context works as before.
+ * - `too-large`: past a binding, `memoryBudget` or a documented limit. Nothing was allocated.
+ * - `out-of-memory`: an allocation was refused. A smaller call may work.
+ * - `device-lost`: the context is dead; make a new one.
+ * - `self-test`: the device got known answers wrong with every multiplier.
+ * - `invalid-proof`: the finished proof does not verify.
+ * - `disposed`: the object, or its context, was disposed.
+ * - `internal`: a fault of this library, such as a WebGPU validation error.
+ */
+export type ErrorCode =
+  | 'unsupported'
+  | 'invalid-input'
+  | 'too-large'
+  | 'out-of-memory'
+  | 'device-lost'
+  | 'self-test'
+  | 'invalid-proof'
+  | 'disposed'
+  | 'internal';
+
+/** Any failure of this library: a code to match on, and a message that names the cause. */
+export class PrimeshadeError extends Error {
+  override readonly name = 'PrimeshadeError';
+  /** What kind of failure this is. */
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(message, options);
+    this.code = code;
+  }
+}

@@ -1,0 +1,10 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
+export type { Data } from './arrays.js';
+export type { Bytewise } from './bytewise.js';
+export type { Context, ContextInfo, ContextOptions } from './context.js';
+export { createContext, isSupported } from './context.js';
+export { type ErrorCode, PrimeshadeError } from './errors.js';
+export type { Field, FieldName, FieldOptions } from './field.js';
+export type { LdeOptions, NttOptions } from './transform.js';
+export type { Vector } from './vector.js';

@@ -1,0 +1,56 @@
+// Finding, installing and starting Chromium with WebGPU.
+
+import { existsSync, readdirSync } from 'node:fs';
+import { chromium } from 'playwright-core';
+import { fail, findOnPath, installDebianPackages } from './shell.js';
+
+const SWIFTSHADER_DRIVER = '/usr/lib/chromium/vk_swiftshader_icd.json';
+
+function findChromium() {
+  const onPath = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'].map(findOnPath);
+  const installed = [
+    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+    'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
+    'C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe',
+  ];
+  return process.env.CHROMIUM ?? [...onPath, ...installed].find((path) => path && existsSync(path));
+}
+
+export function ensureChromium() {
+  const elsewhere = 'install Chrome or Chromium, or set CHROMIUM to its path';
+  if (!findChromium()) installDebianPackages(['chromium'], elsewhere);
+  return findChromium() ?? fail(elsewhere);
+}
+
+/** Whether this is a Linux machine with no GPU, where WebGPU runs on Chromium's SwiftShader. */
+function needsSwiftShader() {
+  return process.platform === 'linux' && !readdirSync('/dev').some((name) => /^(dri|dxg|nvidia)/.test(name));
+}
+
+/**
+ * The environment in which native wgpu and Dawn find an adapter.
+ * @returns {NodeJS.ProcessEnv}
+ */
+export function vulkanEnvironment() {
+  if (!needsSwiftShader() || process.env.VK_DRIVER_FILES) return {};
+  const hasLoader = readdirSync('/usr/lib').some((folder) => existsSync(`/usr/lib/${folder}/libvulkan.so.1`));
+  if (!hasLoader || !existsSync(SWIFTSHADER_DRIVER)) {
+    const elsewhere = "with no GPU, install the Vulkan loader and set VK_DRIVER_FILES to Chromium's vk_swiftshader_icd.json";
+    installDebianPackages(['chromium', 'libvulkan1'], elsewhere);
+  }
+  return { VK_DRIVER_FILES: SWIFTSHADER_DRIVER };
+}
+
+/**
+ * Starts a headless browser with an empty profile, and so with no shader cache of its own.
+ * @param {{ webgpu?: boolean, env?: Record<string, string> }} [options]
+ */
+export function launchChromium({ webgpu = true, env = {} } = {}) {
+  const args = ['--disable-quic', '--js-flags=--expose-gc'];
+  if (webgpu) args.push('--enable-unsafe-webgpu');
+  if (webgpu && !needsSwiftShader()) {
+    args.push('--enable-gpu', '--ignore-gpu-blocklist');
+    if (process.platform === 'linux') args.push('--use-angle=vulkan', '--enable-features=Vulkan', '--disable-vulkan-surface');
+  }
+  return chromium.launch({ executablePath: ensureChromium(), args, env: { ...process.env, ...env } });
+}

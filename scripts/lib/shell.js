@@ -1,0 +1,70 @@
+// Running other programs. Their output goes to stderr, which leaves stdout to a script's own result.
+
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+/**
+ * @param {string} message
+ * @returns {never}
+ */
+export function fail(message) {
+  console.error(`\nprimeshade: ${message}`);
+  process.exit(1);
+}
+
+/**
+ * Runs a program in the project's root, and says whether it succeeded.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [env]
+ */
+export function attempt(program, args, env = {}) {
+  const shell = process.platform === 'win32' && ['npm', 'npx'].includes(program);
+  return spawnSync(program, args, { cwd: ROOT, stdio: ['ignore', 2, 2], env: { ...process.env, ...env }, shell }).status === 0;
+}
+
+/**
+ * Runs a program, and ends this one if it fails.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [env]
+ */
+export function run(program, args, env) {
+  if (!attempt(program, args, env)) fail(`this command failed: ${program} ${args.join(' ')}`);
+}
+
+/**
+ * What a program prints, or undefined if it fails.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {NodeJS.ProcessEnv} [env]
+ */
+export function output(program, args, env = {}) {
+  const result = spawnSync(program, args, { cwd: ROOT, encoding: 'utf8', env: { ...process.env, ...env } });
+  return result.status === 0 ? result.stdout.trim() : undefined;
+}
+
+/** @param {string} program */
+export function findOnPath(program) {
+  const file = process.platform === 'win32' ? `${program}.exe` : program;
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .map((folder) => join(folder, file))
+    .find(existsSync);
+}
+
+/**
+ * Installs Debian packages where that is allowed, and otherwise says what to run.
+ * @param {string[]} packages
+ * @param {string} elsewhere What to do on a system without apt.
+ */
+export function installDebianPackages(packages, elsewhere) {
+  if (!findOnPath('apt-get')) fail(elsewhere);
+  if (process.getuid?.() !== 0) fail(`run this, and try again: sudo apt-get install ${packages.join(' ')}`);
+  run('apt-get', ['update', '-qq']);
+  run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...packages], { DEBIAN_FRONTEND: 'noninteractive' });
+}

@@ -1,0 +1,12 @@
+// What every kernel shares. A kernel declares `Params`, whose first member is `first_group`: the
+// queue splits a large job into several dispatches, and sets it to where each one starts.
+
+@group(0) @binding(0) var<uniform> params: Params;
+
+// A parameter of up to 384 bits, as little-endian words.
+alias Number = array<vec4u, 3>;
+
+// The index of this thread in the whole job.
+fn thread_index(global_id: vec3u) -> u32 {
+    return params.first_group * WORKGROUP_SIZE + global_id.x;
+}

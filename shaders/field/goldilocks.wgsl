@@ -1,0 +1,67 @@
+// The field interface (see wide.wgsl) for p = 2^64 − 2^32 + 1, with ρ = 1.
+//
+// An Element is a low and a high word, and is always below p.
+
+alias Element = vec2u;
+
+const ONE = Element(1u, 0u);
+// 2^64 mod p. Adding it with wrap-around subtracts p.
+const EPSILON = Element(0xffffffffu, 0u);
+
+fn wrapping_add(a: vec2u, b: vec2u) -> vec2u {
+    let low = a.x + b.x;
+    return vec2u(low, a.y + b.y + u32(low < a.x));
+}
+
+fn wrapping_sub(a: vec2u, b: vec2u) -> vec2u {
+    return vec2u(a.x - b.x, a.y - b.y - u32(a.x < b.x));
+}
+
+fn is_below(a: vec2u, b: vec2u) -> bool {
+    return (a.y < b.y) | ((a.y == b.y) & (a.x < b.x));
+}
+
+// Takes any 64 bits.
+fn canonical(a: vec2u) -> Element {
+    return select(a, Element(a.x - 1u, 0u), (a.y == 0xffffffffu) & (a.x != 0u));
+}
+
+fn unpack(stored: Stored) -> Element {
+    return canonical(stored[0]);
+}
+
+fn pack(a: Element) -> Stored {
+    return Stored(a);
+}
+
+fn pack_product(a: Element) -> Stored {
+    return Stored(a);
+}
+
+fn add(a: Element, b: Element) -> Element {
+    let sum = wrapping_add(a, b);
+    return select(canonical(sum), wrapping_add(sum, EPSILON), is_below(sum, a));
+}
+
+fn sub(a: Element, b: Element) -> Element {
+    let difference = wrapping_sub(a, b);
+    return select(difference, wrapping_sub(difference, EPSILON), is_below(a, b));
+}
+
+// a·b + c + d in 64 bits, which it always fits. WGSL has no high multiply, so this goes by halves.
+fn multiply_add(a: u32, b: u32, c: u32, d: u32) -> vec2u {
+    let low = (a & 0xffffu) * (b & 0xffffu) + (c & 0xffffu) + (d & 0xffffu);
+    let left = (a >> 16u) * (b & 0xffffu) + (c >> 16u) + (low >> 16u);
+    let right = (a & 0xffffu) * (b >> 16u) + (d >> 16u) + (left & 0xffffu);
+    return vec2u(a * b + c + d, (a >> 16u) * (b >> 16u) + (left >> 16u) + (right >> 16u));
+}
+
+fn mul(a: Element, b: Element) -> Element {
+    let first = multiply_add(a.x, b.x, 0u, 0u);
+    let left = multiply_add(a.x, b.y, first.y, 0u);
+    let right = multiply_add(a.y, b.x, left.x, 0u);
+    let top = multiply_add(a.y, b.y, left.y, right.y);
+    // 2^64 ≡ 2^32 − 1 and 2^96 ≡ −1.
+    let third_word = wrapping_sub(vec2u(0u, top.x), vec2u(top.x, 0u));
+    return add(sub(canonical(vec2u(first.x, right.x)), Element(top.y, 0u)), third_word);
+}

@@ -1,0 +1,38 @@
+// Addition, subtraction and negation, in place. They are the same in every encoding.
+
+struct Params {
+    first_group: u32,
+    count: u32,
+    operation: u32,
+    // WebGPU cannot bind one buffer as both `values` and `operands`.
+    operand_is_self: u32,
+}
+
+const ADD = 0u;
+const NEGATE = 2u;
+
+@group(0) @binding(1) var<storage, read_write> values: array<Stored>;
+@group(0) @binding(2) var<storage, read> operands: array<Stored>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let index = thread_index(id);
+    if index >= params.count {
+        return;
+    }
+    var left = values[index];
+    var right = left;
+    if params.operand_is_self == 0u {
+        right = operands[index];
+    }
+    if params.operation == NEGATE {
+        left = Stored();
+    }
+    var result = Element();
+    if params.operation == ADD {
+        result = add(unpack(left), unpack(right));
+    } else {
+        result = sub(unpack(left), unpack(right));
+    }
+    values[index] = pack(result);
+}

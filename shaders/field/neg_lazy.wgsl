@@ -1,0 +1,36 @@
+// Negation with no comparison or reduction: k·p − x, plus p if that borrowed, where k·p is the
+// largest multiple of p that fits the words.
+
+struct Params {
+    first_group: u32,
+    count: u32,
+    modulus: Number,
+    largest_multiple: Number,
+}
+
+@group(0) @binding(1) var<storage, read_write> values: array<Stored>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let index = thread_index(id);
+    if index >= params.count {
+        return;
+    }
+    var words = to_words(values[index]);
+    var borrow = false;
+    // @unroll
+    for (var i = 0; i < WORDS; i++) {
+        let minuend = params.largest_multiple[i / 4][i % 4];
+        let difference = minuend - words[i] - u32(borrow);
+        borrow = select(minuend < words[i], minuend <= words[i], borrow);
+        words[i] = difference;
+    }
+    var carry = false;
+    // @unroll
+    for (var i = 0; i < WORDS; i++) {
+        let sum = words[i] + select(0u, params.modulus[i / 4][i % 4], borrow) + u32(carry);
+        carry = select(sum < words[i], sum <= words[i], carry);
+        words[i] = sum;
+    }
+    values[index] = from_words(words);
+}

@@ -1,0 +1,38 @@
+// Multiplication, squaring and scaling, in place.
+//
+// The last step multiplies by a canonical `factor`. For a product it undoes the multiplier's 1/ρ and
+// restores the caller's encoding, so data is never converted.
+
+struct Params {
+    first_group: u32,
+    count: u32,
+    operand: u32,
+    factor: Number,
+}
+
+const OPERAND_OTHER = 0u;
+const OPERAND_NONE = 2u;
+
+@group(0) @binding(1) var<storage, read_write> values: array<Stored>;
+@group(0) @binding(2) var<storage, read> operands: array<Stored>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let index = thread_index(id);
+    if index >= params.count {
+        return;
+    }
+    var operand = values[index];
+    var value = unpack(operand);
+    if params.operand == OPERAND_OTHER {
+        operand = operands[index];
+    }
+    // A loop, so that the shader holds one copy of the multiplier.
+    for (var step = u32(params.operand == OPERAND_NONE); step < 2u; step++) {
+        if step == 1u {
+            operand = from_number(params.factor);
+        }
+        value = mul(value, unpack(operand));
+    }
+    values[index] = pack_product(value);
+}

@@ -1,0 +1,33 @@
+// An element as it lies in a buffer: WORDS little-endian words, in the widest vectors that divide them.
+//
+// The host defines WORDS, LANE_WORDS and Lane. Below, R = 2^(32·WORDS).
+
+alias Stored = array<Lane, WORDS / LANE_WORDS>;
+alias Words = array<u32, WORDS>;
+
+fn to_words(stored: Stored) -> Words {
+    var words = Words();
+    // @unroll
+    for (var i = 0; i < WORDS; i++) {
+        words[i] = stored[i / LANE_WORDS][i % LANE_WORDS];
+    }
+    return words;
+}
+
+fn from_words(words: Words) -> Stored {
+    var stored = Stored();
+    // @unroll
+    for (var i = 0; i < WORDS; i++) {
+        stored[i / LANE_WORDS][i % LANE_WORDS] = words[i];
+    }
+    return stored;
+}
+
+fn from_number(number: Number) -> Stored {
+    var words = Words();
+    // @unroll
+    for (var i = 0; i < WORDS; i++) {
+        words[i] = number[i / 4][i % 4];
+    }
+    return from_words(words);
+}

@@ -1,0 +1,24 @@
+// Reverses the bytes of each element, in place: big-endian data is little-endian while on the GPU.
+
+struct Params {
+    first_group: u32,
+    count: u32,
+}
+
+@group(0) @binding(1) var<storage, read_write> values: array<Stored>;
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let index = thread_index(id);
+    if index >= params.count {
+        return;
+    }
+    let words = to_words(values[index]);
+    var swapped = Words();
+    // @unroll
+    for (var i = 0; i < WORDS; i++) {
+        let word = words[WORDS - 1 - i];
+        swapped[i] = (word << 24u) | ((word & 0xff00u) << 8u) | ((word >> 8u) & 0xff00u) | (word >> 24u);
+    }
+    values[index] = from_words(swapped);
+}

@@ -1,0 +1,88 @@
+// Goldilocks arithmetic for butterflies, with no carries.
+//
+// p divides 2^96 + 1. So with X = 2^24, an element is x₀ + x₁·X + x₂·X² + x₃·X³ where X⁴ = −1, in
+// four signed limbs. Sums are vector additions, and the 16th roots of unity are the powers of 2^12,
+// which mostly just rotate the limbs.
+//
+// Ranges are given by ‖x‖, the sum of the limbs' magnitudes. `spread` and `twist` give less than
+// 2^25.3, and a 16-point transform of those gives less than 2^29.3.
+
+alias Spread = vec4i;
+
+// A Spread whose limbs are within ±(2^15 + 514).
+alias Twiddle = vec4i;
+
+// Takes any 64 bits.
+fn spread(value: vec2u) -> Spread {
+    let middle = (value.x >> 24u) | ((value.y & 0xffffu) << 8u);
+    return Spread(i32(value.x & 0xffffffu), i32(middle), i32(value.y >> 16u), 0);
+}
+
+fn times_x(x: Spread) -> Spread {
+    return Spread(-x.w, x.x, x.y, x.z);
+}
+
+fn times_x2(x: Spread) -> Spread {
+    return Spread(-x.z, -x.w, x.x, x.y);
+}
+
+fn times_x3(x: Spread) -> Spread {
+    return Spread(-x.y, -x.z, -x.w, x.x);
+}
+
+// x·(2^12)^power, for a power below 8 that is known at compile time.
+fn times_root(x: Spread, power: u32) -> Spread {
+    let shifted = ((x & vec4(0xfff)) << vec4(12u)) + times_x(x >> vec4(12u));
+    let once = select(x, shifted, (power & 1u) != 0u);
+    let twice = select(once, times_x(once), (power & 2u) != 0u);
+    return select(twice, times_x2(twice), (power & 4u) != 0u);
+}
+
+// p = 2^16·X² − 2^8·X + 1, so a limb's bits from 2^16 up can move to the two limbs below it. The
+// first move leaves less than 2^17 in a limb, and the second at most 2^15 + 2·2^8 + 2.
+fn to_twiddle(value: Element) -> Twiddle {
+    var limbs = spread(value);
+    for (var move_count = 0; move_count < 2; move_count++) {
+        let excess = (limbs + 0x8000) >> vec4(16u);
+        limbs += times_x2(excess) - 0x100 * times_x3(excess) - 0x10000 * excess;
+    }
+    return limbs;
+}
+
+// The product's four limbs, each wrapped to 32 bits.
+fn convolve(x: Spread, w: Twiddle) -> vec4i {
+    return x.x * w + x.y * times_x(w) + x.z * times_x2(w) + x.w * times_x3(w);
+}
+
+// x·w, for ‖x‖ < 2^29.3.
+//
+// A limb of the product has up to 45 bits. Its low 32 come from wrapping arithmetic. The product of w
+// and x rounded to multiples of 2^14 does not wrap, as it is below 2^30.4, and it gives the rest to
+// within 4·2^13·(2^15 + 514) + 2^24 + 2^23 < 2^31, so the difference of the two is exact in an i32.
+// Each limb then keeps a remainder within ±2^23 and passes on a carry within ±2^20.4.
+fn twist(x: Spread, w: Twiddle) -> Spread {
+    let low = convolve(x, w) + 0x800000;
+    let estimate = convolve((x + 0x2000) >> vec4(14u), w) >> vec4(10u);
+    let carry = estimate + ((low - (estimate << vec4(24u))) >> vec4(24u));
+    return (low & vec4(0xffffff)) - 0x800000 + times_x(carry);
+}
+
+// The canonical residue, for ‖x‖ < 2^29.3.
+fn gather(x: Spread) -> vec2u {
+    // Signed digits in radix 2^16, by X³ ≡ 2^40 − 2^8 and 2^64 ≡ 2^32 − 1.
+    let top_low = (x.w & 0xff) << 8u;
+    let top_high = x.w >> 8u;
+    let top = x.z + top_high;
+    let digit0 = x.x - top_low - (top >> 16u);
+    let digit1 = ((x.y & 0xff) << 8u) - top_high;
+    let digit2 = (x.y >> 8u) + top_low + (top >> 16u) + ((digit1 + (digit0 >> 16u)) >> 16u);
+    let digit3 = top & 0xffff;
+    let low = u32(digit0 + (digit1 << 16u));
+    let high = u32(digit2 + (digit3 << 16u));
+
+    // The value is within 2^54 of the range of 64 bits, so adding or subtracting p once is enough.
+    let overflow = (digit3 + (digit2 >> 16u)) >> 16u;
+    let excess = u32(overflow) | u32((high == 0xffffffffu) & (low != 0u));
+    let wraps = select(low, low + 1u, overflow < 0) == 0u;
+    return vec2u(low - excess, high + select(excess, 0u, wraps));
+}

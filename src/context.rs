@@ -1,0 +1,113 @@
+//! The entry point: one device, and the fields that run on it.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use num_bigint::BigUint;
+
+use crate::bytewise::Bytewise;
+use crate::error::{Result, ensure};
+use crate::field::{Field, FieldOptions, Prime, modulus_named};
+use crate::gpu::{Device, Gpu, Info, PowerPreference, lock};
+
+/// Which GPU a context uses, and how much of it.
+#[derive(Clone, Debug, Default)]
+pub struct ContextOptions {
+    power_preference: PowerPreference,
+    limits: Vec<(String, u64)>,
+    memory_budget: Option<u64>,
+}
+
+impl ContextOptions {
+    /// The fastest GPU, with its best limits and no memory budget.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets which GPU to prefer on a machine with several.
+    pub fn power_preference(self, power_preference: PowerPreference) -> Self {
+        Self { power_preference, ..self }
+    }
+
+    /// Lowers one of the [`Limits`](crate::Limits) by its WebGPU name, such as `maxStorageBufferBindingSize`.
+    pub fn limit(mut self, name: &str, value: u64) -> Self {
+        self.limits.push((name.into(), value));
+        self
+    }
+
+    /// Sets the most bytes of GPU memory that data, scratch and tables may take together.
+    pub fn memory_budget(self, bytes: u64) -> Self {
+        Self { memory_budget: Some(bytes), ..self }
+    }
+}
+
+/// A GPU device with its memory and compiled kernels. Clones share them, and calls may overlap freely.
+#[derive(Clone)]
+pub struct Context {
+    pub(crate) gpu: Gpu,
+    primes: Arc<Mutex<HashMap<BigUint, Arc<Prime>>>>,
+}
+
+impl Context {
+    /// Opens a device.
+    pub async fn new(options: &ContextOptions) -> Result<Self> {
+        Self::on_device(Device::open(options.power_preference).await?, options)
+    }
+
+    pub(crate) fn on_device(mut device: Device, options: &ContextOptions) -> Result<Self> {
+        for (name, value) in &options.limits {
+            device.info.limits.lower(name, *value)?;
+        }
+        let budget = options.memory_budget.unwrap_or(u64::MAX);
+        ensure!(budget > 0, InvalidInput, "memoryBudget is 0; expected a positive count of bytes");
+        Ok(Self { gpu: Gpu::new(device, budget), primes: Arc::default() })
+    }
+
+    /// The adapter, and the limits in force.
+    pub fn info(&self) -> &Info {
+        self.gpu.info()
+    }
+
+    /// The bytes of GPU memory that hold data or cached tables.
+    pub fn memory_used(&self) -> u64 {
+        self.gpu.memory_used()
+    }
+
+    /// Waits for all queued work, and fails with the first fault that no call has reported.
+    pub async fn sync(&self) -> Result<()> {
+        self.gpu.sync().await
+    }
+
+    /// Frees the device now, without waiting for the last handle to drop. Later calls fail.
+    pub fn dispose(&self) {
+        self.gpu.dispose();
+    }
+
+    /// The field `goldilocks`, or the `.fp` or `.fr` of `bn254`, `bls12_381` or `secp256k1`.
+    pub fn field(&self, name: &str, options: &FieldOptions) -> Result<Field> {
+        self.prime_field(&modulus_named(name)?, options)
+    }
+
+    /// The field of any odd prime of up to 384 bits.
+    pub fn prime_field(&self, modulus: &BigUint, options: &FieldOptions) -> Result<Field> {
+        self.gpu.check()?;
+        let mut primes = lock(&self.primes);
+        if !primes.contains_key(modulus) {
+            primes.insert(modulus.clone(), Arc::new(Prime::new(modulus.clone())?));
+        }
+        Field::new(self.gpu.clone(), primes[modulus].clone(), options)
+    }
+
+    /// Radix-2^8 arithmetic for an odd modulus of up to 2048 bits, or by default for secp256k1's p.
+    pub fn bytewise(&self, modulus: Option<&BigUint>) -> Result<Bytewise> {
+        self.gpu.check()?;
+        Bytewise::new(self.gpu.clone(), modulus.cloned().map_or_else(|| modulus_named("secp256k1.fp"), Ok)?)
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Context").field(self.info()).finish()
+    }
+}

@@ -1,0 +1,70 @@
+use std::fmt;
+
+/// What kind of failure an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// There is no usable GPU adapter.
+    Unsupported,
+    /// A wrong length, option or value. The context works as before.
+    InvalidInput,
+    /// Past a binding, the memory budget or a documented limit. Nothing was allocated.
+    TooLarge,
+    /// The device refused an allocation. A smaller call may work.
+    OutOfMemory,
+    /// The context is dead; make a new one.
+    DeviceLost,
+    /// The device got known answers wrong with every multiplier.
+    SelfTest,
+    /// The object, or its context, was disposed.
+    Disposed,
+    /// A fault of this library, such as a WebGPU validation error.
+    Internal,
+}
+
+impl fmt::Display for ErrorCode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Unsupported => "unsupported",
+            Self::InvalidInput => "invalid-input",
+            Self::TooLarge => "too-large",
+            Self::OutOfMemory => "out-of-memory",
+            Self::DeviceLost => "device-lost",
+            Self::SelfTest => "self-test",
+            Self::Disposed => "disposed",
+            Self::Internal => "internal",
+        })
+    }
+}
+
+/// Any failure of this library: a code to match on, and a message that names the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    code: ErrorCode,
+    message: String,
+}
+
+impl Error {
+    /// What kind of failure this is.
+    pub fn code(&self) -> ErrorCode {
+        self.code
+    }
+
+    pub(crate) fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+}
+
+/// The result of any call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Returns an error with the given code and formatted message, unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $code:ident, $($message:tt)+) => {
+        if !$condition {
+            return Err($crate::Error::new($crate::ErrorCode::$code, format!($($message)+)));
+        }
+    };
+}
+pub(crate) use ensure;

@@ -1,0 +1,234 @@
+//! Element-wise operations on vectors.
+//!
+//! Data keeps the user's encoding, x·E with E = 1 or R, while a kernel's `mul` divides by its own
+//! radix ρ. Each operation ends with one multiplication by a constant that sets both right.
+
+use futures_util::FutureExt;
+use num_bigint::BigUint;
+
+use super::{Field, FieldOptions, Vector, field_preludes, self_test};
+use crate::error::{Result, ensure};
+use crate::gpu::{Buffer, Candidates, Dispatch, Kernel, Trusted, kernel};
+
+static LINEAR: Kernel = kernel!("field/linear");
+static NEG_LAZY: Kernel = kernel!("field/neg_lazy");
+static PRODUCT: Kernel = kernel!("field/product");
+static POWER: Kernel = kernel!("field/power");
+static INVERSE_UP: Kernel = kernel!("field/inverse_up", "field/is_zero");
+static INVERSE_DOWN: Kernel = kernel!("field/inverse_down", "field/is_zero");
+#[cfg(test)]
+pub(crate) static KERNELS: [&Kernel; 6] = [&LINEAR, &NEG_LAZY, &PRODUCT, &POWER, &INVERSE_UP, &INVERSE_DOWN];
+
+/// The values that one thread multiplies together in batch inversion.
+const INVERSION_RUN: u32 = 16;
+/// Batch inversion stops at this many totals, which a GPU can raise to a power all at once.
+const DIRECT_INVERSIONS: u32 = 1 << 12;
+
+/// An operation on two vectors.
+#[derive(Clone, Copy)]
+pub(crate) enum Binary {
+    Add,
+    Sub,
+    Mul,
+}
+
+/// `operation` in `linear.wgsl`.
+enum Linear {
+    Add,
+    Subtract,
+    Negate,
+}
+
+/// `operand` in `product.wgsl`.
+enum Operand {
+    Other,
+    Itself,
+    None,
+}
+
+impl Field {
+    pub(super) fn arithmetic(&self) -> Trusted {
+        self.gpu.program(&self.prime.name, || {
+            let prime = self.prime.clone();
+            Candidates {
+                subject: format!("arithmetic in the field {}", prime.name),
+                preludes: field_preludes(&prime, self.gpu.limits().workgroup_size(), self.gpu.info().software),
+                test: Box::new(move |gpu| {
+                    self_test::computes_known_answers(Field::new(gpu, prime.clone(), &FieldOptions::new())).boxed()
+                }),
+            }
+        })
+    }
+
+    /// Sets each of the first `count` values x to (x/ρ)^exponent · factor.
+    fn power(&self, values: &Buffer, count: u32, exponent: &BigUint, factor: &BigUint) {
+        self.gpu
+            .dispatch(&self.arithmetic(), &POWER)
+            .set("count", count)
+            .set("exponent_bits", exponent.bits() as u32)
+            .set_words("exponent", &exponent.to_u32_digits())
+            .set_words("factor", &factor.to_u32_digits())
+            .bind("values", values)
+            .threads(count, (2 * exponent.bits() + 1) * self.prime.multiplication_work());
+    }
+
+    /// Inverts the first `count` values. `scratch` has two buffers for each level of runs.
+    fn invert(&self, values: &Buffer, count: u32, scratch: &[Buffer]) {
+        let prime = &self.prime;
+        let [prefixes, totals, deeper @ ..] = scratch else {
+            // Fermat's little theorem. Every result is linear in these, so they carry the encoding.
+            let [encoding, _] = self.encoding_factor();
+            let factor = prime.mul(&(&encoding * &encoding), &prime.kernel_radix[1]);
+            return self.power(values, count, &(&prime.modulus - 2u32), &factor);
+        };
+        let runs = count.div_ceil(INVERSION_RUN);
+        let program = self.arithmetic();
+        let half = |kernel| {
+            self.gpu
+                .dispatch(&program, kernel)
+                .set("count", count)
+                .set("runs", runs)
+                .bind("values", values)
+                .bind("prefixes", prefixes)
+                .bind("totals", totals)
+                .threads(runs, 3 * u64::from(INVERSION_RUN) * prime.multiplication_work());
+        };
+        half(&INVERSE_UP);
+        self.invert(totals, runs, deeper);
+        half(&INVERSE_DOWN);
+    }
+
+    /// The scratch that inverting a vector of this length needs.
+    pub(crate) fn inversion_scratch_sizes(&self, length: u32) -> Vec<u64> {
+        let mut count = length.min((self.gpu.limits().binding_bytes() / self.prime.byte_length()) as u32);
+        let mut sizes = Vec::new();
+        while count > if sizes.is_empty() { 0 } else { DIRECT_INVERSIONS } {
+            let runs = count.div_ceil(INVERSION_RUN);
+            sizes.extend([count, runs].map(|elements| u64::from(elements) * self.prime.byte_length()));
+            count = runs;
+        }
+        sizes
+    }
+}
+
+impl Vector {
+    /// Adds the other vector's elements to these.
+    pub fn add(&mut self, other: &Self) -> Result<&mut Self> {
+        self.combine(Binary::Add, Some(other))
+    }
+
+    /// Subtracts the other vector's elements from these.
+    pub fn sub(&mut self, other: &Self) -> Result<&mut Self> {
+        self.combine(Binary::Sub, Some(other))
+    }
+
+    /// Multiplies these elements by the other vector's.
+    pub fn mul(&mut self, other: &Self) -> Result<&mut Self> {
+        self.combine(Binary::Mul, Some(other))
+    }
+
+    /// Squares each element.
+    pub fn square(&mut self) -> Result<&mut Self> {
+        self.combine(Binary::Mul, None)
+    }
+
+    /// Negates each element.
+    pub fn neg(&mut self) -> Result<&mut Self> {
+        self.linear(Linear::Negate, None)
+    }
+
+    /// Negates without reducing: each stored x becomes k·p − x, plus p if that is negative, where
+    /// k·p is the largest multiple of p that fits an element.
+    pub fn neg_lazy(&mut self) -> Result<&mut Self> {
+        let prime = &self.field.prime;
+        let largest_multiple = (prime.stored_range() / &prime.modulus * &prime.modulus).to_u32_digits();
+        let modulus = prime.modulus.to_u32_digits();
+        self.in_place(&NEG_LAZY, None, |dispatch| {
+            dispatch.set_words("modulus", &modulus).set_words("largest_multiple", &largest_multiple)
+        })
+    }
+
+    /// Multiplies each element by a plain value.
+    pub fn scale(&mut self, factor: &BigUint) -> Result<&mut Self> {
+        self.product(Operand::None, None, factor)
+    }
+
+    /// Raises each element to a power. 0^0 is 1.
+    pub fn pow(&mut self, exponent: &BigUint) -> Result<&mut Self> {
+        let Self { field, chunks } = self;
+        chunks.make_writable(&field.gpu, &[])?;
+        let prime = &field.prime;
+        // Into 1..=p − 1 and not to 0, which would turn zeros into ones.
+        let exponent = match exponent.bits() {
+            0 => BigUint::ZERO,
+            _ => (exponent - 1u32) % (&prime.modulus - 1u32) + 1u32,
+        };
+        let [encoding, decoding] = field.encoding_factor();
+        let factor = prime.mul(&encoding, &prime.pow(&(&prime.kernel_radix[0] * decoding), exponent.clone()));
+        chunks.iter().for_each(|(buffer, count)| field.power(buffer, count, &exponent, &factor));
+        Ok(self)
+    }
+
+    /// Inverts each element, at about three multiplications each. Zeros stay zero.
+    pub fn inv(&mut self) -> Result<&mut Self> {
+        let Self { field, chunks } = self;
+        let scratch = chunks.make_writable(&field.gpu, &field.inversion_scratch_sizes(chunks.chunking.length))?;
+        chunks.iter().for_each(|(buffer, count)| field.invert(buffer, count, &scratch));
+        Ok(self)
+    }
+
+    /// Applies an operation with another vector, or with this one itself.
+    pub(crate) fn combine(&mut self, operation: Binary, other: Option<&Self>) -> Result<&mut Self> {
+        if let Some(other) = other {
+            self.field.check_same(&other.field)?;
+            check_equal_lengths(self.len() as u64, other.len() as u64)?;
+        }
+        match operation {
+            Binary::Add => self.linear(Linear::Add, other),
+            Binary::Sub => self.linear(Linear::Subtract, other),
+            Binary::Mul => {
+                let [_, decoding] = self.field.encoding_factor();
+                let operand = if other.is_some() { Operand::Other } else { Operand::Itself };
+                self.product(operand, other, &(&self.field.prime.kernel_radix[0] * decoding))
+            }
+        }
+    }
+
+    fn linear(&mut self, operation: Linear, other: Option<&Self>) -> Result<&mut Self> {
+        let operation = operation as u32;
+        self.in_place(&LINEAR, other, |dispatch| {
+            dispatch.set("operation", operation).set("operand_is_self", other.is_none())
+        })
+    }
+
+    fn product(&mut self, operand: Operand, other: Option<&Self>, factor: &BigUint) -> Result<&mut Self> {
+        let (operand, factor) = (operand as u32, self.field.prime.kernel_factor(factor));
+        self.in_place(&PRODUCT, other, |dispatch| dispatch.set("operand", operand).set_words("factor", &factor))
+    }
+
+    /// Runs a kernel with one thread for each element, chunk by chunk.
+    fn in_place(
+        &mut self,
+        kernel: &'static Kernel,
+        other: Option<&Self>,
+        set_params: impl Fn(Dispatch<'_>) -> Dispatch<'_>,
+    ) -> Result<&mut Self> {
+        let Self { field, chunks } = self;
+        chunks.make_writable(&field.gpu, &[])?;
+        let program = field.arithmetic();
+        let work = field.move_work() + 2 * field.prime.multiplication_work();
+        for (index, (buffer, count)) in chunks.iter().enumerate() {
+            let mut dispatch = field.gpu.dispatch(&program, kernel).set("count", count).bind("values", buffer);
+            if let Some(other) = other {
+                dispatch = dispatch.bind("operands", &other.chunks.buffers[index]);
+            }
+            set_params(dispatch).threads(count, work);
+        }
+        Ok(self)
+    }
+}
+
+pub(super) fn check_equal_lengths(first: u64, second: u64) -> Result<()> {
+    ensure!(first == second, InvalidInput, "the operands have {first} and {second} elements; expected equal lengths");
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! Kernels that move elements without computing: byte swaps, and column groups of split matrices.
+
+use futures_util::FutureExt;
+
+use super::prelude::storage_prelude;
+use super::{Field, FieldOptions};
+use crate::error::Result;
+use crate::gpu::{Buffer, Candidates, Chunking, Chunks, Kernel, Trusted, kernel};
+
+static SWAP_BYTES: Kernel = kernel!("field/swap_bytes");
+static COLUMNS: Kernel = kernel!("field/columns");
+#[cfg(test)]
+pub(crate) static KERNELS: [&Kernel; 2] = [&SWAP_BYTES, &COLUMNS];
+
+/// Adjacent columns of a row-major matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ColumnGroup {
+    pub(crate) matrix_columns: u32,
+    pub(crate) first: u32,
+    pub(crate) count: u32,
+}
+
+impl Field {
+    pub(super) fn layout(&self) -> Trusted {
+        let words = self.prime.words;
+        self.gpu.program(&format!("layout {words}"), || {
+            let prime = self.prime.clone();
+            Candidates {
+                subject: "moving data".into(),
+                preludes: vec![storage_prelude(words, self.gpu.limits().workgroup_size())],
+                test: Box::new(move |gpu| {
+                    moves_known_bytes(Field::new(gpu, prime.clone(), &FieldOptions::new())).boxed()
+                }),
+            }
+        })
+    }
+
+    pub(super) fn swap_bytes(&self, chunks: &Chunks) {
+        let (program, work) = (self.layout(), self.move_work());
+        for (buffer, count) in chunks.iter() {
+            self.gpu.dispatch(&program, &SWAP_BYTES).set("count", count).bind("values", buffer).threads(count, work);
+        }
+    }
+
+    /// Copies some columns of a split matrix into a compact matrix.
+    pub(crate) fn gather_columns(&self, matrix: &Chunks, group: ColumnGroup, compact: &Buffer) {
+        self.move_columns(matrix, group, compact, true);
+    }
+
+    /// Copies a compact matrix into some columns of a split one.
+    pub(crate) fn scatter_columns(&self, compact: &Buffer, group: ColumnGroup, matrix: &Chunks) {
+        self.move_columns(matrix, group, compact, false);
+    }
+
+    fn move_columns(&self, matrix: &Chunks, group: ColumnGroup, compact: &Buffer, from_chunk: bool) {
+        let program = self.layout();
+        for (chunk, (start, length)) in matrix.buffers.iter().zip(matrix.chunking.spans()) {
+            let rows = start / group.matrix_columns..(start + length).div_ceil(group.matrix_columns);
+            let count = (rows.end - rows.start) * group.count;
+            let (input, output) = if from_chunk { (chunk, compact) } else { (compact, chunk) };
+            self.gpu
+                .dispatch(&program, &COLUMNS)
+                .set("first", rows.start * group.count)
+                .set("count", count)
+                .set("columns", group.matrix_columns)
+                .set("first_column", group.first)
+                .set("group_columns", group.count)
+                .set("chunk_start", start)
+                .set("chunk_length", length)
+                .set("from_chunk", from_chunk)
+                .bind("input", input)
+                .bind("output", output)
+                .threads(count, self.move_work());
+        }
+    }
+
+    /// What reading and writing one element costs, counted as 32-bit operations.
+    pub(super) fn move_work(&self) -> u64 {
+        16 * self.prime.byte_length()
+    }
+}
+
+/// Swaps a split matrix's bytes, and copies its last two columns over its first two.
+async fn moves_known_bytes(field: Result<Field>) -> Result<bool> {
+    const ROWS: usize = 100;
+    let field = field?;
+    let size = field.byte_length();
+    let bytes: Vec<u8> = (0..3 * ROWS * size).map(|index| (index % 251) as u8).collect();
+    let chunking = Chunking { length: 3 * ROWS as u32, item_bytes: size as u64, per_chunk: 200 };
+    let matrix = Chunks { chunking, buffers: field.gpu.upload(bytes.as_slice(), &chunking.sizes())? };
+    let compact = field.gpu.allocate(&[(2 * ROWS * size) as u64])?;
+
+    field.swap_bytes(&matrix);
+    field.gather_columns(&matrix, ColumnGroup { matrix_columns: 3, first: 1, count: 2 }, &compact[0]);
+    field.scatter_columns(&compact[0], ColumnGroup { matrix_columns: 3, first: 0, count: 2 }, &matrix);
+    let mut moved = vec![0; bytes.len()];
+    matrix.read(&field.gpu, moved.as_mut_slice()).await?;
+
+    let rows = bytes.chunks(3 * size);
+    let expected = rows.flat_map(|row| [1, 2, 2].map(|column| row[column * size..][..size].iter().rev()));
+    Ok(expected.flatten().eq(&moved))
+}

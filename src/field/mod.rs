@@ -1,0 +1,166 @@
+//! Prime fields, vectors of their elements on the GPU, and element-wise operations.
+
+mod elementwise;
+mod layout;
+mod one_call;
+mod prelude;
+mod prime;
+mod self_test;
+mod vector;
+
+use std::fmt;
+use std::sync::Arc;
+
+use num_bigint::BigUint;
+
+pub(crate) use self::elementwise::Binary;
+#[cfg(test)]
+pub(crate) use self::elementwise::KERNELS as ELEMENTWISE_KERNELS;
+pub(crate) use self::layout::ColumnGroup;
+#[cfg(test)]
+pub(crate) use self::layout::KERNELS as LAYOUT_KERNELS;
+pub(crate) use self::prelude::field_preludes;
+#[cfg(test)]
+pub(crate) use self::prelude::storage_prelude;
+pub(crate) use self::prime::{Prime, modulus_named};
+pub(crate) use self::self_test::sample_values;
+pub use self::vector::{Vector, Word};
+use crate::error::{Result, ensure};
+use crate::gpu::Gpu;
+
+/// The order of an element's bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Endian {
+    /// The least significant byte comes first.
+    #[default]
+    Little,
+    /// The most significant byte comes first.
+    Big,
+}
+
+/// How a field's elements are encoded, and which roots of unity its transforms use.
+#[derive(Clone, Debug, Default)]
+pub struct FieldOptions {
+    endian: Endian,
+    montgomery: bool,
+    root: Option<BigUint>,
+}
+
+impl FieldOptions {
+    /// Little-endian plain values, and the field's default root.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the order of an element's bytes.
+    pub fn endian(self, endian: Endian) -> Self {
+        Self { endian, ..self }
+    }
+
+    /// Sets whether the bytes hold x·R mod p in place of x, where R = 2^(8·byte length).
+    pub fn montgomery(self, montgomery: bool) -> Self {
+        Self { montgomery, ..self }
+    }
+
+    /// Sets the root of unity: a plain value of order 2^m. A transform of n rows uses root^(2^m / n).
+    pub fn root(self, root: impl Into<BigUint>) -> Self {
+        Self { root: Some(root.into()), ..self }
+    }
+}
+
+/// A prime field with one encoding, on one context. Clones are cheap.
+///
+/// Every bit pattern is a valid input and stands for its residue. Every result is below the
+/// modulus, except those of `neg_lazy`.
+#[derive(Clone)]
+pub struct Field {
+    pub(crate) gpu: Gpu,
+    pub(crate) prime: Arc<Prime>,
+    endian: Endian,
+    montgomery: bool,
+    /// The root of unity of order 2^i, for each i that the field's root allows.
+    pub(crate) roots: Arc<[BigUint]>,
+}
+
+impl Field {
+    pub(crate) fn new(gpu: Gpu, prime: Arc<Prime>, options: &FieldOptions) -> Result<Self> {
+        let root = options.root.as_ref().unwrap_or(&prime.root);
+        let one = BigUint::from(1u32);
+        let squares = std::iter::successors(Some(root % &prime.modulus), |power| {
+            (*power != one).then(|| prime.mul(power, power))
+        });
+        let mut roots: Vec<BigUint> = squares.take(prime.modulus.bits() as usize).collect();
+        roots.reverse();
+        ensure!(
+            roots[0] == one,
+            InvalidInput,
+            "root is {root}, whose order is not a power of two; expected a root of unity such as {}",
+            prime.root
+        );
+        Ok(Self { gpu, prime, endian: options.endian, montgomery: options.montgomery, roots: roots.into() })
+    }
+
+    /// The prime p.
+    pub fn modulus(&self) -> &BigUint {
+        &self.prime.modulus
+    }
+
+    /// The bytes of one element: the modulus's size, rounded up to whole 32-bit words.
+    pub fn byte_length(&self) -> usize {
+        self.prime.byte_length() as usize
+    }
+
+    /// The residues of these plain values, in this field's encoding.
+    pub fn encode(&self, values: &[BigUint]) -> Vec<u8> {
+        let [factor, _] = self.encoding_factor();
+        let elements = values.iter().flat_map(|value| {
+            let mut bytes = self.prime.mul(value, &factor).to_bytes_le();
+            bytes.resize(self.byte_length(), 0);
+            if self.endian == Endian::Big {
+                bytes.reverse();
+            }
+            bytes
+        });
+        elements.collect()
+    }
+
+    /// The plain, canonical values of data in this field's encoding.
+    pub fn decode<W: Word>(&self, data: &[W]) -> Result<Vec<BigUint>> {
+        let bytes: &[u8] = bytemuck::cast_slice(data);
+        self.count_elements(bytes.len() as u64)?;
+        let [_, inverse] = self.encoding_factor();
+        let parse = if self.endian == Endian::Big { BigUint::from_bytes_be } else { BigUint::from_bytes_le };
+        Ok(bytes.chunks(self.byte_length()).map(|element| self.prime.mul(&parse(element), &inverse)).collect())
+    }
+
+    /// What a plain value is multiplied by when it is stored, and the inverse of that.
+    pub(crate) fn encoding_factor(&self) -> [BigUint; 2] {
+        if self.montgomery { self.prime.stored_radix.clone() } else { [1u32, 1].map(BigUint::from) }
+    }
+
+    /// Waits for the self-tests of the element-wise and data-moving kernels.
+    pub(crate) async fn vectors_ready(&self) -> Result<()> {
+        futures_util::future::try_join(self.arithmetic(), self.layout()).await.map(drop)
+    }
+
+    fn check_same(&self, other: &Self) -> Result<()> {
+        ensure!(self.gpu == other.gpu, InvalidInput, "the operand belongs to another context; expected this one");
+        let key = |field: &Self| (field.endian, field.montgomery, field.roots.len());
+        let is_same =
+            self.modulus() == other.modulus() && key(self) == key(other) && self.roots.last() == other.roots.last();
+        ensure!(is_same, InvalidInput, "the operand is in the field {other:?}; expected {self:?}");
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Field {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let endian = if self.endian == Endian::Big { "big" } else { "little" };
+        let form = if self.montgomery { "Montgomery" } else { "plain" };
+        write!(formatter, "{} ({endian}-endian, {form}", self.prime.name)?;
+        match self.roots.last().filter(|&root| *root != self.prime.root) {
+            Some(root) => write!(formatter, ", root {root})"),
+            None => write!(formatter, ")"),
+        }
+    }
+}

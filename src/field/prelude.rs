@@ -1,0 +1,59 @@
+//! The WGSL that makes a kernel work in one field.
+
+use num_bigint::BigUint;
+
+use super::prime::{LIMB_BITS, Prime};
+use crate::gpu::{Prelude, wgsl};
+
+/// The stored form of an element of so many words, with no arithmetic.
+pub(crate) fn storage_prelude(words: u32, workgroup_size: u32) -> Prelude {
+    let (lane, lane_words) = match words % 4 {
+        0 => ("vec4u", 4),
+        2 => ("vec2u", 2),
+        _ => ("array<u32, 1>", 1),
+    };
+    Prelude::new(workgroup_size)
+        .constant("WORDS", words)
+        .constant("LANE_WORDS", lane_words)
+        .line(format_args!("alias Lane = {lane};"))
+        .line(wgsl!("field/stored"))
+}
+
+/// The field interface of `shaders/field/wide.wgsl`, once for each multiplier, fastest first.
+pub(crate) fn field_preludes(prime: &Prime, workgroup_size: u32, software: bool) -> Vec<Prelude> {
+    let storage = storage_prelude(prime.words, workgroup_size).constant("LIMBS", prime.limbs);
+    if prime.is_goldilocks() {
+        return vec![storage.line(wgsl!("field/goldilocks"))];
+    }
+
+    let modulus = &prime.modulus;
+    let range = prime.stored_range();
+    let limb_range = BigUint::from(1u32) << LIMB_BITS;
+    let limbs = |value: &BigUint| -> Vec<u32> {
+        (0..prime.limbs).map(|index| low_word(&((value >> (LIMB_BITS * index)) % &limb_range))).collect()
+    };
+    // The least multiple of p from which any stored value or product can be subtracted.
+    let bias = (&range / modulus + 1u32) * modulus;
+    // An odd number's order modulo 2^22 divides 2^20.
+    let inverse = modulus.modpow(&BigUint::from((1u32 << 20) - 1), &limb_range);
+
+    let wide = storage
+        .array("MODULUS", &limbs(modulus))
+        .array("BIAS", &limbs(&bias))
+        .array("ONE", &limbs(&prime.kernel_radix[0]))
+        .constant("MODULUS_INVERSE", low_word(&(&limb_range - inverse)))
+        .line(wgsl!("field/wide"));
+    let wide = if modulus << 4 > range {
+        let top = low_word(&(modulus >> (32 * prime.words - 24))) + 1;
+        wide.constant("MODULUS_TOP", top).line(wgsl!("field/reduce_by_estimate"))
+    } else {
+        wide.line(wgsl!("field/reduce_by_product"))
+    };
+
+    let multipliers = [wgsl!("field/multiply_float"), wgsl!("field/multiply_integer")];
+    multipliers[usize::from(software)..].iter().map(|multiplier| wide.clone().line(multiplier)).collect()
+}
+
+fn low_word(value: &BigUint) -> u32 {
+    value.iter_u32_digits().next().unwrap_or(0)
+}

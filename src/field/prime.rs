@@ -1,0 +1,189 @@
+//! Prime moduli, and the constants that follow from each.
+
+use num_bigint::BigUint;
+
+use crate::error::{Error, ErrorCode, Result, ensure};
+
+const MAX_MODULUS_BITS: u64 = 384;
+pub(super) const LIMB_BITS: u32 = 22;
+/// The multiplier's radix exceeds the stored words by this many bits, so that sums can go unreduced.
+const HEADROOM_BITS: u32 = 8;
+const GOLDILOCKS: &str = "goldilocks";
+
+/// A named field.
+struct Record {
+    name: &'static str,
+    modulus_hex: &'static str,
+    /// The non-residue behind the default roots of unity, where custom differs from the least one.
+    generator: Option<u32>,
+}
+
+const RECORDS: [Record; 7] = [
+    Record { name: GOLDILOCKS, modulus_hex: "ffffffff00000001", generator: Some(7) },
+    Record {
+        name: "bn254.fr",
+        modulus_hex: "30644e72e131a029b85045b68181585d2833e84879b9709143e1f593f0000001",
+        generator: None,
+    },
+    Record {
+        name: "bn254.fp",
+        modulus_hex: "30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47",
+        generator: None,
+    },
+    Record {
+        name: "bls12_381.fr",
+        modulus_hex: "73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001",
+        generator: Some(7),
+    },
+    Record {
+        name: "bls12_381.fp",
+        modulus_hex: "1a0111ea397fe69a4b1ba7b6434bacd764774b84f38512bf6730d2a0f6b0f624\
+                      1eabfffeb153ffffb9feffffffffaaab",
+        generator: None,
+    },
+    Record {
+        name: "secp256k1.fp",
+        modulus_hex: "fffffffffffffffffffffffffffffffffffffffffffffffffffffffefffffc2f",
+        generator: None,
+    },
+    Record {
+        name: "secp256k1.fr",
+        modulus_hex: "fffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141",
+        generator: None,
+    },
+];
+
+impl Record {
+    fn modulus(&self) -> BigUint {
+        BigUint::parse_bytes(self.modulus_hex.as_bytes(), 16).expect("a record's modulus is hexadecimal")
+    }
+}
+
+/// The modulus of a named field. Letter case and surrounding spaces do not matter.
+pub(crate) fn modulus_named(name: &str) -> Result<BigUint> {
+    let record = RECORDS.iter().find(|record| record.name.eq_ignore_ascii_case(name.trim()));
+    record.map(Record::modulus).ok_or_else(|| {
+        let known = RECORDS.map(|record| record.name).join(", ");
+        Error::new(
+            ErrorCode::InvalidInput,
+            format!("the field \"{name}\" is unknown; expected one of {known}, or a prime"),
+        )
+    })
+}
+
+/// An odd prime of up to 384 bits.
+pub(crate) struct Prime {
+    /// The field's name, or its modulus in hexadecimal.
+    pub(crate) name: String,
+    pub(crate) modulus: BigUint,
+    /// The 32-bit words of a stored element.
+    pub(crate) words: u32,
+    /// The limbs of an element in a kernel.
+    pub(crate) limbs: u32,
+    /// A quadratic non-residue.
+    pub(crate) generator: BigUint,
+    /// The default root of unity, of the largest order that is a power of two.
+    pub(super) root: BigUint,
+    /// R = 2^(32·words) and its inverse: the factor in users' Montgomery form.
+    pub(super) stored_radix: [BigUint; 2],
+    /// ρ and its inverse: the factor that a kernel's `mul` divides by.
+    pub(super) kernel_radix: [BigUint; 2],
+}
+
+impl Prime {
+    pub(crate) fn new(modulus: BigUint) -> Result<Self> {
+        let bits = modulus.bits();
+        ensure!(
+            bits <= MAX_MODULUS_BITS,
+            InvalidInput,
+            "the modulus has {bits} bits; expected an odd prime of at most {MAX_MODULUS_BITS} bits"
+        );
+        ensure!(modulus.bit(0), InvalidInput, "the modulus {modulus} is even; expected an odd prime");
+        let record = RECORDS.iter().find(|record| record.modulus() == modulus);
+        ensure!(
+            record.is_some() || is_probable_prime(&modulus),
+            InvalidInput,
+            "the modulus {modulus} is not prime; expected an odd prime"
+        );
+
+        let name = record.map_or_else(|| format!("{modulus:#x}"), |record| record.name.into());
+        let words = (bits as u32).div_ceil(32);
+        let wide_limbs = (32 * words + HEADROOM_BITS).div_ceil(LIMB_BITS);
+        let (limbs, log_kernel_radix) = if name == GOLDILOCKS { (2, 0) } else { (wide_limbs, LIMB_BITS * wide_limbs) };
+
+        let order = &modulus - 1u32;
+        let is_non_residue = |candidate: &u32| BigUint::from(*candidate).modpow(&(&order >> 1), &modulus) == order;
+        let generator = record.and_then(|record| record.generator).or_else(|| (2..).find(is_non_residue));
+        let generator = BigUint::from(generator.expect("every odd prime has a small non-residue"));
+        let root = generator.modpow(&odd_part(&order).0, &modulus);
+
+        let half = (&modulus + 1u32) >> 1u32;
+        let radix = |log: u32| [BigUint::from(2u32), half.clone()].map(|base| base.modpow(&log.into(), &modulus));
+        let (stored_radix, kernel_radix) = (radix(32 * words), radix(log_kernel_radix));
+        Ok(Self { name, modulus, words, limbs, generator, root, stored_radix, kernel_radix })
+    }
+
+    pub(crate) fn is_goldilocks(&self) -> bool {
+        self.name == GOLDILOCKS
+    }
+
+    pub(crate) fn byte_length(&self) -> u64 {
+        4 * u64::from(self.words)
+    }
+
+    /// R, one more than the largest stored bit pattern.
+    pub(crate) fn stored_range(&self) -> BigUint {
+        BigUint::from(1u32) << (32 * self.words)
+    }
+
+    /// A rough count of the 32-bit operations in one multiplication.
+    pub(crate) fn multiplication_work(&self) -> u64 {
+        u64::from(6 * self.limbs * self.limbs + 100)
+    }
+
+    pub(crate) fn mul(&self, left: &BigUint, right: &BigUint) -> BigUint {
+        left * right % &self.modulus
+    }
+
+    pub(crate) fn pow(&self, base: &BigUint, exponent: impl Into<BigUint>) -> BigUint {
+        base.modpow(&exponent.into(), &self.modulus)
+    }
+
+    /// The inverse of a value that is not a multiple of the modulus.
+    pub(crate) fn inverse(&self, value: &BigUint) -> BigUint {
+        self.pow(value, &self.modulus - 2u32)
+    }
+
+    /// The words of the parameter by which a kernel's `mul` multiplies by `value`.
+    pub(crate) fn kernel_factor(&self, value: &BigUint) -> Vec<u32> {
+        self.mul(value, &self.kernel_radix[0]).to_u32_digits()
+    }
+}
+
+/// The odd q and the s for which an even, non-zero number is q·2^s.
+fn odd_part(number: &BigUint) -> (BigUint, u64) {
+    let twos = number.trailing_zeros().unwrap_or(0);
+    (number >> twos, twos)
+}
+
+/// The Miller–Rabin test for an odd number. The primes to 37 as bases decide every number below
+/// 2^64. Composites can be built to pass fixed bases, so as many again depend on the number itself.
+fn is_probable_prime(number: &BigUint) -> bool {
+    const SMALL_PRIMES: [u32; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
+    if number.bits() < 2 {
+        return false;
+    }
+    let (one, minus_one) = (BigUint::from(1u32), number - 1u32);
+    let (odd, twos) = odd_part(&minus_one);
+    let passes = |base: BigUint| {
+        let first = base.modpow(&odd, number);
+        let mut squares = std::iter::successors(Some(first.clone()), |power| Some(power * power % number));
+        first == one || squares.by_ref().take(twos as usize).any(|power| power == minus_one)
+    };
+    let derived = SMALL_PRIMES.map(|prime| BigUint::from(prime).modpow(&(number / 3u32), &minus_one));
+    SMALL_PRIMES
+        .map(BigUint::from)
+        .into_iter()
+        .chain(derived)
+        .all(|base| &base % number == BigUint::ZERO || passes(base))
+}

@@ -1,0 +1,119 @@
+//! Field elements on the GPU, and their way there and back.
+
+use std::fmt;
+
+use super::{Endian, Field};
+use crate::error::{Result, ensure};
+use crate::gpu::{ByteSource, Chunking, Chunks};
+
+/// `u8`, `u32` or `u64`: what data may be held in. Only its bytes matter.
+pub trait Word: bytemuck::Pod + Send + Sync + sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for u8 {}
+    impl Sealed for u32 {}
+    impl Sealed for u64 {}
+}
+
+impl Word for u8 {}
+impl Word for u32 {}
+impl Word for u64 {}
+
+/// Field elements that stay on the GPU. Dropping a vector frees its memory.
+///
+/// Operations queue their work, change the vector in place and return at once. They fail only for
+/// bad input, and then change nothing. A fault on the GPU fails the read that depends on it.
+pub struct Vector {
+    pub(crate) field: Field,
+    /// Little-endian, whatever the field's byte order.
+    pub(crate) chunks: Chunks,
+}
+
+impl Field {
+    /// Copies elements in this field's encoding to the GPU.
+    pub fn upload<W: Word>(&self, data: &[W]) -> Result<Vector> {
+        self.upload_from(bytemuck::cast_slice::<W, u8>(data))
+    }
+
+    pub(crate) fn upload_from(&self, source: &(impl ByteSource + ?Sized)) -> Result<Vector> {
+        let chunking = self.chunking(self.count_elements(source.byte_length())?)?;
+        let chunks = Chunks { chunking, buffers: self.gpu.upload(source, &chunking.sizes())? };
+        self.swap_if_big_endian(&chunks);
+        Ok(Vector { field: self.clone(), chunks })
+    }
+
+    pub(crate) fn chunking(&self, length: u64) -> Result<Chunking> {
+        Chunking::new(length, self.prime.byte_length(), self.gpu.limits())
+    }
+
+    pub(crate) fn count_elements(&self, bytes: u64) -> Result<u64> {
+        let size = self.prime.byte_length();
+        ensure!(
+            bytes.is_multiple_of(size),
+            InvalidInput,
+            "the data has {bytes} bytes, which cuts an element; expected a multiple of {size}"
+        );
+        Ok(bytes / size)
+    }
+
+    fn swap_if_big_endian(&self, chunks: &Chunks) {
+        if self.endian == Endian::Big {
+            self.swap_bytes(chunks);
+        }
+    }
+}
+
+impl Vector {
+    /// The count of elements.
+    pub fn len(&self) -> usize {
+        self.chunks.chunking.length as usize
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// A copy that changes independently.
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self { field: self.field.clone(), chunks: self.chunks.duplicate(&self.field.gpu)? })
+    }
+
+    /// Waits for the queued work, and gives the elements in the field's encoding.
+    pub async fn read<W: Word>(&self) -> Result<Vec<W>> {
+        let mut data = vec![W::zeroed(); self.chunks.chunking.bytes() as usize / size_of::<W>()];
+        self.read_into(&mut data).await?;
+        Ok(data)
+    }
+
+    /// Like [`Vector::read`], into a slice of exactly the vector's size.
+    pub async fn read_into<W: Word>(&self, into: &mut [W]) -> Result<()> {
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(into);
+        self.snapshot(bytes.len() as u64)?.read(&self.field.gpu, bytes).await
+    }
+
+    /// The present contents in the field's byte order, for a reader with room for `bytes`.
+    pub(crate) fn snapshot(&self, bytes: u64) -> Result<Chunks> {
+        let expected = self.chunks.chunking.bytes();
+        ensure!(bytes == expected, InvalidInput, "into has {bytes} bytes; expected {expected}, the vector's size");
+        let mut chunks = self.chunks.clone();
+        if self.field.endian == Endian::Big {
+            chunks.make_writable(&self.field.gpu, &[])?;
+        }
+        self.field.swap_if_big_endian(&chunks);
+        Ok(chunks)
+    }
+
+    /// Like [`Vector::snapshot`] for a vector that is no longer needed, which saves a copy.
+    pub(crate) fn into_snapshot(self) -> Chunks {
+        self.field.swap_if_big_endian(&self.chunks);
+        self.chunks
+    }
+}
+
+impl fmt::Debug for Vector {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Vector of {} elements of {:?}", self.len(), self.field)
+    }
+}

@@ -1,0 +1,86 @@
+//! Arrays that are split across buffers, each within one binding.
+
+use super::{Buffer, ByteSink, Gpu, Limits};
+use crate::error::{Result, ensure};
+
+/// The largest array. Element indices stay within 30 bits, and one typed array can hold it.
+const MAX_ARRAY_BYTES: u64 = 1 << 32;
+
+/// How an array of equal items is split: every chunk but the last is as long as a binding allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Chunking {
+    pub(crate) length: u32,
+    pub(crate) item_bytes: u64,
+    pub(crate) per_chunk: u32,
+}
+
+impl Chunking {
+    /// Takes items of at most 512 bytes, which every binding can hold.
+    pub(crate) fn new(length: u64, item_bytes: u64, limits: &Limits) -> Result<Self> {
+        let bytes = u128::from(length) * u128::from(item_bytes);
+        ensure!(
+            bytes < MAX_ARRAY_BYTES.into(),
+            TooLarge,
+            "the data would take {bytes} bytes; expected less than 4 GiB, the limit for one array"
+        );
+        Ok(Self { length: length as u32, item_bytes, per_chunk: (limits.binding_bytes() / item_bytes) as u32 })
+    }
+
+    /// The index of each chunk's first item, and the count of its items.
+    pub(crate) fn spans(self) -> impl Iterator<Item = (u32, u32)> {
+        (0..self.length)
+            .step_by(self.per_chunk as usize)
+            .map(move |start| (start, self.per_chunk.min(self.length - start)))
+    }
+
+    pub(crate) fn sizes(self) -> Vec<u64> {
+        self.spans().map(|(_, count)| u64::from(count) * self.item_bytes).collect()
+    }
+
+    pub(crate) fn bytes(self) -> u64 {
+        u64::from(self.length) * self.item_bytes
+    }
+}
+
+/// An array on the GPU. A clone shares its buffers, and is how a read keeps the contents that it
+/// began with: whoever writes first calls [`Chunks::make_writable`].
+#[derive(Clone)]
+pub(crate) struct Chunks {
+    pub(crate) chunking: Chunking,
+    pub(crate) buffers: Vec<Buffer>,
+}
+
+impl Chunks {
+    /// Each buffer, and the count of its items.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Buffer, u32)> {
+        self.buffers.iter().zip(self.chunking.spans().map(|(_, count)| count))
+    }
+
+    /// A copy in buffers of its own.
+    pub(crate) fn duplicate(&self, gpu: &Gpu) -> Result<Self> {
+        let mut copy = self.clone();
+        copy.make_writable(gpu, &[])?;
+        Ok(copy)
+    }
+
+    /// The sizes of the buffers that [`Chunks::make_writable`] would copy.
+    pub(crate) fn shared_sizes(&self) -> Vec<u64> {
+        self.buffers.iter().filter(|buffer| buffer.is_shared()).map(Buffer::size).collect()
+    }
+
+    /// Moves any shared contents to new buffers, and allocates scratch buffers in the same step.
+    pub(crate) fn make_writable(&mut self, gpu: &Gpu, scratch_sizes: &[u64]) -> Result<Vec<Buffer>> {
+        let mut scratch = gpu.allocate(&[scratch_sizes, &self.shared_sizes()].concat())?;
+        let copies = scratch.split_off(scratch_sizes.len());
+        for (shared, copy) in self.buffers.iter_mut().filter(|buffer| buffer.is_shared()).zip(copies) {
+            gpu.copy(shared, &copy);
+            *shared = copy;
+        }
+        Ok(scratch)
+    }
+
+    pub(crate) async fn read(self, gpu: &Gpu, sink: &mut (impl ByteSink + ?Sized)) -> Result<()> {
+        let parts: Vec<_> = self.buffers.into_iter().zip(self.chunking.sizes()).collect();
+        gpu.read(&parts, sink).await
+    }
+}

@@ -1,0 +1,187 @@
+//! Kernels, the preludes that complete them, and their compiled pipelines.
+
+use std::collections::HashMap;
+use std::fmt::{Display, Write};
+use std::sync::{Mutex, OnceLock};
+
+use super::device::{Device, Verdict};
+use super::unroll::unroll;
+use super::{lock, platform};
+
+/// The room for one dispatch's parameters. WebGPU lets uniform bindings start at multiples of it.
+pub(super) const PARAMS_BYTES: u64 = 256;
+
+/// Declares a [`Kernel`] from its path under `shaders/`, and those of any files that complete it.
+macro_rules! kernel {
+    ($path:literal $(, $more:literal)*) => {
+        $crate::gpu::Kernel::new($path, concat!($($crate::gpu::wgsl!($more),)* $crate::gpu::wgsl!($path)))
+    };
+}
+
+/// The text of a file under `shaders/`.
+macro_rules! wgsl {
+    ($path:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $path, ".wgsl"))
+    };
+}
+pub(crate) use {kernel, wgsl};
+
+/// A WGSL file with a `main` entry point, a `Params` struct, and storage bindings numbered from 1.
+///
+/// The host sets parameters and bindings by the names that the file gives them, so there is no
+/// second declaration to keep in step.
+pub(crate) struct Kernel {
+    pub(crate) name: &'static str,
+    source: &'static str,
+    interface: OnceLock<Interface>,
+}
+
+pub(super) struct Interface {
+    /// Each parameter's name and its offset in words.
+    pub(super) params: Vec<(&'static str, usize)>,
+    /// Each storage binding's name and whether the kernel may write to it.
+    pub(super) bindings: Vec<(&'static str, bool)>,
+}
+
+impl Kernel {
+    pub(crate) const fn new(name: &'static str, source: &'static str) -> Self {
+        Self { name, source, interface: OnceLock::new() }
+    }
+
+    pub(super) fn interface(&self) -> &Interface {
+        self.interface.get_or_init(|| {
+            let code = || self.source.lines().map(str::trim).filter(|line| !line.starts_with("//"));
+            let members = code().skip_while(|line| *line != "struct Params {").skip(1).take_while(|line| *line != "}");
+            // The queue's own parameter, `first_group`, comes first.
+            let mut next: usize = 0;
+            let params = members.filter_map(|member| member.split_once(": ")).map(|(name, kind)| {
+                let (alignment, words) = match kind {
+                    "Number," => (4, 12),
+                    "vec4u," => (4, 4),
+                    _ => (1, 1),
+                };
+                let offset = next.next_multiple_of(alignment);
+                next = offset + words;
+                (name, offset)
+            });
+            let bindings = code().filter_map(|line| {
+                let (access, declaration) = line.split_once("var<storage, ")?.1.split_once("> ")?;
+                Some((declaration.split_once(':')?.0, access == "read_write"))
+            });
+            Interface { params: params.collect(), bindings: bindings.collect() }
+        })
+    }
+}
+
+/// The constants, types and functions that a family of kernels is written against.
+#[derive(Clone)]
+pub(crate) struct Prelude {
+    constants: Vec<(&'static str, u32)>,
+    source: String,
+    unrolls: bool,
+}
+
+impl Prelude {
+    pub(crate) fn new(workgroup_size: u32) -> Self {
+        let empty = Self { constants: Vec::new(), source: wgsl!("dispatch").into(), unrolls: true };
+        empty.constant("WORKGROUP_SIZE", workgroup_size)
+    }
+
+    /// Leaves every loop as it is written, for when the unrolled code would be too long.
+    pub(crate) fn without_unrolling(self) -> Self {
+        Self { unrolls: false, ..self }
+    }
+
+    /// Adds an integer constant, which the bounds of unrolled loops may use.
+    pub(crate) fn constant(mut self, name: &'static str, value: u32) -> Self {
+        self.constants.push((name, value));
+        self.line(format_args!("const {name} = {value};"))
+    }
+
+    /// Adds a constant `array<u32, N>`.
+    pub(crate) fn array(self, name: &str, values: &[u32]) -> Self {
+        let literals: Vec<String> = values.iter().map(|value| format!("{value:#x}u")).collect();
+        self.line(format_args!("const {name} = array({});", literals.join(", ")))
+    }
+
+    pub(crate) fn line(mut self, source: impl Display) -> Self {
+        writeln!(self.source, "{source}").expect("a String takes any text");
+        self
+    }
+
+    /// The whole shader for one kernel.
+    pub(crate) fn complete(&self, kernel: &Kernel) -> String {
+        let source = self.source.clone() + kernel.source;
+        if self.unrolls { unroll(&source, &self.constants) } else { source }
+    }
+}
+
+/// A prelude, and the pipelines that have been compiled with it.
+pub(crate) struct Program {
+    prelude: Prelude,
+    pipelines: Mutex<HashMap<&'static str, Pipeline>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Pipeline {
+    pub(super) raw: wgpu::ComputePipeline,
+    pub(super) layout: wgpu::BindGroupLayout,
+    pub(super) verdict: Verdict,
+}
+
+impl Program {
+    pub(super) fn new(prelude: Prelude) -> Self {
+        Self { prelude, pipelines: Mutex::default() }
+    }
+
+    pub(super) fn pipeline(&self, device: &Device, kernel: &Kernel) -> Pipeline {
+        let mut pipelines = lock(&self.pipelines);
+        let pipeline = pipelines.entry(kernel.name).or_insert_with(|| {
+            let ((raw, layout), verdict) = device.scoped(|| self.compile(&device.raw, kernel));
+            Pipeline { raw, layout, verdict }
+        });
+        pipeline.clone()
+    }
+
+    fn compile(&self, device: &wgpu::Device, kernel: &Kernel) -> (wgpu::ComputePipeline, wgpu::BindGroupLayout) {
+        let label = Some(kernel.name);
+        let storage = kernel.interface().bindings.iter();
+        let storage = storage.map(|&(_, writable)| wgpu::BufferBindingType::Storage { read_only: !writable });
+        let entries: Vec<_> = (0..)
+            .zip([wgpu::BufferBindingType::Uniform].into_iter().chain(storage))
+            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+                count: None,
+            })
+            .collect();
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let source = wgpu::ShaderSource::Wgsl(self.prelude.complete(kernel).into());
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(&layout)],
+                immediate_size: 0,
+            })),
+            module: &platform::compile(device, wgpu::ShaderModuleDescriptor { label, source }),
+            entry_point: Some("main"),
+            // Every kernel writes its workgroup memory before it reads it.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        });
+        (pipeline, layout)
+    }
+}
+
+#[cfg(test)]
+impl Kernel {
+    /// The parameter offsets and bindings as the host reads them, to compare with naga's view.
+    pub(crate) fn declared(&self) -> (&[(&'static str, usize)], &[(&'static str, bool)]) {
+        (&self.interface().params, &self.interface().bindings)
+    }
+}

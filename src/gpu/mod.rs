@@ -1,0 +1,173 @@
+//! The device, its memory and its queue. This module knows no mathematics, and nothing outside it
+//! knows wgpu.
+
+mod chunks;
+mod command;
+mod device;
+mod kernel;
+mod limits;
+mod memory;
+#[cfg_attr(target_arch = "wasm32", path = "browser.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
+mod platform;
+mod queue;
+mod self_test;
+mod transfer;
+mod unroll;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub(crate) use self::chunks::{Chunking, Chunks};
+use self::command::Command;
+pub(crate) use self::command::Dispatch;
+pub(crate) use self::device::Device;
+pub use self::device::{Info, PowerPreference};
+pub(crate) use self::kernel::{Kernel, Prelude, kernel, wgsl};
+pub use self::limits::Limits;
+pub(crate) use self::memory::Buffer;
+use self::memory::{Filled, Pool, Usage};
+use self::queue::Queue;
+pub(crate) use self::self_test::{Candidates, Trusted};
+pub(crate) use self::transfer::{ByteSink, ByteSource};
+use crate::error::{Error, ErrorCode, Result};
+
+/// The most tables that are kept for reuse.
+const CACHED_TABLES: usize = 16;
+
+/// A handle to one device with its own memory pool and ordered queue.
+///
+/// An operation allocates everything first, which can fail, and then queues its commands, which
+/// cannot. So a refused call leaves nothing half done.
+#[derive(Clone)]
+pub(crate) struct Gpu(Arc<Shared>);
+
+struct Shared {
+    device: Arc<Device>,
+    limits: Limits,
+    pool: Arc<Pool>,
+    queue: Queue,
+    programs: Mutex<HashMap<String, Trusted>>,
+    /// Least recently used first.
+    tables: Mutex<Vec<(String, Buffer)>>,
+}
+
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Gpu {
+    pub(crate) fn new(device: Device, memory_budget: u64) -> Self {
+        let limits = device.info.limits;
+        Self::with_limits(Arc::new(device), limits, memory_budget)
+    }
+
+    fn with_limits(device: Arc<Device>, limits: Limits, memory_budget: u64) -> Self {
+        let (pool, queue) = (Pool::new(memory_budget), Queue::new(device.clone()));
+        Self(Arc::new(Shared { device, limits, pool, queue, programs: Mutex::default(), tables: Mutex::default() }))
+    }
+
+    pub(crate) fn info(&self) -> &Info {
+        &self.0.device.info
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    /// Fails once the device is lost or disposed.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.0.device.check()
+    }
+
+    pub(crate) fn memory_used(&self) -> u64 {
+        self.check().map_or(0, |()| self.0.pool.leased_bytes())
+    }
+
+    pub(crate) fn memory_budget(&self) -> u64 {
+        self.0.pool.budget
+    }
+
+    pub(crate) fn dispose(&self) {
+        self.0.device.dispose();
+        self.release_spare_memory();
+    }
+
+    /// Fails unless buffers of these sizes could be allocated now.
+    pub(crate) fn check_room(&self, sizes: &[u64]) -> Result<()> {
+        self.make_room(sizes, Filled::InOrder)
+    }
+
+    /// Buffers for queued commands to fill: one of each size, or none.
+    pub(crate) fn allocate(&self, sizes: &[u64]) -> Result<Vec<Buffer>> {
+        self.lease_all(sizes, Filled::InOrder)
+    }
+
+    fn lease_all(&self, sizes: &[u64], filled: Filled) -> Result<Vec<Buffer>> {
+        self.make_room(sizes, filled)?;
+        Ok(sizes.iter().map(|&size| self.0.pool.lease(&self.0.device, size, Usage::Storage, filled)).collect())
+    }
+
+    fn make_room(&self, sizes: &[u64], filled: Filled) -> Result<()> {
+        self.check()?;
+        self.0.pool.check_room(sizes, filled).or_else(|_| {
+            lock(&self.0.tables).clear();
+            self.0.queue.submit_ready();
+            self.0.pool.check_room(sizes, filled)
+        })
+    }
+
+    fn release_spare_memory(&self) {
+        lock(&self.0.tables).clear();
+        self.0.pool.trim();
+    }
+
+    /// Gives a retry after a refused allocation the best chance.
+    fn release_spare_memory_after(&self, fault: &Error) {
+        if fault.code() == ErrorCode::OutOfMemory {
+            self.release_spare_memory();
+        }
+    }
+
+    /// The table that was kept under this key, unless it was evicted or its making failed.
+    pub(crate) fn cached_table(&self, key: &str) -> Option<Buffer> {
+        let mut tables = lock(&self.0.tables);
+        tables.retain(|(_, table)| table.fault().get().is_none() && !table.allocation().was_refused());
+        let index = tables.iter().position(|(cached, _)| cached == key)?;
+        tables[index..].rotate_left(1);
+        tables.last().map(|(_, table)| table.clone())
+    }
+
+    /// Keeps a table, whose making is already queued, until memory is short or others displace it.
+    pub(crate) fn cache_table(&self, key: String, table: Buffer) {
+        let mut tables = lock(&self.0.tables);
+        if tables.len() == CACHED_TABLES {
+            tables.remove(0);
+        }
+        tables.push((key, table));
+    }
+
+    pub(crate) fn dispatch<'a>(&'a self, program: &'a Trusted, kernel: &'static Kernel) -> Dispatch<'a> {
+        Dispatch::new(self, program, kernel)
+    }
+
+    fn enqueue(&self, command: Command) {
+        if self.0.queue.push(command) {
+            platform::flush_soon(self);
+        }
+    }
+
+    /// Submits every queued command, waiting for self-tests on the way.
+    async fn flush(&self) {
+        while let Some(self_test) = self.0.queue.submit_ready() {
+            let _ = self_test.await;
+        }
+    }
+}
+
+/// No lock here guards an invariant that a panic on another thread could leave broken.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,113 @@
+//! Unrolls the WGSL loops that ask for it.
+//!
+//! Limb arithmetic is only fast when every array index is a literal, and WGSL has no pragma for
+//! that. So a loop of exactly this form becomes one block for each value of its counter:
+//!
+//! ```wgsl
+//! // @unroll
+//! for (var i = START; i < END; i++) { … }
+//! ```
+//!
+//! The bounds may use integers, the shader's constants, outer counters, `+ - * /`, `min` and `max`.
+
+use std::iter::Peekable;
+
+const DIRECTIVE: &str = "// @unroll";
+
+/// Panics on a malformed loop, which the test that validates every shader would meet first.
+pub(super) fn unroll(source: &str, constants: &[(&str, u32)]) -> String {
+    let Some((before, after)) = source.split_once(DIRECTIVE) else { return source.into() };
+    let (header, after_header) = after.split_once('{').expect("a loop follows the directive");
+    let (body, rest) = split_at_closing_brace(after_header);
+
+    let clauses: Vec<&str> = header.split(';').collect();
+    let (declaration, start) = clauses[0].split_once('=').expect("a loop sets its counter");
+    let (_, end) = clauses[1].split_once('<').expect("a loop has an upper bound");
+    let counter = tokens(declaration).last().expect("a loop names its counter");
+    let [start, end] = [start, end].map(|bound| sum(&mut tokens(bound).peekable(), constants));
+
+    let mut unrolled = before.to_owned();
+    for value in start..end {
+        let literal = value.to_string();
+        let turn: String = pieces(body).map(|piece| if piece == counter { &literal } else { piece }).collect();
+        unrolled.extend(["{", &unroll(&turn, constants), "}"]);
+    }
+    unrolled + &unroll(rest, constants)
+}
+
+fn split_at_closing_brace(text: &str) -> (&str, &str) {
+    let mut depth = 1;
+    let close = text.find(|character| {
+        depth += i32::from(character == '{') - i32::from(character == '}');
+        depth == 0
+    });
+    let close = close.expect("a loop's braces match");
+    (&text[..close], &text[close + 1..])
+}
+
+/// Splits text into whole words and single other characters.
+fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let first = text.chars().next()?;
+        let word = text.find(|character: char| !character.is_alphanumeric() && character != '_');
+        let (piece, rest) = text.split_at(word.unwrap_or(text.len()).max(first.len_utf8()));
+        text = rest;
+        Some(piece)
+    })
+}
+
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    pieces(text).filter(|piece| !piece.trim().is_empty())
+}
+
+fn sum<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>, constants: &[(&str, u32)]) -> i64 {
+    let mut value = product(tokens, constants);
+    while let Some(operator) = tokens.next_if(|token| matches!(*token, "+" | "-")) {
+        let term = product(tokens, constants);
+        value = if operator == "+" { value + term } else { value - term };
+    }
+    value
+}
+
+fn product<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>, constants: &[(&str, u32)]) -> i64 {
+    let mut value = operand(tokens, constants);
+    while let Some(operator) = tokens.next_if(|token| matches!(*token, "*" | "/")) {
+        let factor = operand(tokens, constants);
+        value = if operator == "*" { value * factor } else { value / factor };
+    }
+    value
+}
+
+fn operand<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>, constants: &[(&str, u32)]) -> i64 {
+    let token = tokens.next().expect("a bound is complete");
+    let argument = |tokens: &mut Peekable<_>| {
+        let value = sum(tokens, constants);
+        tokens.next(); // The comma or bracket that ends it.
+        value
+    };
+    match token {
+        "(" => argument(tokens),
+        "min" | "max" => {
+            tokens.next();
+            let (left, right) = (argument(tokens), argument(tokens));
+            if token == "min" { left.min(right) } else { left.max(right) }
+        }
+        _ => match constants.iter().find(|(name, _)| *name == token) {
+            Some(&(_, value)) => value.into(),
+            None => token.parse().expect("a bound uses only integers and the shader's constants"),
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inner_bounds_follow_the_outer_counter() {
+        let source = "a; // @unroll\nfor (var k = 1; k < 2 * (N - 1); k++) {// @unroll\n\
+                      for (var i = max(0, k - N + 1); i < min(k, N) / 2 + 1; i++) {f(k,i,ik);}} b;";
+        let expected = "a; {{f(1,0,ik);}}{{f(2,0,ik);}{f(2,1,ik);}}{{f(3,1,ik);}} b;";
+        assert_eq!(unroll(source, &[("N", 3)]), expected);
+    }
+}

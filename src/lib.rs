@@ -1,0 +1,43 @@
+//! Field arithmetic and number-theoretic transforms for zero-knowledge provers, on the GPU.
+//!
+//! ```no_run
+//! use primeshade::{Context, ContextOptions, FieldOptions, NttOptions};
+//!
+//! # async fn example() -> primeshade::Result<()> {
+//! let gpu = Context::new(&ContextOptions::new()).await?;
+//! let field = gpu.field("goldilocks", &FieldOptions::new())?;
+//!
+//! // (1 + 2x)·(3 + 4x). The vectors stay on the GPU until the read.
+//! let mut a = field.upload(&[1u64, 2, 0, 0])?;
+//! let mut b = field.upload(&[3u64, 4, 0, 0])?;
+//! let options = NttOptions::new();
+//! let product = a.ntt(&options)?.mul(b.ntt(&options)?)?.intt(&options)?.read::<u64>().await?;
+//! assert_eq!(product, [3, 10, 8, 0]);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! A call gives the right answer or an [`Error`]: every family of kernels computes known answers on
+//! the device before its first use. GPU code is not constant-time.
+
+#![warn(missing_docs)]
+
+mod bytewise;
+mod context;
+mod error;
+mod field;
+mod gpu;
+mod ntt;
+#[cfg(test)]
+mod shader_tests;
+#[cfg(all(target_arch = "wasm32", feature = "npm"))]
+mod web;
+
+pub use num_bigint::BigUint;
+
+pub use crate::bytewise::{Bytewise, BytewiseBatch, BytewiseOperation};
+pub use crate::context::{Context, ContextOptions};
+pub use crate::error::{Error, ErrorCode, Result};
+pub use crate::field::{Endian, Field, FieldOptions, Vector, Word};
+pub use crate::gpu::{Info, Limits, PowerPreference};
+pub use crate::ntt::{NttOptions, Order};

@@ -1,0 +1,181 @@
+//! One forward or inverse transform on the GPU: its twiddle tables, and its passes.
+
+use futures_util::FutureExt;
+use num_bigint::BigUint;
+
+use super::plan::{Butterflies, Engine, Pass, Plan, Round, Shape, Table};
+use super::{Order, self_test};
+use crate::field::{Field, FieldOptions, Prime, field_preludes};
+use crate::gpu::{Buffer, Candidates, Kernel, Prelude, Trusted, kernel, wgsl};
+
+static RADIX_2: Kernel = kernel!("ntt/radix2", "ntt/stockham");
+static RADIX_16: Kernel = kernel!("ntt/radix16", "ntt/stockham");
+static POWERS: Kernel = kernel!("ntt/powers");
+
+/// `NO_TABLE` in `stockham.wgsl`.
+const NO_TABLE: u32 = u32::MAX;
+
+impl Engine {
+    pub(crate) fn kernels(&self) -> [&'static Kernel; 2] {
+        [if self.butterflies == Butterflies::Radix2 { &RADIX_2 } else { &RADIX_16 }, &POWERS]
+    }
+
+    pub(crate) fn preludes(&self, prime: &Prime, workgroup_size: u32, software: bool) -> Vec<Prelude> {
+        let twiddles = match self.butterflies {
+            Butterflies::Radix2 => wgsl!("ntt/plain_twiddle"),
+            Butterflies::Radix16 => wgsl!("ntt/spread"),
+        };
+        let preludes = field_preludes(prime, workgroup_size, software).into_iter();
+        preludes.map(|prelude| prelude.constant("TILE_THREADS", self.threads).line(twiddles)).collect()
+    }
+
+    pub(super) fn program(&self, field: &Field) -> Trusted {
+        let (gpu, butterflies) = (&field.gpu, self.butterflies);
+        gpu.program(&format!("{} {butterflies:?}", field.prime.name), || {
+            let prime = field.prime.clone();
+            Candidates {
+                subject: format!("transforms in the field {}", prime.name),
+                preludes: self.preludes(&prime, gpu.limits().workgroup_size(), gpu.info().software),
+                test: Box::new(move |gpu| {
+                    let field = Field::new(gpu, prime.clone(), &FieldOptions::new());
+                    self_test::transforms_known_series(field, butterflies).boxed()
+                }),
+            }
+        })
+    }
+}
+
+pub(super) struct Stage {
+    pub(super) field: Field,
+    pub(super) plan: Plan,
+    /// Canonical, and not zero.
+    pub(super) shift: BigUint,
+    pub(super) input_order: Order,
+    pub(super) output_order: Order,
+}
+
+/// The values that define a table: see `powers.wgsl`.
+struct Series {
+    scale: BigUint,
+    row_base: BigUint,
+    column_base: BigUint,
+    cross_base: BigUint,
+}
+
+impl Series {
+    fn rows(row_base: BigUint) -> Self {
+        Self { scale: 1u32.into(), row_base, column_base: 1u32.into(), cross_base: 1u32.into() }
+    }
+}
+
+impl Stage {
+    /// Names everything that the twiddles depend on.
+    pub(super) fn twiddle_key(&self) -> String {
+        let root = &self.field.roots[self.plan.log_output_rows() as usize];
+        format!("{} {root:x} {:x} {:?}", self.field.prime.name, self.shift, self.plan.shape)
+    }
+
+    /// Queues the making of every table of the plan.
+    pub(super) fn make_twiddles(&self, twiddles: &Buffer) {
+        let Self { field, plan, .. } = self;
+        let prime = &field.prime;
+        let program = plan.engine.program(field);
+        let fill = |table: Table, series: Series| {
+            field
+                .gpu
+                .dispatch(&program, &POWERS)
+                .set("count", table.len())
+                .set("start", table.start)
+                .set("log_columns", table.log_columns)
+                .set_words("scale", &prime.kernel_factor(&series.scale))
+                .set_words("row_base", &prime.kernel_factor(&series.row_base))
+                .set_words("column_base", &prime.kernel_factor(&series.column_base))
+                .set_words("cross_base", &prime.kernel_factor(&series.cross_base))
+                .bind("twiddles", twiddles)
+                .threads(table.len(), 100 * prime.multiplication_work());
+        };
+
+        // The inverse transform is the forward one with 1/ω and no shift, times s^−row / n.
+        let (log_rows, inverse) = (plan.log_output_rows(), plan.shape.inverse);
+        let one = BigUint::from(1u32);
+        let root = |log_order: u32| {
+            prime.pow(&field.roots[log_order as usize], if inverse { (1u32 << log_order) - 1 } else { 1 })
+        };
+        let (shift, unshift) =
+            if inverse { (one.clone(), prime.inverse(&self.shift)) } else { (self.shift.clone(), one) };
+
+        for pass in &plan.passes {
+            for round in &pass.rounds {
+                let log_order = round.log_done + round.log_radix;
+                let mut series = Series::rows(prime.pow(&shift, 1u32 << (log_rows - log_order)));
+                series.cross_base = root(log_order);
+                if inverse && plan.is_last(round) {
+                    series.scale = prime.inverse(&(1u32 << log_rows).into());
+                    series.column_base = unshift.clone();
+                }
+                for &table in &round.factors {
+                    // The next table goes on from where this one's columns end.
+                    let onward = |base| prime.pow(base, 1u32 << table.log_columns);
+                    let (column_base, cross_base) = (onward(&series.column_base), onward(&series.cross_base));
+                    fill(table, series);
+                    series = Series { column_base, cross_base, ..Series::rows(1u32.into()) };
+                }
+            }
+            if let Some(table) = pass.roots {
+                fill(table, Series::rows(root(pass.log_radix)));
+            }
+            if let Some(table) = pass.result_factors {
+                fill(table, Series::rows(prime.pow(&unshift, 1u32 << (log_rows - table.log_rows))));
+            }
+        }
+    }
+
+    /// Queues one pass over a compact matrix.
+    pub(super) fn run_pass(&self, pass: &Pass, columns: u32, twiddles: &Buffer, input: &Buffer, output: &Buffer) {
+        let Self { field, plan, .. } = self;
+        let Shape { log_blowup, .. } = plan.shape;
+        let log_rows = plan.log_output_rows();
+        let (is_first, is_last) = (pass.log_done == log_blowup, pass.log_done + pass.log_radix == log_rows);
+        let lines = columns << (log_rows - pass.log_radix);
+        let multiplications = u64::from(pass.log_radix / 2 + 3) << plan.engine.log_tile;
+        field
+            .gpu
+            .dispatch(&plan.engine.program(field), plan.engine.kernels()[0])
+            .set("lines", lines)
+            .set("columns", columns)
+            .set("log_rows", log_rows)
+            .set("log_radix", pass.log_radix)
+            .set("log_done", pass.log_done)
+            .set("log_repeat", if is_first { log_blowup } else { 0 })
+            .set("input_reversed", is_first && self.input_order == Order::BitReversed)
+            .set("output_reversed", is_last && self.output_order == Order::BitReversed)
+            .set("roots", pass.roots.map_or_else(|| self.power_that_is_a_shift(), |table| table.start))
+            .set("result_factors", pass.result_factors.map_or(NO_TABLE, |table| table.start))
+            .set_words("first_round", &round_words(pass.rounds.first()))
+            .set_words("second_round", &round_words(pass.rounds.get(1)))
+            .bind("input", input)
+            .bind("output", output)
+            .bind("twiddles", twiddles)
+            .groups(
+                lines.div_ceil(1 << (plan.engine.log_tile - pass.log_radix)),
+                multiplications * field.prime.multiplication_work(),
+            );
+    }
+
+    /// The power of this Goldilocks transform's 16th root of unity that equals 2^12.
+    fn power_that_is_a_shift(&self) -> u32 {
+        let (prime, root) = (&self.field.prime, &self.field.roots[4]);
+        let mut powers = std::iter::successors(Some(root.clone()), |power| Some(prime.mul(power, root)));
+        let power = powers.position(|power| power == BigUint::from(1u32 << 12)).expect("2^12 has order 16") as u32 + 1;
+        if self.plan.shape.inverse { 16 - power } else { power }
+    }
+}
+
+/// A round as `factor` in `stockham.wgsl` takes it.
+fn round_words(round: Option<&Round>) -> [u32; 4] {
+    match round.map(|round| round.factors.as_slice()) {
+        Some([only]) => [1, only.log_columns, only.start, 0],
+        Some([low, high]) => [2, low.log_columns, low.start, high.start],
+        _ => [0; 4],
+    }
+}

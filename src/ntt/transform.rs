@@ -1,0 +1,175 @@
+//! A whole call to `ntt`, `intt` or `lde`: its checks, its memory, and its groups of columns.
+
+use num_bigint::BigUint;
+
+use super::plan::{Engine, Plan, Shape};
+use super::stage::Stage;
+use super::{NttOptions, Order};
+use crate::error::{Result, ensure};
+use crate::field::{ColumnGroup, Field, Vector};
+use crate::gpu::{Buffer, ByteSource, Chunking, Chunks};
+
+/// A round's twiddles may always take this much in one table, or a sixteenth of the data.
+const DIRECT_TWIDDLE_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    Forward,
+    Inverse,
+    Extend { log_blowup: u32 },
+}
+
+/// A transform whose arguments have been checked.
+pub(crate) struct Transform {
+    field: Field,
+    /// An extension is an inverse transform and then a longer forward one.
+    stages: Vec<Stage>,
+    columns: u32,
+    /// The columns that are transformed at a time: all, unless the result is split across buffers.
+    group_columns: u32,
+    column_bytes: u64,
+    input: Chunking,
+    output: Chunking,
+}
+
+impl Transform {
+    pub(crate) fn new(field: &Field, length: u64, kind: Kind, options: &NttOptions) -> Result<Self> {
+        let NttOptions { columns, input_order, output_order, .. } = *options;
+        let (prime, limits) = (&field.prime, field.gpu.limits());
+        ensure!(columns > 0, InvalidInput, "columns is 0; expected at least 1");
+        ensure!(
+            length.is_multiple_of(columns),
+            InvalidInput,
+            "the data has {length} elements, which do not fill {columns} columns; expected a multiple of columns"
+        );
+        let rows = length / columns;
+        ensure!(rows.is_power_of_two(), InvalidInput, "the data has {rows} rows; expected a power of two, from 1");
+        let shift = &options.shift % &prime.modulus;
+        ensure!(shift != BigUint::ZERO, InvalidInput, "shift is zero in this field; expected a non-zero value");
+
+        let log_rows = rows.ilog2();
+        let log_blowup = if let Kind::Extend { log_blowup } = kind { log_blowup } else { 0 };
+        ensure!(log_blowup < 32, TooLarge, "logBlowup is {log_blowup}; expected a result of less than 4 GiB");
+        let input = field.chunking(length)?;
+        let output = field.chunking(length << log_blowup)?;
+        let (log_output_rows, log_order) = (log_rows + log_blowup, field.roots.len() as u32 - 1);
+        ensure!(
+            log_output_rows <= log_order,
+            InvalidInput,
+            "the transform has 2^{log_output_rows} rows; expected at most 2^{log_order}, the order of the root of \
+             unity of {field:?}"
+        );
+        let column_bytes = prime.byte_length() << log_output_rows;
+        ensure!(
+            column_bytes <= limits.binding_bytes(),
+            TooLarge,
+            "one column of the transform takes {column_bytes} bytes; expected at most {}, the size of a storage binding",
+            limits.binding_bytes()
+        );
+
+        // Half the columns at most, so that two scratch matrices are no larger than the data.
+        let columns = columns as u32;
+        let fitting = output.per_chunk >> log_output_rows;
+        let group_columns = if columns <= fitting { columns } else { fitting.min(columns / 2) };
+
+        let engine = Engine::new(prime, log_rows, limits);
+        let allowance = limits.binding_bytes().min(field.gpu.memory_budget()) / 16;
+        let direct_bytes = DIRECT_TWIDDLE_BYTES.max(output.bytes() / 16).min(allowance);
+        let log_direct_twiddles = (direct_bytes / engine.twiddle_bytes).max(1).ilog2();
+        let stage = |inverse, log_blowup, shift: BigUint, input_order, output_order| {
+            let shape = Shape { log_rows, log_blowup, inverse, coset: shift.bits() > 1, log_direct_twiddles };
+            Stage { field: field.clone(), plan: Plan::new(engine, shape), shift, input_order, output_order }
+        };
+        let stages = match kind {
+            Kind::Forward => vec![stage(false, 0, shift, input_order, output_order)],
+            Kind::Inverse => vec![stage(true, 0, shift, input_order, output_order)],
+            Kind::Extend { .. } => vec![
+                stage(true, 0, 1u32.into(), input_order, Order::Natural),
+                stage(false, log_blowup, shift, Order::Natural, output_order),
+            ],
+        };
+        Ok(Self { field: field.clone(), stages, columns, group_columns, column_bytes, input, output })
+    }
+
+    /// Uploads data and transforms it, unless any part of that would be refused.
+    pub(crate) fn of_source(
+        field: &Field,
+        source: &(impl ByteSource + ?Sized),
+        kind: Kind,
+        options: &NttOptions,
+    ) -> Result<Vector> {
+        let transform = Self::new(field, field.count_elements(source.byte_length())?, kind, options)?;
+        let in_place = transform.input == transform.output;
+        let twiddles = transform.stages.iter().map(|stage| stage.plan.twiddle_bytes()).collect();
+        field.gpu.check_room(&[transform.input.sizes(), transform.buffer_sizes(in_place), twiddles].concat())?;
+        let mut vector = field.upload_from(source)?;
+        vector.chunks = transform.run(&vector.chunks, in_place)?;
+        Ok(vector)
+    }
+
+    /// Transforms a vector's data where it lies, unless a read still needs it.
+    pub(super) fn in_place(&self, chunks: &mut Chunks) -> Result<()> {
+        *chunks = self.run(chunks, chunks.shared_sizes().is_empty())?;
+        Ok(())
+    }
+
+    /// Queues the transform. With `overwrite`, the input's buffers serve as scratch or as the result.
+    pub(super) fn run(&self, input: &Chunks, overwrite: bool) -> Result<Chunks> {
+        let gpu = &self.field.gpu;
+        let keys: Vec<String> = self.stages.iter().map(Stage::twiddle_key).collect();
+        let cached: Vec<Option<Buffer>> = keys.iter().map(|key| gpu.cached_table(key)).collect();
+        let missing = self.stages.iter().zip(&cached).filter(|(_, table)| table.is_none());
+        let sizes = missing.map(|(stage, _)| stage.plan.twiddle_bytes()).chain(self.buffer_sizes(overwrite));
+        let mut buffers = gpu.allocate(&sizes.collect::<Vec<_>>())?;
+
+        let mut twiddles = Vec::new();
+        for ((stage, key), table) in self.stages.iter().zip(keys).zip(cached) {
+            twiddles.push(table.unwrap_or_else(|| {
+                let table = buffers.remove(0);
+                stage.make_twiddles(&table);
+                gpu.cache_table(key, table.clone());
+                table
+            }));
+        }
+
+        if overwrite {
+            buffers.extend(input.buffers.iter().cloned());
+        }
+        if self.group_columns == self.columns {
+            let result = self.run_passes(self.columns, &twiddles, &input.buffers[0], &buffers);
+            return Ok(Chunks { chunking: self.output, buffers: vec![result.clone()] });
+        }
+        let output = Chunks { chunking: self.output, buffers: buffers.split_off(2) };
+        for first in (0..self.columns).step_by(self.group_columns as usize) {
+            let count = self.group_columns.min(self.columns - first);
+            let group = ColumnGroup { matrix_columns: self.columns, first, count };
+            self.field.gather_columns(input, group, &buffers[1]);
+            self.field.scatter_columns(self.run_passes(count, &twiddles, &buffers[1], &buffers), group, &output);
+        }
+        Ok(output)
+    }
+
+    /// The new buffers that [`Transform::run`] needs for data: scratch first, then the result's.
+    fn buffer_sizes(&self, overwrite: bool) -> Vec<u64> {
+        let scratch_count = if self.group_columns == self.columns { 1 } else { 2 };
+        let mut sizes = vec![u64::from(self.group_columns) * self.column_bytes; scratch_count];
+        if !overwrite {
+            sizes.extend(self.output.sizes());
+        }
+        sizes
+    }
+
+    /// Queues every pass, which write to the two buffers of `pair` by turns. Gives the last one written.
+    fn run_passes<'a>(&self, columns: u32, twiddles: &[Buffer], input: &'a Buffer, pair: &'a [Buffer]) -> &'a Buffer {
+        let mut current = input;
+        let mut turn = 0;
+        for (stage, twiddles) in self.stages.iter().zip(twiddles) {
+            for pass in &stage.plan.passes {
+                stage.run_pass(pass, columns, twiddles, current, &pair[turn]);
+                current = &pair[turn];
+                turn ^= 1;
+            }
+        }
+        current
+    }
+}

@@ -1,0 +1,38 @@
+use js_sys::{Promise, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+use super::completion;
+use crate::error::Result;
+use crate::{Bytewise, BytewiseBatch, BytewiseOperation};
+
+#[wasm_bindgen]
+pub struct RawBytewise(pub(super) Bytewise);
+
+#[wasm_bindgen]
+impl RawBytewise {
+    #[wasm_bindgen(js_name = byteLength)]
+    pub fn byte_length(&self) -> usize {
+        self.0.byte_length()
+    }
+
+    /// Opcodes count the operations from 1, in the order of their declaration.
+    pub fn computing(&self, opcode: usize, a: &Uint8Array, b: &Uint8Array) -> Result<RawBatch> {
+        self.0.computing(BytewiseOperation::ALL[opcode - 1], a, b).map(RawBatch)
+    }
+}
+
+#[wasm_bindgen]
+pub struct RawBatch(BytewiseBatch);
+
+#[wasm_bindgen]
+impl RawBatch {
+    #[wasm_bindgen(js_name = byteLength)]
+    pub fn byte_length(&self) -> f64 {
+        self.0.result_bytes() as f64
+    }
+
+    /// Reads the results into an array of their size, and frees the batch.
+    pub fn drain(self, mut into: Uint8Array) -> Promise {
+        completion(async move { self.0.read_to(&mut into).await })
+    }
+}

@@ -1,0 +1,90 @@
+use js_sys::{Array, Promise};
+use wasm_bindgen::prelude::*;
+
+use super::bytewise::RawBytewise;
+use super::field::RawField;
+use super::{completion, natural, promise, residue};
+use crate::error::Result;
+use crate::field::modulus_named;
+use crate::gpu::Device;
+use crate::{Context, ContextOptions, Endian, FieldOptions, PowerPreference};
+
+/// A device that has no context yet, so that its limits can still be lowered.
+#[wasm_bindgen]
+pub struct RawDevice(Device);
+
+#[wasm_bindgen]
+impl RawDevice {
+    /// Opens the adapter that the host module offers during this call.
+    #[wasm_bindgen(unchecked_return_type = "Promise<RawDevice>")]
+    pub fn open(vendor: String, software: bool) -> Promise {
+        let opening = Device::open(PowerPreference::default());
+        promise(async move {
+            let mut device = opening.await?;
+            (device.info.vendor, device.info.software) = (vendor, software);
+            Ok(Self(device))
+        })
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "[string, number][]")]
+    pub fn limits(&mut self) -> Array {
+        let entries = self.0.info.limits.entries();
+        entries.iter().map(|(name, value, _)| Array::of2(&(*name).into(), &(**value as f64).into())).collect()
+    }
+
+    #[wasm_bindgen(js_name = lowerLimit)]
+    pub fn lower_limit(&mut self, name: &str, value: f64) -> Result<()> {
+        self.0.info.limits.lower(name, value as u64)
+    }
+
+    #[wasm_bindgen(js_name = intoContext)]
+    pub fn into_context(self, memory_budget: f64) -> Result<RawContext> {
+        Context::on_device(self.0, &ContextOptions::new().memory_budget(memory_budget as u64)).map(RawContext)
+    }
+}
+
+#[wasm_bindgen]
+pub struct RawContext(pub(super) Context);
+
+#[wasm_bindgen]
+impl RawContext {
+    #[wasm_bindgen(js_name = memoryUsed)]
+    pub fn memory_used(&self) -> f64 {
+        self.0.memory_used() as f64
+    }
+
+    pub fn sync(&self) -> Promise {
+        let context = self.0.clone();
+        completion(async move { context.sync().await })
+    }
+
+    pub fn dispose(&self) {
+        self.0.dispose();
+    }
+
+    pub fn field(
+        &self,
+        name_or_modulus: &str,
+        is_name: bool,
+        big_endian: bool,
+        montgomery: bool,
+        root: Option<String>,
+    ) -> Result<RawField> {
+        let modulus = if is_name { modulus_named(name_or_modulus)? } else { natural(name_or_modulus) };
+        let options = FieldOptions::new().endian(endian(big_endian)).montgomery(montgomery);
+        // This also checks the modulus, before it divides the root.
+        let field = self.0.prime_field(&modulus, &options)?;
+        match root {
+            Some(root) => self.0.prime_field(&modulus, &options.root(residue(&root, &modulus))).map(RawField),
+            None => Ok(RawField(field)),
+        }
+    }
+
+    pub fn bytewise(&self, modulus: Option<String>) -> Result<RawBytewise> {
+        self.0.bytewise(modulus.as_deref().map(natural).as_ref()).map(RawBytewise)
+    }
+}
+
+pub(super) fn endian(big_endian: bool) -> Endian {
+    if big_endian { Endian::Big } else { Endian::Little }
+}

@@ -1,0 +1,9 @@
+//! Tests on native wgpu, in one program so that they share a device and its compiled kernels.
+
+mod bad_input;
+mod bytewise;
+mod elementwise;
+mod memory;
+mod support;
+mod transform_peers;
+mod transforms;

@@ -1,0 +1,104 @@
+//! Transforms of every size against Plonky3's and arkworks'.
+
+use ark_ff::{BigInteger, PrimeField};
+use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
+use p3_dft::{Radix2Dit, TwoAdicSubgroupDft};
+use p3_field::PrimeField64;
+use p3_goldilocks::Goldilocks;
+use p3_matrix::dense::RowMajorMatrix;
+use pollster::block_on;
+use primeshade::{BigUint, Context, FieldOptions, NttOptions, Order};
+
+use crate::support::*;
+use crate::transforms::in_order;
+
+fn matrix(words: &[u64], columns: usize) -> RowMajorMatrix<Goldilocks> {
+    RowMajorMatrix::new(words.iter().map(|&word| Goldilocks::new(word)).collect(), columns)
+}
+
+fn words(matrix: RowMajorMatrix<Goldilocks>) -> Vec<u64> {
+    matrix.values.iter().map(PrimeField64::as_canonical_u64).collect()
+}
+
+fn check_against_plonky3(gpu: &Context, log_rows: u32, columns: usize) {
+    let field = gpu.field("goldilocks", &FieldOptions::new()).unwrap();
+    let (dft, seven) = (Radix2Dit::default(), Goldilocks::new(7));
+    let input = random_words(log_rows.into(), columns << log_rows);
+    let plain = NttOptions::new().columns(columns);
+    let coset = plain.clone().shift(7u32);
+    let check = |name: &str, actual: primeshade::Result<Vec<u64>>, expected: Vec<u64>| {
+        assert_same(&actual.unwrap(), &expected, 1, &format!("{name} of 2^{log_rows} × {columns}"));
+    };
+    check("ntt", block_on(field.ntt(&input, &plain)), words(dft.dft_batch(matrix(&input, columns))));
+    check("intt", block_on(field.intt(&input, &plain)), words(dft.idft_batch(matrix(&input, columns))));
+
+    let reversed = in_order(&input, columns, Order::BitReversed);
+    let from_reversed = coset.clone().input_order(Order::BitReversed);
+    let expected = words(dft.coset_dft_batch(matrix(&input, columns), seven));
+    check("coset ntt", block_on(field.ntt(&reversed, &from_reversed)), expected);
+    let expected = words(dft.coset_idft_batch(matrix(&input, columns), seven));
+    check("coset intt", block_on(field.intt(&reversed, &from_reversed)), expected);
+
+    let log_blowup = log_rows % 4;
+    let trace = &input[..input.len() >> log_blowup];
+    let extended = words(dft.coset_lde_batch(matrix(trace, columns), log_blowup as usize, seven));
+    let actual = block_on(field.lde(trace, log_blowup, &coset.output_order(Order::BitReversed)));
+    check("lde", actual, in_order(&extended, columns, Order::BitReversed));
+}
+
+#[test]
+fn every_goldilocks_size_equals_plonky3() {
+    (0..=by_tier(17, 24)).for_each(|log_rows| check_against_plonky3(&GPU, log_rows, 1));
+}
+
+#[test]
+fn goldilocks_matrices_equal_plonky3() {
+    for (log_rows, columns) in [(0, 300), (3, 129), (5, 33), (9, 32), (11, 3), by_tier((13, 5), (19, 37))] {
+        check_against_plonky3(&GPU, log_rows, columns);
+    }
+    check_against_plonky3(&SMALL_GPU, 10, 7);
+}
+
+/// Winterfell's root is an odd power of Plonky3's, so its values are the same ones in another order.
+#[test]
+fn winterfells_root_permutes_plonky3s_values() {
+    let (plonky3_root, winterfell_root) = (big(1_753_635_133_440_165_772), big(7_277_203_076_849_721_926));
+    let field = GPU.field("goldilocks", &FieldOptions::new().root(winterfell_root.clone()).montgomery(true)).unwrap();
+    for log_rows in [3, 4, 7, 12, 14] {
+        let (rows, p) = (1 << log_rows, big(GOLDILOCKS));
+        let [theirs, ours] = [&plonky3_root, &winterfell_root].map(|root| root.modpow(&two_to(32 - log_rows), &p));
+        let power = (1..rows).find(|&power: &usize| theirs.modpow(&power.into(), &p) == ours).unwrap();
+        let input = random_words(7, rows);
+        let values = words(Radix2Dit::default().dft_batch(matrix(&input, 1)));
+        let expected: Vec<u64> = (0..rows).map(|row| values[row * power % rows]).collect();
+        assert_ne!(expected, values);
+        assert_same(&block_on(field.ntt(&input, &NttOptions::new())).unwrap(), &expected, 1, "ntt");
+    }
+}
+
+fn check_against_arkworks<F: PrimeField>(name: &str, log_sizes: impl Iterator<Item = usize>) {
+    let root: BigUint = F::TWO_ADIC_ROOT_OF_UNITY.into();
+    let field = GPU.field(name, &FieldOptions::new().montgomery(true).root(root)).unwrap();
+    let montgomery_factor = F::from(two_to(256));
+    let bytes = |values: &[F]| -> Vec<u8> {
+        values.iter().flat_map(|value| (*value * montgomery_factor).into_bigint().to_bytes_le()).collect()
+    };
+    for log_rows in log_sizes {
+        let input: Vec<F> = random_numbers(8, 1 << log_rows, 32).into_iter().map(F::from).collect();
+        let shift = if log_rows % 2 == 0 { F::ONE } else { F::GENERATOR };
+        let domain = Radix2EvaluationDomain::<F>::new_coset(input.len(), shift).unwrap();
+        let (options, what) = (NttOptions::new().shift(shift), format!("{name} at 2^{log_rows}"));
+        assert_same(&block_on(field.ntt(&bytes(&input), &options)).unwrap(), &bytes(&domain.fft(&input)), 32, &what);
+        assert_same(&block_on(field.intt(&bytes(&input), &options)).unwrap(), &bytes(&domain.ifft(&input)), 32, &what);
+    }
+}
+
+#[test]
+fn every_bn254_size_equals_arkworks() {
+    check_against_arkworks::<ark_bn254::Fr>("bn254.fr", 3..=by_tier(13, 22));
+}
+
+#[test]
+fn bls12_381_equals_arkworks() {
+    check_against_arkworks::<ark_bls12_381::Fr>("bls12_381.fr", [3, 8, 9, by_tier(12, 19)].into_iter());
+}
