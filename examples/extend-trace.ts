@@ -41,7 +41,8 @@ function rowAt(x: bigint): bigint[] {
 const samples = [0, 1, 12_345, 65_536, (ROWS << LOG_BLOWUP) - 1];
 for (const row of samples) {
   const expected = rowAt((SHIFT * power(rootOfOrder(ROWS << LOG_BLOWUP), BigInt(row))) % p);
-  if (expected.some((value, column) => extended[row * COLUMNS + column] !== value)) throw new Error(`row ${row} is wrong`);
+  if (expected.some((value, column) => extended[row * COLUMNS + column] !== value))
+    throw new Error(`row ${row} is wrong`);
 }
 
 const { vendor, architecture, software } = gpu.info;

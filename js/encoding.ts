@@ -1,6 +1,7 @@
 // Elements as bigints and as bytes.
 
 import { flag, integer, invalid, oneOf } from './arguments.js';
+import { bytesOf } from './arrays.js';
 
 /** How elements are laid out as bytes. */
 export interface EncodingOptions {
@@ -28,9 +29,8 @@ export function encodingFlags(options: { endian?: unknown; montgomery?: unknown 
 
 /** @internal */
 export function encode({ modulus, byteLength, bigEndian, factor }: Encoding, values: unknown): Uint8Array<ArrayBuffer> {
-  if (typeof values !== 'object' || values === null || !(Symbol.iterator in values)) {
-    throw invalid('values', values, 'an array of bigints');
-  }
+  if (ArrayBuffer.isView(values)) bytesOf('values', values);
+  else if (!Array.isArray(values)) throw invalid('values', values, 'an array of bigints');
   const integers = Array.from(values as Iterable<unknown>, (value, index) => integer(`values[${index}]`, value));
   const view = new DataView(new ArrayBuffer(integers.length * byteLength));
   integers.forEach((value, index) => {

@@ -50,7 +50,7 @@ export class Field {
   }
 
   /** The residues of these plain values, in this field's encoding. */
-  encode(values: Iterable<bigint>): Uint8Array<ArrayBuffer> {
+  encode(values: readonly bigint[] | BigUint64Array): Uint8Array<ArrayBuffer> {
     return encode(this.#encoding, values);
   }
 

@@ -42,7 +42,8 @@ export function setFallbackPlatform(load: () => Promise<Platform>): void {
 
 export async function findAdapter(powerPreference: GPUPowerPreference): Promise<FoundAdapter> {
   const gpu = globalThis.navigator?.gpu;
-  const advice = 'turn on hardware acceleration or update the GPU driver; on Linux, Chrome may need --enable-unsafe-webgpu';
+  const advice =
+    'turn on hardware acceleration or update the GPU driver; on Linux, Chrome may need --enable-unsafe-webgpu';
   const platform = gpu ? { gpu, errorClasses: globalThis, advice } : await loadFallback();
   const refusal = (cause?: unknown): never => {
     throw new PrimeshadeError('unsupported', `WebGPU has no adapter; ${platform.advice}`, { cause });

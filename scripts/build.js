@@ -38,7 +38,17 @@ function withoutGlobals(glue) {
 function generateBindings() {
   const env = wasmToolchain();
   const cargoArguments = ['--quiet', '--locked'];
-  const library = ['--lib', '--crate-type', 'cdylib', '--features', 'npm', '--profile', 'wasm', '--target', WASM_TARGET];
+  const library = [
+    '--lib',
+    '--crate-type',
+    'cdylib',
+    '--features',
+    'npm',
+    '--profile',
+    'wasm',
+    '--target',
+    WASM_TARGET,
+  ];
   console.error('Building the wasm (a few minutes the first time)');
   run('cargo', ['rustc', ...cargoArguments, ...library], env);
   const compiled = join(targetFolder(env), WASM_TARGET, 'wasm', 'primeshade.wasm');

@@ -38,7 +38,7 @@ fn host_reads_the_same_interface(module: &naga::Module, kernel: &Kernel) {
     let is_writable = |space| space != naga::AddressSpace::Storage { access: naga::StorageAccess::LOAD };
     let bindings: Vec<_> =
         globals[1..].iter().map(|(_, v)| (v.name.as_deref().unwrap(), is_writable(v.space))).collect();
-    assert_eq!(kernel.declared(), (params.as_slice(), bindings.as_slice()), "{}", kernel.name);
+    assert_eq!((&kernel.interface().params, &kernel.interface().bindings), (&params, &bindings), "{}", kernel.name);
     assert!(params[0].0 == "first_group" && *span <= 256 && bindings.len() <= 4, "{}", kernel.name);
 }
 

@@ -35,7 +35,8 @@ export function vulkanEnvironment() {
   if (!needsSwiftShader() || process.env.VK_DRIVER_FILES) return {};
   const hasLoader = readdirSync('/usr/lib').some((folder) => existsSync(`/usr/lib/${folder}/libvulkan.so.1`));
   if (!hasLoader || !existsSync(SWIFTSHADER_DRIVER)) {
-    const elsewhere = "with no GPU, install the Vulkan loader and set VK_DRIVER_FILES to Chromium's vk_swiftshader_icd.json";
+    const elsewhere =
+      "with no GPU, install the Vulkan loader and set VK_DRIVER_FILES to Chromium's vk_swiftshader_icd.json";
     installDebianPackages(['chromium', 'libvulkan1'], elsewhere);
   }
   return { VK_DRIVER_FILES: SWIFTSHADER_DRIVER };
@@ -50,7 +51,8 @@ export function launchChromium({ webgpu = true, env = {} } = {}) {
   if (webgpu) args.push('--enable-unsafe-webgpu');
   if (webgpu && !needsSwiftShader()) {
     args.push('--enable-gpu', '--ignore-gpu-blocklist');
-    if (process.platform === 'linux') args.push('--use-angle=vulkan', '--enable-features=Vulkan', '--disable-vulkan-surface');
+    if (process.platform === 'linux')
+      args.push('--use-angle=vulkan', '--enable-features=Vulkan', '--disable-vulkan-surface');
   }
   return chromium.launch({ executablePath: ensureChromium(), args, env: { ...process.env, ...env } });
 }

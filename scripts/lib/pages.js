@@ -15,7 +15,15 @@ const PAGES = join(ROOT, 'build');
  */
 export async function buildPages(entryPoints) {
   const { build } = await import('esbuild');
-  await build({ entryPoints, absWorkingDir: ROOT, outbase: ROOT, outdir: PAGES, bundle: true, format: 'esm', target: 'es2022' });
+  await build({
+    entryPoints,
+    absWorkingDir: ROOT,
+    outbase: ROOT,
+    outdir: PAGES,
+    bundle: true,
+    format: 'esm',
+    target: 'es2022',
+  });
   mkdirSync(PAGES, { recursive: true });
   writeFileSync(join(PAGES, 'index.html'), '<!doctype html><title>primeshade</title><link rel="icon" href="data:,">');
 }

@@ -24,7 +24,10 @@ export function fail(message) {
  */
 export function attempt(program, args, env = {}) {
   const shell = process.platform === 'win32' && ['npm', 'npx'].includes(program);
-  return spawnSync(program, args, { cwd: ROOT, stdio: ['ignore', 2, 2], env: { ...process.env, ...env }, shell }).status === 0;
+  return (
+    spawnSync(program, args, { cwd: ROOT, stdio: ['ignore', 2, 2], env: { ...process.env, ...env }, shell }).status ===
+    0
+  );
 }
 
 /**
@@ -66,5 +69,7 @@ export function installDebianPackages(packages, elsewhere) {
   if (!findOnPath('apt-get')) fail(elsewhere);
   if (process.getuid?.() !== 0) fail(`run this, and try again: sudo apt-get install ${packages.join(' ')}`);
   run('apt-get', ['update', '-qq']);
-  run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...packages], { DEBIAN_FRONTEND: 'noninteractive' });
+  run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...packages], {
+    DEBIAN_FRONTEND: 'noninteractive',
+  });
 }

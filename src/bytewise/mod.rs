@@ -23,7 +23,6 @@ static PRODUCT_SCANNING: Kernel = kernel!("bytewise/product_scanning", "bytewise
 static MONTGOMERY: Kernel = kernel!("bytewise/montgomery", "bytewise/numbers", "bytewise/residues");
 static ADD_CHAIN: Kernel = kernel!("bytewise/add_chain", "bytewise/numbers", "bytewise/residues");
 static COMPACT: Kernel = kernel!("bytewise/compact");
-#[cfg(test)]
 pub(crate) static KERNELS: [&Kernel; 7] =
     [&WRAPPING, &MODULAR, &OPERAND_SCANNING, &PRODUCT_SCANNING, &MONTGOMERY, &ADD_CHAIN, &COMPACT];
 
@@ -138,6 +137,7 @@ impl Bytewise {
             let modulus = self.modulus.clone();
             Candidates {
                 subject: format!("bytewise arithmetic modulo {modulus:#x}"),
+                kernels: KERNELS.into(),
                 preludes: vec![prelude(&modulus, self.gpu.limits().workgroup_size())],
                 test: Box::new(move |gpu| {
                     self_test::computes_known_answers(Self { gpu, modulus: modulus.clone() }).boxed()

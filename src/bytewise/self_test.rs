@@ -12,7 +12,6 @@ pub(super) async fn computes_known_answers(bytewise: Bytewise) -> Result<bool> {
     let scrambled = BigUint::from(3u32).modpow(&(modulus / 3u32), modulus);
     let values = [BigUint::ZERO, 1u32.into(), modulus - 1u32, scrambled];
     let pairs: Vec<[&BigUint; 2]> = values.iter().flat_map(|a| values.iter().map(move |b| [a, b])).collect();
-    let [a, b] = [0, 1].map(|side| big_endian(pairs.iter().map(|pair| pair[side].clone()), size));
 
     let range_inverse = ((modulus + 1u32) >> 1u32).modpow(&(8 * size).into(), modulus);
     let chain_factor = (BigUint::from(3u32) << 1000u32) - 2u32;
@@ -26,11 +25,15 @@ pub(super) async fn computes_known_answers(bytewise: Bytewise) -> Result<bool> {
         BytewiseOperation::AddChain => (a + b) * &chain_factor % modulus,
     };
     let checks = BytewiseOperation::ALL.map(|operation| {
+        // Each in its own order, so that one's results, left in a reused buffer, cannot pass for the next's.
+        let mut pairs = pairs.clone();
+        pairs.rotate_left(operation as usize);
+        let [a, b] = [0, 1].map(|side| big_endian(pairs.iter().map(|pair| pair[side].clone()), size));
         let answers = pairs.iter().map(|[a, b]| answer(operation, a, b));
         let expected = big_endian(answers, operation.result_bytes(size as u64) as usize);
-        let computing = bytewise.compute(operation, &a, &b);
+        let bytewise = &bytewise;
         async move {
-            match computing.await {
+            match bytewise.compute(operation, &a, &b).await {
                 // These operands are reduced, so a refusal is one more wrong answer.
                 Err(error) if error.code() == ErrorCode::InvalidInput => Ok(false),
                 outcome => Ok(outcome? == expected),

@@ -16,7 +16,6 @@ static PRODUCT: Kernel = kernel!("field/product");
 static POWER: Kernel = kernel!("field/power");
 static INVERSE_UP: Kernel = kernel!("field/inverse_up", "field/is_zero");
 static INVERSE_DOWN: Kernel = kernel!("field/inverse_down", "field/is_zero");
-#[cfg(test)]
 pub(crate) static KERNELS: [&Kernel; 6] = [&LINEAR, &NEG_LAZY, &PRODUCT, &POWER, &INVERSE_UP, &INVERSE_DOWN];
 
 /// The values that one thread multiplies together in batch inversion.
@@ -52,6 +51,7 @@ impl Field {
             let prime = self.prime.clone();
             Candidates {
                 subject: format!("arithmetic in the field {}", prime.name),
+                kernels: KERNELS.into(),
                 preludes: field_preludes(&prime, self.gpu.limits().workgroup_size(), self.gpu.info().software),
                 test: Box::new(move |gpu| {
                     self_test::computes_known_answers(Field::new(gpu, prime.clone(), &FieldOptions::new())).boxed()

@@ -9,7 +9,6 @@ use crate::gpu::{Buffer, Candidates, Chunking, Chunks, Kernel, Trusted, kernel};
 
 static SWAP_BYTES: Kernel = kernel!("field/swap_bytes");
 static COLUMNS: Kernel = kernel!("field/columns");
-#[cfg(test)]
 pub(crate) static KERNELS: [&Kernel; 2] = [&SWAP_BYTES, &COLUMNS];
 
 /// Adjacent columns of a row-major matrix.
@@ -27,6 +26,7 @@ impl Field {
             let prime = self.prime.clone();
             Candidates {
                 subject: "moving data".into(),
+                kernels: KERNELS.into(),
                 preludes: vec![storage_prelude(words, self.gpu.limits().workgroup_size())],
                 test: Box::new(move |gpu| {
                     moves_known_bytes(Field::new(gpu, prime.clone(), &FieldOptions::new())).boxed()

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::device::Device;
-use super::kernel::{Kernel, PARAMS_BYTES, Pipeline};
+use super::kernel::{Kernel, PARAMS_BYTES};
 use super::memory::{Allocation, Buffer, Fault};
+use super::program::Pipeline;
 use super::{Gpu, Trusted};
 
 pub(super) type Params = [u32; PARAMS_BYTES as usize / 4];

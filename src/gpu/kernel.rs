@@ -1,12 +1,9 @@
-//! Kernels, the preludes that complete them, and their compiled pipelines.
+//! Kernels, and the preludes that complete them.
 
-use std::collections::HashMap;
 use std::fmt::{Display, Write};
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
-use super::device::{Device, Verdict};
 use super::unroll::unroll;
-use super::{lock, platform};
 
 /// The room for one dispatch's parameters. WebGPU lets uniform bindings start at multiples of it.
 pub(super) const PARAMS_BYTES: u64 = 256;
@@ -36,11 +33,11 @@ pub(crate) struct Kernel {
     interface: OnceLock<Interface>,
 }
 
-pub(super) struct Interface {
+pub(crate) struct Interface {
     /// Each parameter's name and its offset in words.
-    pub(super) params: Vec<(&'static str, usize)>,
+    pub(crate) params: Vec<(&'static str, usize)>,
     /// Each storage binding's name and whether the kernel may write to it.
-    pub(super) bindings: Vec<(&'static str, bool)>,
+    pub(crate) bindings: Vec<(&'static str, bool)>,
 }
 
 impl Kernel {
@@ -48,7 +45,7 @@ impl Kernel {
         Self { name, source, interface: OnceLock::new() }
     }
 
-    pub(super) fn interface(&self) -> &Interface {
+    pub(crate) fn interface(&self) -> &Interface {
         self.interface.get_or_init(|| {
             let code = || self.source.lines().map(str::trim).filter(|line| !line.starts_with("//"));
             let members = code().skip_while(|line| *line != "struct Params {").skip(1).take_while(|line| *line != "}");
@@ -113,75 +110,5 @@ impl Prelude {
     pub(crate) fn complete(&self, kernel: &Kernel) -> String {
         let source = self.source.clone() + kernel.source;
         if self.unrolls { unroll(&source, &self.constants) } else { source }
-    }
-}
-
-/// A prelude, and the pipelines that have been compiled with it.
-pub(crate) struct Program {
-    prelude: Prelude,
-    pipelines: Mutex<HashMap<&'static str, Pipeline>>,
-}
-
-#[derive(Clone)]
-pub(super) struct Pipeline {
-    pub(super) raw: wgpu::ComputePipeline,
-    pub(super) layout: wgpu::BindGroupLayout,
-    pub(super) verdict: Verdict,
-}
-
-impl Program {
-    pub(super) fn new(prelude: Prelude) -> Self {
-        Self { prelude, pipelines: Mutex::default() }
-    }
-
-    pub(super) fn pipeline(&self, device: &Device, kernel: &Kernel) -> Pipeline {
-        let mut pipelines = lock(&self.pipelines);
-        let pipeline = pipelines.entry(kernel.name).or_insert_with(|| {
-            let ((raw, layout), verdict) = device.scoped(|| self.compile(&device.raw, kernel));
-            Pipeline { raw, layout, verdict }
-        });
-        pipeline.clone()
-    }
-
-    fn compile(&self, device: &wgpu::Device, kernel: &Kernel) -> (wgpu::ComputePipeline, wgpu::BindGroupLayout) {
-        let label = Some(kernel.name);
-        let storage = kernel.interface().bindings.iter();
-        let storage = storage.map(|&(_, writable)| wgpu::BufferBindingType::Storage { read_only: !writable });
-        let entries: Vec<_> = (0..)
-            .zip([wgpu::BufferBindingType::Uniform].into_iter().chain(storage))
-            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility: wgpu::ShaderStages::COMPUTE,
-                ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
-                count: None,
-            })
-            .collect();
-        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
-        let source = wgpu::ShaderSource::Wgsl(self.prelude.complete(kernel).into());
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                label,
-                bind_group_layouts: &[Some(&layout)],
-                immediate_size: 0,
-            })),
-            module: &platform::compile(device, wgpu::ShaderModuleDescriptor { label, source }),
-            entry_point: Some("main"),
-            // Every kernel writes its workgroup memory before it reads it.
-            compilation_options: wgpu::PipelineCompilationOptions {
-                zero_initialize_workgroup_memory: false,
-                ..Default::default()
-            },
-            cache: None,
-        });
-        (pipeline, layout)
-    }
-}
-
-#[cfg(test)]
-impl Kernel {
-    /// The parameter offsets and bindings as the host reads them, to compare with naga's view.
-    pub(crate) fn declared(&self) -> (&[(&'static str, usize)], &[(&'static str, bool)]) {
-        (&self.interface().params, &self.interface().bindings)
     }
 }

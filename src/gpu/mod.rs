@@ -10,6 +10,7 @@ mod memory;
 #[cfg_attr(target_arch = "wasm32", path = "browser.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
 mod platform;
+mod program;
 mod queue;
 mod self_test;
 mod transfer;
@@ -155,7 +156,9 @@ impl Gpu {
 
     fn enqueue(&self, command: Command) {
         if self.0.queue.push(command) {
-            platform::flush_soon(self);
+            // The GPU need not wait for a read: a browser submits once the running JavaScript returns.
+            let gpu = self.clone();
+            platform::get_ahead(async move { gpu.flush().await });
         }
     }
 

@@ -77,7 +77,7 @@ impl Queue {
             let pipeline = match &next.action {
                 Action::Copy { .. } => Ok(None),
                 Action::Dispatch { program, kernel, .. } => match program.peek() {
-                    Some(outcome) => outcome.clone().map(|program| Some(program.pipeline(&self.device, kernel))),
+                    Some(outcome) => outcome.clone().map(|program| Some(program.pipeline(kernel))),
                     None => {
                         blocker = Some(program.clone());
                         break;
@@ -95,10 +95,10 @@ impl Queue {
                 }
             };
 
-            // One refused buffer or pipeline voids a whole submit. So commands share a submit only
-            // if they depend on the same unconfirmed objects, and a refusal harms nothing else.
+            // One refused buffer voids a whole submit. So commands share a submit only if they
+            // depend on the same unconfirmed buffers, and a refusal harms nothing else.
             let objects = command.operands.iter().map(|operand| &operand.allocation.verdict);
-            let objects = objects.chain([&self.params.verdict]).chain(pipeline.iter().map(|found| &found.verdict));
+            let objects = objects.chain([&self.params.verdict]);
             let doubts: Vec<Verdict> = objects.filter(|verdict| verdict.peek() != Some(&Ok(()))).cloned().collect();
             let is_full = batch.len() == COMMANDS_PER_SUBMIT || batch_work + command.work > self.work_per_submit;
             if is_full || !same_verdicts(&doubts, &batch_doubts) {

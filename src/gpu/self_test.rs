@@ -6,8 +6,9 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, ready};
 
 use super::device::{Device, Pending};
-use super::kernel::{Prelude, Program};
-use super::{Gpu, lock};
+use super::kernel::{Kernel, Prelude};
+use super::program::Program;
+use super::{Gpu, lock, platform};
 use crate::error::{Error, ErrorCode, Result};
 
 /// The binding size in a self-test: small, so that small data takes the paths that large data does.
@@ -20,6 +21,7 @@ pub(crate) type Trusted = Pending<Arc<Program>>;
 pub(crate) struct Candidates {
     /// What is under test, for the error message.
     pub(crate) subject: String,
+    pub(crate) kernels: Vec<&'static Kernel>,
     /// Fastest first. All store data in the same form, so work can be queued before one is chosen.
     pub(crate) preludes: Vec<Prelude>,
     /// Runs real operations on the `Gpu` that it is given, and says whether the answers are right.
@@ -35,6 +37,8 @@ impl Gpu {
         }
         let trusted = choose(self.0.device.clone(), key.to_owned(), candidates()).boxed().shared();
         programs.insert(key.to_owned(), trusted.clone());
+        // Programs that are asked for together then compile together.
+        platform::get_ahead(trusted.clone().map(drop));
         trusted
     }
 }
@@ -45,20 +49,11 @@ fn is_decisive(outcome: &Result<Arc<Program>>) -> bool {
 }
 
 async fn choose(device: Arc<Device>, key: String, candidates: Candidates) -> Result<Arc<Program>> {
-    let mut limits = device.info.limits;
-    limits.max_buffer_size = TEST_BINDING_BYTES;
-    limits.max_storage_buffer_binding_size = TEST_BINDING_BYTES;
-
     let mut refusal = None;
-    for prelude in candidates.preludes {
-        let program = Arc::new(Program::new(prelude));
-        // The test has its own memory, and its own queue, since users' work waits for it. There the
-        // candidate is already trusted, so that the real code paths reach it.
-        let trial = Gpu::with_limits(device.clone(), limits, u64::MAX);
-        lock(&trial.0.programs).insert(key.clone(), ready(Ok(program.clone())).boxed().shared());
-        refusal = match (candidates.test)(trial).await {
-            Ok(true) => return Ok(program),
-            Ok(false) => None,
+    for prelude in &candidates.preludes {
+        refusal = match try_out(&device, &key, &candidates, prelude).await {
+            Ok(Some(program)) => return Ok(program),
+            Ok(None) => None,
             // A driver that cannot compile one candidate may manage the next.
             Err(error) if error.code() == ErrorCode::Internal => Some(error),
             Err(error) => return Err(error),
@@ -67,4 +62,22 @@ async fn choose(device: Arc<Device>, key: String, candidates: Candidates) -> Res
     let subject = candidates.subject;
     let message = format!("this GPU got known answers wrong for {subject}; update its driver, or use the CPU");
     Err(refusal.unwrap_or_else(|| Error::new(ErrorCode::SelfTest, message)))
+}
+
+/// The program, if it gets the known answers right.
+async fn try_out(
+    device: &Arc<Device>,
+    key: &str,
+    candidates: &Candidates,
+    prelude: &Prelude,
+) -> Result<Option<Arc<Program>>> {
+    let program = Arc::new(Program::compile(device, prelude, &candidates.kernels).await?);
+    let mut limits = device.info.limits;
+    limits.max_buffer_size = TEST_BINDING_BYTES;
+    limits.max_storage_buffer_binding_size = TEST_BINDING_BYTES;
+    // The test has its own memory, and its own queue, since users' work waits for it. There the
+    // candidate is already trusted, so that the real code paths reach it.
+    let trial = Gpu::with_limits(device.clone(), limits, u64::MAX);
+    lock(&trial.0.programs).insert(key.to_owned(), ready(Ok(program.clone())).boxed().shared());
+    Ok((candidates.test)(trial).await?.then_some(program))
 }

@@ -35,6 +35,7 @@ impl Engine {
             let prime = field.prime.clone();
             Candidates {
                 subject: format!("transforms in the field {}", prime.name),
+                kernels: self.kernels().into(),
                 preludes: self.preludes(&prime, gpu.limits().workgroup_size(), gpu.info().software),
                 test: Box::new(move |gpu| {
                     let field = Field::new(gpu, prime.clone(), &FieldOptions::new());

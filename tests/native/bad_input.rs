@@ -46,7 +46,8 @@ fn bad_data_is_refused_and_changes_nothing() {
     assert_refused(block_on(vector.read_into(&mut [0u64; 5])), InvalidInput, "40 bytes");
     assert_refused(block_on(field.ntt::<u64>(&[], &options)), InvalidInput, "0 rows");
 
-    let other = |gpu: &Context, options| gpu.field("goldilocks", options).unwrap().upload(&[0u64; 6]).unwrap();
+    let other =
+        |gpu: &Context, options: &FieldOptions| gpu.field("goldilocks", options).unwrap().upload(&[0u64; 6]).unwrap();
     assert_refused(vector.mul(&other(&GPU, &plain.clone().montgomery(true))), InvalidInput, "Montgomery");
     assert_refused(vector.mul(&other(&SMALL_GPU, &plain)), InvalidInput, "another context");
     assert_eq!(block_on(vector.add(&other(&GPU, &plain)).unwrap().read::<u64>()).unwrap(), [1, 2, 3, 4, 5, 6]);

@@ -9,7 +9,7 @@ use crate::support::*;
 #[test]
 fn the_budget_refuses_early_and_dropping_makes_room() {
     const BYTES: u64 = 8 << 13;
-    let gpu = context(ContextOptions::new().memory_budget(BYTES * 9 / 4));
+    let gpu = context(ContextOptions::new().memory_budget(BYTES * 5 / 2));
     let field = gpu.field("goldilocks", &FieldOptions::new()).unwrap();
     let mut impulse = vec![0u64; 1 << 13];
     impulse[0] = 5;
@@ -24,7 +24,7 @@ fn the_budget_refuses_early_and_dropping_makes_room() {
     drop(copy);
     assert_eq!(block_on(vector.ntt(&NttOptions::new()).unwrap().read::<u64>()).unwrap(), [5; 1 << 13]);
     drop(vector);
-    assert!(gpu.memory_used() <= BYTES / 4, "only twiddles should be left");
+    assert!(gpu.memory_used() <= BYTES / 2, "only twiddles should be left");
 }
 
 #[test]

@@ -1,0 +1,75 @@
+// What bare WebGPU can do on this adapter, with none of the library's code.
+
+import { type Row, timeCalls, timeQueued, verify } from './measure.js';
+import { randomBytes } from './numbers.js';
+
+const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [0x1, 0x4, 0x8, 0x80];
+
+const COPY_KERNEL = `
+@group(0) @binding(0) var<storage, read> input: array<vec4u>;
+@group(0) @binding(1) var<storage, read_write> output: array<vec4u>;
+
+@compute @workgroup_size(256)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    output[id.x] = input[id.x];
+}`;
+
+/** A copy kernel, and one `writeBuffer` with one `mapAsync` into a new array, on up to 128 MiB. */
+export async function copyRow(byteLength: number): Promise<Required<Omit<Row, 'note'>> & Row> {
+  const adapter = await navigator.gpu.requestAdapter({ powerPreference: 'high-performance' });
+  if (!adapter) throw new Error('WebGPU has no adapter');
+  const device = await adapter.requestDevice();
+  const storage = (): GPUBuffer => device.createBuffer({ size: byteLength, usage: STORAGE | COPY_SRC | COPY_DST });
+  const [input, output] = [storage(), storage()];
+  const staging = device.createBuffer({ size: byteLength, usage: MAP_READ | COPY_DST });
+  const data = randomBytes(1, byteLength);
+
+  const read = async (buffer: GPUBuffer, size: number): Promise<Uint8Array> => {
+    const encoder = device.createCommandEncoder();
+    encoder.copyBufferToBuffer(buffer, 0, staging, 0, size);
+    device.queue.submit([encoder.finish()]);
+    await staging.mapAsync(MAP_READ, 0, size);
+    const bytes = new Uint8Array(staging.getMappedRange(0, size)).slice();
+    staging.unmap();
+    return bytes;
+  };
+  const roundTrip = (): Promise<Uint8Array> => {
+    device.queue.writeBuffer(input, 0, data);
+    return read(input, byteLength);
+  };
+  await roundTrip();
+  const withCopiesMs = await timeCalls(roundTrip);
+
+  const module = device.createShaderModule({ code: COPY_KERNEL });
+  const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
+  const entries = [input, output].map((buffer, binding) => ({ binding, resource: { buffer } }));
+  const bindings = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+  let queued = 0;
+  const submit = (): Promise<unknown> => {
+    const encoder = device.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, bindings);
+    for (; queued > 0; queued--) pass.dispatchWorkgroups(byteLength / 16 / 256);
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+    return read(output, 4);
+  };
+  const residentMs = await timeQueued(() => queued++, submit);
+  verify(
+    (await read(output, byteLength)).every((byte, index) => byte === data[index]),
+    'the copy kernel',
+  );
+  device.destroy();
+
+  const note = `${((2 * byteLength) / residentMs.median / 1e6).toFixed(0)} GB/s`;
+  return {
+    backend: 'bare-webgpu',
+    operation: 'copy-bytes',
+    size: byteLength,
+    verified: true,
+    residentMs,
+    withCopiesMs,
+    note,
+  };
+}

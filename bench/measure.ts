@@ -1,0 +1,99 @@
+// Rows of results, and the timing behind them.
+
+/** Milliseconds over several samples. */
+export interface Timing {
+  median: number;
+  low: number;
+  high: number;
+}
+
+/** One measurement, in the form that native-bench merges. */
+export interface Row {
+  backend: string;
+  operation: string;
+  /** A count of elements, points or constraints. */
+  size: number;
+  verified: true;
+  /** On data that is already where the work is done. */
+  residentMs?: Timing;
+  /** From the caller's array to the caller's array. */
+  withCopiesMs?: Timing;
+  note?: string;
+}
+
+export interface Settings {
+  /** Small sizes and few samples, to show on any adapter that the benchmark works. */
+  quick: boolean;
+}
+
+export type Group = (settings: Settings) => AsyncGenerator<Row>;
+
+/** A batch runs this long, so that the wait at its end and the clock's steps hardly count. */
+const BATCH_MS = 40;
+/** Sampling ends early after this long, once there are three samples. */
+const PATIENCE_MS = 1500;
+const SAMPLES = 9;
+
+export function summarise(samples: number[]): Timing {
+  const sorted = samples.toSorted((a, b) => a - b);
+  const at = (index: number): number => Number((sorted.at(index) ?? NaN).toPrecision(4));
+  return { median: at(sorted.length >> 1), low: at(0), high: at(-1) };
+}
+
+export async function elapsed(call: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await call();
+  return performance.now() - start;
+}
+
+/** Times whole calls. The caller has warmed them up, by checking one. */
+export async function timeCalls(call: () => Promise<unknown>, runsPerCall = 1): Promise<Timing> {
+  const samples: number[] = [];
+  const start = performance.now();
+  while (samples.length < 3 || (samples.length < SAMPLES && performance.now() - start < PATIENCE_MS)) {
+    samples.push((await elapsed(call)) / runsPerCall);
+  }
+  return summarise(samples);
+}
+
+/** Times work that returns at once, as many queued runs against one wait. */
+export async function timeQueued(queue: () => unknown, wait: () => Promise<unknown>): Promise<Timing> {
+  let runs = 1;
+  const batch = (): Promise<unknown> => {
+    for (let run = 0; run < runs; run++) queue();
+    return wait();
+  };
+  await batch();
+  while ((await elapsed(batch)) < BATCH_MS) runs *= 2;
+  return timeCalls(batch, runs);
+}
+
+export function verify(isRight: boolean, what: string): asserts isRight {
+  if (!isRight) throw new Error(`${what} gave a wrong result`);
+}
+
+/** The most bytes that live buffers held together during a call, by WebGPU's own account. */
+export async function peakGpuBytes(call: () => Promise<unknown>): Promise<number> {
+  const { createBuffer } = GPUDevice.prototype;
+  const { destroy } = GPUBuffer.prototype;
+  const live = new Set<GPUBuffer>();
+  let [bytes, peak] = [0, 0];
+  GPUDevice.prototype.createBuffer = function (descriptor) {
+    const buffer = createBuffer.call(this, descriptor);
+    live.add(buffer);
+    bytes += buffer.size;
+    peak = Math.max(peak, bytes);
+    return buffer;
+  };
+  GPUBuffer.prototype.destroy = function () {
+    if (live.delete(this)) bytes -= this.size;
+    return destroy.call(this);
+  };
+  try {
+    await call();
+    return peak;
+  } finally {
+    GPUDevice.prototype.createBuffer = createBuffer;
+    GPUBuffer.prototype.destroy = destroy;
+  }
+}

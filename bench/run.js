@@ -1,0 +1,78 @@
+// Runs the built benchmark in Chromium, and prints a table or JSON.
+
+import { parseArgs } from 'node:util';
+import { openPages } from '../scripts/lib/pages.js';
+import { fail } from '../scripts/lib/shell.js';
+
+const USAGE = 'usage: npm run bench -- [--json] [--quick] [group…], where a group may be the start of a name';
+
+/** NVIDIA's and Mesa's drivers keep compiled shaders on disk unless told not to. */
+const NO_SHADER_CACHE = { __GL_SHADER_DISK_CACHE: '0', MESA_SHADER_CACHE_DISABLE: 'true' };
+
+function readArguments() {
+  try {
+    return parseArgs({ options: { json: { type: 'boolean' }, quick: { type: 'boolean' } }, allowPositionals: true });
+  } catch (error) {
+    return fail(`${error instanceof Error ? error.message : error}\n${USAGE}`);
+  }
+}
+
+/**
+ * Calls an export of `page.ts` in a new browser.
+ * @param {string} name
+ * @param {unknown[]} args
+ */
+async function inBrowser(name, ...args) {
+  const pages = await openPages({ env: NO_SHADER_CACHE });
+  try {
+    const page = await pages.newPage();
+    const call = `import('/bench/page.js').then((bench) => bench.${name}(...${JSON.stringify(args)}))`;
+    return { value: await page.evaluate(call), driver: `Chromium ${pages.version}` };
+  } finally {
+    await pages.close();
+  }
+}
+
+/** @param {import('./measure.js').Timing | undefined} timing */
+const formatTiming = (timing) => (timing ? `${timing.median} (${timing.low}–${timing.high})` : '');
+
+/** @param {import('./measure.js').Row} row */
+function formatRow({ backend, operation, size, residentMs, withCopiesMs, note = '' }) {
+  const log = Math.log2(size);
+  const shownSize = Number.isInteger(log) ? `2^${log}` : String(size);
+  return [backend, operation, shownSize, formatTiming(residentMs), formatTiming(withCopiesMs), note];
+}
+
+/** @param {string[]} cells */
+function printLine(cells) {
+  console.log(
+    cells
+      .map((cell, column) => cell.padEnd([13, 32, 7, 28, 24][column] ?? 0))
+      .join(' ')
+      .trimEnd(),
+  );
+}
+
+const { values, positionals } = readArguments();
+const { value, driver } = await inBrowser('describe');
+const { device, software, groups } = /** @type {Awaited<ReturnType<typeof import('./page.js').describe>>} */ (value);
+const unknown = positionals.find((start) => !groups.some((group) => group.startsWith(start)));
+if (unknown) fail(`there is no group "${unknown}"; expected one of ${groups.join(', ')}\n${USAGE}`);
+if (software) console.error('This adapter is software: sizes are small, and the times say nothing about a GPU.');
+
+if (!values.json) {
+  console.log(`${device}, ${driver}. Times are medians, with the range of the samples.\n`);
+  printLine(['back end', 'operation', 'size', 'resident (ms)', 'with copies (ms)', 'note']);
+}
+const results = [];
+for (const group of groups.filter(
+  (name) => !positionals.length || positionals.some((start) => name.startsWith(start)),
+)) {
+  if (values.json) console.error(`Running ${group}`);
+  const { value: rows } = await inBrowser('run', group, { quick: software || values.quick === true });
+  for (const row of /** @type {import('./measure.js').Row[]} */ (rows)) {
+    results.push({ ...row, device, driver });
+    if (!values.json) printLine(formatRow(row));
+  }
+}
+if (values.json) console.log(JSON.stringify({ results }, null, 2));

@@ -1,0 +1,87 @@
+//! A family of kernels, compiled side by side.
+
+use std::collections::HashMap;
+
+use super::device::Device;
+use super::kernel::{Kernel, Prelude};
+use super::platform;
+use crate::error::Result;
+
+pub(crate) struct Program {
+    pipelines: HashMap<&'static str, Pipeline>,
+}
+
+#[derive(Clone)]
+pub(super) struct Pipeline {
+    pub(super) raw: wgpu::ComputePipeline,
+    pub(super) layout: wgpu::BindGroupLayout,
+}
+
+/// All that a pipeline is made from. This much is quick; the driver's work is in `compile`.
+#[derive(Clone)]
+pub(super) struct Blueprint {
+    name: &'static str,
+    module: wgpu::ShaderModule,
+    bindings: wgpu::BindGroupLayout,
+    layout: wgpu::PipelineLayout,
+}
+
+impl Program {
+    pub(super) async fn compile(device: &Device, prelude: &Prelude, kernels: &[&'static Kernel]) -> Result<Self> {
+        let draw_all = || kernels.iter().map(|kernel| Blueprint::new(&device.raw, prelude, kernel)).collect::<Vec<_>>();
+        let (blueprints, drawn) = device.scoped(draw_all);
+        let compiled = platform::compile_all(device, &blueprints).await;
+        drawn.await?;
+        let mut pipelines = HashMap::new();
+        for (blueprint, (raw, verdict)) in blueprints.into_iter().zip(compiled) {
+            verdict.await?;
+            pipelines.insert(blueprint.name, Pipeline { raw, layout: blueprint.bindings });
+        }
+        Ok(Self { pipelines })
+    }
+
+    pub(super) fn pipeline(&self, kernel: &Kernel) -> Pipeline {
+        self.pipelines.get(kernel.name).expect("a kernel runs with the program that lists it").clone()
+    }
+}
+
+impl Blueprint {
+    fn new(device: &wgpu::Device, prelude: &Prelude, kernel: &Kernel) -> Self {
+        let label = Some(kernel.name);
+        let storage = kernel.interface().bindings.iter();
+        let storage = storage.map(|&(_, writable)| wgpu::BufferBindingType::Storage { read_only: !writable });
+        let entries: Vec<_> = (0..)
+            .zip([wgpu::BufferBindingType::Uniform].into_iter().chain(storage))
+            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+                count: None,
+            })
+            .collect();
+        let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(&bindings)],
+            immediate_size: 0,
+        });
+        let source = wgpu::ShaderSource::Wgsl(prelude.complete(kernel).into());
+        let module = platform::parse(device, wgpu::ShaderModuleDescriptor { label, source });
+        Self { name: kernel.name, module, bindings, layout }
+    }
+
+    pub(super) fn compile(&self, device: &wgpu::Device) -> wgpu::ComputePipeline {
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(self.name),
+            layout: Some(&self.layout),
+            module: &self.module,
+            entry_point: Some("main"),
+            // Every kernel writes its workgroup memory before it reads it.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        })
+    }
+}

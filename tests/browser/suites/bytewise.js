@@ -1,0 +1,69 @@
+import { assert } from 'chai';
+import { createContext } from 'primeshade';
+import vectors from '../../vectors.json';
+import { allPairs, byTier, fromBytes, mod, power, randomNumbers, rejects, same, throws, toBytes } from '../support.js';
+
+const gpu = await createContext();
+
+async function checkModulus(m) {
+  const B = gpu.bytewise(m);
+  const size = B.byteLength;
+  const R = 1n << BigInt(8 * size);
+  const inverseOfR = power((m + 1n) / 2n, BigInt(8 * size), m);
+  const check = async (method, [a, b], answer, resultSize = size) => {
+    const actual = await B[method](toBytes(a, size, 'big'), toBytes(b, size, 'big'));
+    same(
+      fromBytes(actual, resultSize, 'big'),
+      a.map((left, index) => answer(left, b[index])),
+      method,
+    );
+  };
+  const any = allPairs([0n, 1n, m - 1n, R - 1n, ...randomNumbers(size, 1, size)]);
+  await check('add', any, (a, b) => mod(a + b, R));
+  await check('sub', any, (a, b) => mod(a - b, R));
+  await check('mulOperandScanning', any, (a, b) => a * b, 2 * size);
+  await check('mulProductScanning', any, (a, b) => a * b, 2 * size);
+  const reduced = any.map((values) => values.map((value) => value % m));
+  await check('addMod', reduced, (a, b) => mod(a + b, m));
+  await check('subMod', reduced, (a, b) => mod(a - b, m));
+  await check('montgomeryMul', reduced, (a, b) => mod(a * b * inverseOfR, m));
+  await check(
+    'addChain',
+    reduced.map((values) => values.slice(-3)),
+    (a, b) => mod((3n * 2n ** 1000n - 2n) * (a + b), m),
+  );
+}
+
+export default {
+  async 'secp256k1 gives the known answers'() {
+    const B = gpu.bytewise();
+    const column = (key, size = 32) =>
+      toBytes(
+        vectors.secp256k1_bytewise.map((row) => BigInt(row[key])),
+        size,
+        'big',
+      );
+    for (const method of ['add', 'sub', 'addMod', 'subMod', 'montgomeryMul', 'addChain']) {
+      same(await B[method](column('a'), column('b')), column(method), method);
+    }
+    for (const method of ['mulOperandScanning', 'mulProductScanning']) {
+      same(await B[method](column('a'), column('b')), column('product', 64), method);
+    }
+  },
+
+  async 'other moduli agree with BigInt'() {
+    for (const m of [251n, 2n ** 521n - 1n, ...byTier([], [2n ** 384n - 317n, 2n ** 2048n - 1557n])])
+      await checkModulus(m);
+  },
+
+  async 'bad operands and moduli are named'() {
+    const B = gpu.bytewise(251n);
+    await rejects(B.addMod(Uint8Array.of(1, 2, 251), Uint8Array.of(1, 2, 3)), 'invalid-input', /index 2 of a/);
+    await rejects(B.add(Uint32Array.of(1), Uint8Array.of(1)), 'invalid-input', /a is a Uint32Array/);
+    await rejects(B.add(Uint8Array.of(1, 2), Uint8Array.of(1)), 'invalid-input', /2 and 1 numbers/);
+    throws(() => gpu.bytewise(256n), 'invalid-input', /odd/);
+    throws(() => gpu.bytewise(-7n), 'invalid-input', /-7n/);
+    throws(() => gpu.bytewise(251), 'invalid-input', /251n/);
+    assert.deepEqual(await B.addMod(Uint8Array.of(1), Uint8Array.of(250)), Uint8Array.of(0));
+  },
+};

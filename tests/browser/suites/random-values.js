@@ -1,0 +1,90 @@
+// Seeded random JavaScript values, passed to every public method.
+
+import { assert } from 'chai';
+import { createContext, PrimeshadeError } from 'primeshade';
+import { byTier, range, seeded, stillWorks } from '../support.js';
+
+const next = seeded(11);
+const pick = (list) => list[next() % list.length];
+
+const [gpu, foreign] = [await createContext({ memoryBudget: 2 ** 16 }), await createContext()];
+const F = gpu.field('goldilocks');
+
+function disposed(object) {
+  object.dispose();
+  return object;
+}
+
+function detached(array) {
+  array.buffer.transfer();
+  return array;
+}
+
+const OPTION_NAMES = ['columns', 'shift', 'inputOrder', 'outputOrder', 'logBlowup', 'endian', 'montgomery', 'root'];
+const PLAIN = [undefined, null, true, 0, 1, 2, -1, 0.5, 31, 2 ** 32, 2 ** 53, NaN, Infinity, Symbol('symbol')];
+const BIGINTS = [0n, 1n, -1n, 7n, 251n, F.modulus, -F.modulus, 2n ** 64n, 2n ** 5000n + 1n];
+const TEXTS = ['', 'goldilocks', 'bit-reversed', 'big', '7', '\ud800', 'x'.repeat(1000)];
+
+const MAKERS = [
+  () => pick(PLAIN),
+  () => pick(BIGINTS),
+  () => pick(TEXTS),
+  () => new (pick([Uint8Array, Uint32Array, BigUint64Array]))(pick([0, 1, 2, 3, 4, 8, 16])),
+  () => new BigUint64Array(4).fill(2n ** 64n - 1n),
+  () => pick([new Float64Array(4), new DataView(new ArrayBuffer(8)), new ArrayBuffer(8), detached(new Uint8Array(8))]),
+  () =>
+    pick([[], [1n, 2n], [1, 2], new Map(), () => {}, Object.create(null), Object.create(Uint8Array.prototype), F, gpu]),
+  () => pick([F, foreign.field('goldilocks')]).upload(new BigUint64Array(pick([0, 4]))),
+  () => disposed(F.upload(new BigUint64Array(4))),
+  () =>
+    Object.fromEntries(range(1 + (next() % 2)).map(() => [pick(OPTION_NAMES), pick([...PLAIN, ...BIGINTS, ...TEXTS])])),
+];
+
+const TARGETS = [
+  () => gpu,
+  () => F,
+  () => F.upload(new BigUint64Array(4)),
+  () => disposed(F.upload(new BigUint64Array(4))),
+  () => gpu.bytewise(251n),
+];
+
+const methodsOf = (object) =>
+  Object.entries(Object.getOwnPropertyDescriptors(Object.getPrototypeOf(object)))
+    .filter(([name, { value }]) => typeof value === 'function' && name !== 'constructor')
+    .map(([name]) => name)
+    .filter((name) => object !== gpu || name !== 'dispose');
+
+async function settles(what, call) {
+  try {
+    return await call();
+  } catch (error) {
+    assert.instanceOf(error, PrimeshadeError, `${what} threw ${error?.stack}`);
+    assert.oneOf(error.code, ['invalid-input', 'too-large', 'disposed'], `${what}: ${error.message}`);
+  }
+}
+
+export default {
+  async 'every method gives a result or a PrimeshadeError'() {
+    let results = 0;
+    for (const makeTarget of TARGETS) {
+      for (const method of methodsOf(makeTarget())) {
+        for (const _ of range(byTier(60, 1000))) {
+          const [target, args] = [makeTarget(), range(next() % 4).map(() => pick(MAKERS)())];
+          const result = await settles(method, () => target[method](...args));
+          results += result !== undefined;
+          for (const value of [target, result, ...args]) if (value?.lde && value.dispose) value.dispose();
+        }
+      }
+    }
+    assert.isAbove(results, 300);
+    await stillWorks(gpu);
+  },
+
+  async 'so does createContext'() {
+    for (const _ of range(60)) {
+      const value = pick(MAKERS)();
+      const options = pick([value, { limits: value }, { memoryBudget: value }, { limits: { maxBufferSize: value } }]);
+      (await settles('createContext', () => createContext(options)))?.dispose();
+    }
+  },
+};

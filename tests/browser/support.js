@@ -1,0 +1,101 @@
+// Seeded data, BigInt oracles and assertions for the suites. None of it uses the library's own encoding.
+
+import { assert } from 'chai';
+import { PrimeshadeError } from 'primeshade';
+
+export const GOLDILOCKS = 2n ** 64n - 2n ** 32n + 1n;
+
+export const byTier = (quick, full) => (globalThis.FULL_TIER ? full : quick);
+export const range = (length) => Array.from({ length }, (_, index) => index);
+export const mod = (value, p) => ((value % p) + p) % p;
+
+/** A seeded source of 32-bit words (xorshift). */
+export function seeded(seed) {
+  let state = Math.imul(seed + 1, 0x9e3779b1) | 1;
+  return () => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return state >>> 0;
+  };
+}
+
+export function randomBytes(seed, length) {
+  const next = seeded(seed);
+  return Uint8Array.from({ length }, () => next() >>> 24);
+}
+
+export function toBytes(values, size, endian = 'little') {
+  const shift = (place) => BigInt(8 * (endian === 'big' ? size - 1 - place : place));
+  return Uint8Array.from(values.flatMap((value) => range(size).map((place) => Number((value >> shift(place)) & 255n))));
+}
+
+export function fromBytes(data, size, endian = 'little') {
+  const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  return range(bytes.length / size).map((index) => {
+    const digits = bytes.slice(index * size, (index + 1) * size);
+    return (endian === 'big' ? digits : digits.reverse()).reduce((sum, digit) => sum * 256n + BigInt(digit), 0n);
+  });
+}
+
+export const randomNumbers = (seed, count, size) => fromBytes(randomBytes(seed, count * size), size);
+
+export function allPairs(values) {
+  return [values.flatMap((a) => values.map(() => a)), values.flatMap(() => values)];
+}
+
+export function power(base, exponent, p) {
+  let result = 1n;
+  for (const bit of exponent.toString(2)) result = (result * result * (bit === '1' ? base : 1n)) % p;
+  return result;
+}
+
+/** Each column's polynomial at shift·root^k, for k below `points`, by Horner's rule. */
+export function evaluate(matrix, { p, root, shift = 1n, columns = 1, points = matrix.length / columns }) {
+  return range(points * columns).map((index) => {
+    const x = shift * power(root, BigInt(Math.floor(index / columns)), p);
+    return matrix.reduceRight(
+      (sum, term, place) => (place % columns === index % columns ? (sum * x + term) % p : sum),
+      0n,
+    );
+  });
+}
+
+export function bitReversed(matrix, columns = 1) {
+  const rows = (count) => (count === 1 ? [0] : [0, 1].flatMap((low) => rows(count / 2).map((row) => 2 * row + low)));
+  return rows(matrix.length / columns).flatMap((row) => [...matrix.slice(row * columns, (row + 1) * columns)]);
+}
+
+/** Like `deepEqual` for long arrays, naming only the first difference. */
+export function same(actual, expected, what = 'the result') {
+  assert.equal(actual.length, expected.length, `the length of ${what}`);
+  const index = actual.findIndex((value, place) => value !== expected[place]);
+  assert(index < 0, `${what} has ${actual[index]} at index ${index}; expected ${expected[index]}`);
+}
+
+function checkError(error, code, cause) {
+  assert.instanceOf(error, PrimeshadeError, `expected an error about ${cause}, and got ${error?.stack ?? error}`);
+  assert.equal(error.code, code, error.message);
+  assert.match(error.message, cause);
+}
+
+/** Takes the promise itself, so a call that throws in place of rejecting fails the test. */
+export async function rejects(promise, code, cause = /./) {
+  checkError(await promise.then(() => 'a result').catch((error) => error), code, cause);
+}
+
+export function throws(call, code, cause = /./) {
+  let thrown = 'a result';
+  try {
+    call();
+  } catch (error) {
+    thrown = error;
+  }
+  checkError(thrown, code, cause);
+}
+
+/** Shows that a context computes right answers. */
+export async function stillWorks(gpu) {
+  const F = gpu.field('goldilocks');
+  same(await F.ntt(BigUint64Array.of(3n, 1n)), [4n, 2n]);
+}
