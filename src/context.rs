@@ -10,6 +10,7 @@ use crate::bytewise::Bytewise;
 use crate::error::{Result, ensure};
 use crate::field::{Field, FieldOptions, Prime, modulus_named};
 use crate::gpu::{Device, Gpu, Info, PowerPreference, lock};
+use crate::msm::{Curve, CurveOptions};
 
 /// Which GPU a context uses, and how much of it.
 #[derive(Clone, Debug, Default)]
@@ -97,6 +98,11 @@ impl Context {
             primes.insert(modulus.clone(), Arc::new(Prime::new(modulus.clone())?));
         }
         Field::new(self.gpu.clone(), primes[modulus].clone(), options)
+    }
+
+    /// The curve `bn254.g1`, `bn254.g2`, `bls12_381.g1`, `bls12_381.g2` or `secp256k1`.
+    pub fn curve(&self, name: &str, options: &CurveOptions) -> Result<Curve> {
+        Curve::new(name, options, |name, options| self.field(name, options))
     }
 
     /// Radix-2^8 arithmetic for an odd modulus of up to 2048 bits, or by default for secp256k1's p.

@@ -24,12 +24,15 @@
 
 mod bytewise;
 mod context;
+mod curve;
 mod error;
 mod field;
 mod gpu;
+mod msm;
 mod ntt;
 #[cfg(test)]
 mod shader_tests;
+mod task;
 #[cfg(all(target_arch = "wasm32", feature = "npm"))]
 mod web;
 
@@ -40,4 +43,6 @@ pub use crate::context::{Context, ContextOptions};
 pub use crate::error::{Error, ErrorCode, Result};
 pub use crate::field::{Endian, Field, FieldOptions, Vector, Word};
 pub use crate::gpu::{Info, Limits, PowerPreference};
+pub use crate::msm::{Bases, Curve, CurveOptions};
 pub use crate::ntt::{NttOptions, Order};
+pub use crate::task::{Progress, TaskOptions};

@@ -78,3 +78,13 @@ fn bytewise_shaders_translate() {
         crate::bytewise::KERNELS.iter().for_each(|kernel| translates(&prelude, kernel));
     }
 }
+
+#[test]
+fn curve_shaders_translate() {
+    for record in &crate::curve::RECORDS {
+        let base = Prime::new(modulus_named(record.base_field).unwrap()).unwrap();
+        for prelude in record.preludes(&base, &modulus_named(record.scalar_field).unwrap(), 128, false) {
+            crate::msm::KERNELS.iter().for_each(|kernel| translates(&prelude, kernel));
+        }
+    }
+}

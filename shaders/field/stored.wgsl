@@ -31,3 +31,14 @@ fn from_number(number: Number) -> Stored {
     }
     return from_words(words);
 }
+
+fn with_bytes_reversed(stored: Stored) -> Stored {
+    let words = to_words(stored);
+    var reversed = Words();
+    // @unroll
+    for (var i = 0; i < WORDS; i++) {
+        let word = words[WORDS - 1 - i];
+        reversed[i] = (word << 24u) | ((word & 0xff00u) << 8u) | ((word >> 8u) & 0xff00u) | (word >> 24u);
+    }
+    return from_words(reversed);
+}

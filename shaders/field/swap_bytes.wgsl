@@ -13,12 +13,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if index >= params.count {
         return;
     }
-    let words = to_words(values[index]);
-    var swapped = Words();
-    // @unroll
-    for (var i = 0; i < WORDS; i++) {
-        let word = words[WORDS - 1 - i];
-        swapped[i] = (word << 24u) | ((word & 0xff00u) << 8u) | ((word >> 8u) & 0xff00u) | (word >> 24u);
-    }
-    values[index] = from_words(swapped);
+    values[index] = with_bytes_reversed(values[index]);
 }

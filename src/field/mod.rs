@@ -24,6 +24,7 @@ pub(crate) use self::prelude::field_preludes;
 pub(crate) use self::prelude::storage_prelude;
 pub(crate) use self::prime::{Prime, modulus_named};
 pub(crate) use self::self_test::sample_values;
+pub(crate) use self::vector::to_words;
 pub use self::vector::{Vector, Word};
 use crate::error::{Result, ensure};
 use crate::gpu::Gpu;
@@ -76,8 +77,8 @@ impl FieldOptions {
 pub struct Field {
     pub(crate) gpu: Gpu,
     pub(crate) prime: Arc<Prime>,
-    endian: Endian,
-    montgomery: bool,
+    pub(crate) endian: Endian,
+    pub(crate) montgomery: bool,
     /// The root of unity of order 2^i, for each i that the field's root allows.
     pub(crate) roots: Arc<[BigUint]>,
 }

@@ -29,18 +29,15 @@ pub(crate) fn field_preludes(prime: &Prime, workgroup_size: u32, software: bool)
     let modulus = &prime.modulus;
     let range = prime.stored_range();
     let limb_range = BigUint::from(1u32) << LIMB_BITS;
-    let limbs = |value: &BigUint| -> Vec<u32> {
-        (0..prime.limbs).map(|index| low_word(&((value >> (LIMB_BITS * index)) % &limb_range))).collect()
-    };
     // The least multiple of p from which any stored value or product can be subtracted.
     let bias = (&range / modulus + 1u32) * modulus;
     // An odd number's order modulo 2^22 divides 2^20.
     let inverse = modulus.modpow(&BigUint::from((1u32 << 20) - 1), &limb_range);
 
     let wide = storage
-        .array("MODULUS", &limbs(modulus))
-        .array("BIAS", &limbs(&bias))
-        .array("ONE", &limbs(&prime.kernel_radix[0]))
+        .array("MODULUS", &prime.limbs_of(modulus))
+        .array("BIAS", &prime.limbs_of(&bias))
+        .array("ONE", &prime.limbs_of(&prime.kernel_radix[0]))
         .constant("MODULUS_INVERSE", low_word(&(&limb_range - inverse)))
         .line(wgsl!("field/wide"));
     let wide = if modulus << 4 > range {
@@ -51,7 +48,7 @@ pub(crate) fn field_preludes(prime: &Prime, workgroup_size: u32, software: bool)
     };
 
     let multipliers = [wgsl!("field/multiply_float"), wgsl!("field/multiply_integer")];
-    multipliers[usize::from(software)..].iter().map(|multiplier| wide.clone().line(multiplier)).collect()
+    multipliers[usize::from(software)..].iter().map(|multiplier| wide.clone().on_demand("mul", multiplier)).collect()
 }
 
 fn low_word(value: &BigUint) -> u32 {

@@ -85,9 +85,9 @@ pub(crate) struct Prime {
     /// The default root of unity, of the largest order that is a power of two.
     pub(super) root: BigUint,
     /// R = 2^(32·words) and its inverse: the factor in users' Montgomery form.
-    pub(super) stored_radix: [BigUint; 2],
+    pub(crate) stored_radix: [BigUint; 2],
     /// ρ and its inverse: the factor that a kernel's `mul` divides by.
-    pub(super) kernel_radix: [BigUint; 2],
+    pub(crate) kernel_radix: [BigUint; 2],
 }
 
 impl Prime {
@@ -157,6 +157,17 @@ impl Prime {
     /// The words of the parameter by which a kernel's `mul` multiplies by `value`.
     pub(crate) fn kernel_factor(&self, value: &BigUint) -> Vec<u32> {
         self.mul(value, &self.kernel_radix[0]).to_u32_digits()
+    }
+
+    /// A value as the limbs of a wide field's `Element`.
+    pub(super) fn limbs_of(&self, value: &BigUint) -> Vec<u32> {
+        let limb = |index: u32| (value >> (LIMB_BITS * index)).iter_u32_digits().next().unwrap_or(0) % (1 << LIMB_BITS);
+        (0..self.limbs).map(limb).collect()
+    }
+
+    /// The limbs of a value in the multiplier's Montgomery form.
+    pub(crate) fn kernel_limbs(&self, value: &BigUint) -> Vec<u32> {
+        self.limbs_of(&self.mul(value, &self.kernel_radix[0]))
     }
 }
 

@@ -20,6 +20,10 @@ impl Word for u8 {}
 impl Word for u32 {}
 impl Word for u64 {}
 
+pub(crate) fn to_words<W: Word>(bytes: &[u8]) -> Vec<W> {
+    bytes.chunks(size_of::<W>()).map(bytemuck::pod_read_unaligned).collect()
+}
+
 /// Field elements that stay on the GPU. Dropping a vector frees its memory.
 ///
 /// Operations queue their work, change the vector in place and return at once. They fail only for

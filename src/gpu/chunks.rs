@@ -56,6 +56,13 @@ impl Chunks {
         self.buffers.iter().zip(self.chunking.spans().map(|(_, count)| count))
     }
 
+    /// An item's buffer with its index there, and the count of items from it to that buffer's end.
+    pub(crate) fn locate(&self, index: u32) -> ((&Buffer, u32), u32) {
+        let Chunking { length, per_chunk, .. } = self.chunking;
+        let within = index % per_chunk;
+        ((&self.buffers[(index / per_chunk) as usize], within), (per_chunk - within).min(length - index))
+    }
+
     /// A copy in buffers of its own.
     pub(crate) fn duplicate(&self, gpu: &Gpu) -> Result<Self> {
         let mut copy = self.clone();

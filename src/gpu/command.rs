@@ -43,6 +43,10 @@ pub(super) enum Action {
         offset: u64,
         size: u64,
     },
+    /// Zeroes the start of the operand.
+    Clear {
+        size: u64,
+    },
 }
 
 /// A kernel run that is being described. Parameters that are not set are zero.
@@ -137,6 +141,10 @@ pub(super) fn submit(device: &Device, params: &wgpu::Buffer, commands: &[Ready])
                 drop(pass.take());
                 let [from, to] = [0, 1].map(|index| &operands[index].allocation.raw);
                 encoder.copy_buffer_to_buffer(from, *offset, to, 0, *size);
+            }
+            Action::Clear { size } => {
+                drop(pass.take());
+                encoder.clear_buffer(&operands[0].allocation.raw, 0, Some(*size));
             }
         }
     }

@@ -75,12 +75,15 @@ impl Kernel {
 pub(crate) struct Prelude {
     constants: Vec<(&'static str, u32)>,
     source: String,
+    /// Functions by name, with their source. Each may call those before it.
+    optional: Vec<(&'static str, &'static str)>,
     unrolls: bool,
 }
 
 impl Prelude {
     pub(crate) fn new(workgroup_size: u32) -> Self {
-        let empty = Self { constants: Vec::new(), source: wgsl!("dispatch").into(), unrolls: true };
+        let empty =
+            Self { constants: Vec::new(), source: wgsl!("dispatch").into(), optional: Vec::new(), unrolls: true };
         empty.constant("WORKGROUP_SIZE", workgroup_size)
     }
 
@@ -97,8 +100,17 @@ impl Prelude {
 
     /// Adds a constant `array<u32, N>`.
     pub(crate) fn array(self, name: &str, values: &[u32]) -> Self {
-        let literals: Vec<String> = values.iter().map(|value| format!("{value:#x}u")).collect();
-        self.line(format_args!("const {name} = array({});", literals.join(", ")))
+        self.line(format_args!("const {name} = array({});", Self::literals(values)))
+    }
+
+    pub(crate) fn literals(values: &[u32]) -> String {
+        values.iter().map(|value| format!("{value:#x}u")).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Adds a long function to the shaders that call it, which saves the others from parsing it.
+    pub(crate) fn on_demand(mut self, function: &'static str, source: &'static str) -> Self {
+        self.optional.push((function, source));
+        self
     }
 
     pub(crate) fn line(mut self, source: impl Display) -> Self {
@@ -108,7 +120,13 @@ impl Prelude {
 
     /// The whole shader for one kernel.
     pub(crate) fn complete(&self, kernel: &Kernel) -> String {
-        let source = self.source.clone() + kernel.source;
+        let mut source = self.source.clone() + kernel.source;
+        for (function, definition) in self.optional.iter().rev() {
+            let call = format!("{function}(");
+            if source.lines().any(|line| line.contains(&call) && !line.trim_start().starts_with("//")) {
+                source += definition;
+            }
+        }
         if self.unrolls { unroll(&source, &self.constants) } else { source }
     }
 }

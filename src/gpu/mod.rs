@@ -28,6 +28,8 @@ pub(crate) use self::kernel::{Kernel, Prelude, kernel, wgsl};
 pub use self::limits::Limits;
 pub(crate) use self::memory::Buffer;
 use self::memory::{Filled, Pool, Usage};
+#[cfg(all(target_arch = "wasm32", feature = "npm"))]
+pub(crate) use self::platform::JsBytes;
 use self::queue::Queue;
 pub(crate) use self::self_test::{Candidates, Trusted};
 pub(crate) use self::transfer::{ByteSink, ByteSource};
@@ -89,6 +91,18 @@ impl Gpu {
 
     pub(crate) fn memory_budget(&self) -> u64 {
         self.0.pool.budget
+    }
+
+    /// The bytes that the budget has left, once cached tables make way.
+    pub(crate) fn spare_memory(&self) -> u64 {
+        let tables =
+            lock(&self.0.tables).iter().filter(|(_, table)| !table.is_shared()).map(|(_, table)| table.size()).sum();
+        self.0.pool.spare_bytes().saturating_add(tables)
+    }
+
+    /// The bound on one submit's work, as a rough count of 32-bit operations.
+    pub(crate) fn work_per_submit(&self) -> u64 {
+        self.0.queue.work_per_submit
     }
 
     pub(crate) fn dispose(&self) {
@@ -163,7 +177,7 @@ impl Gpu {
     }
 
     /// Submits every queued command, waiting for self-tests on the way.
-    async fn flush(&self) {
+    pub(crate) async fn flush(&self) {
         while let Some(self_test) = self.0.queue.submit_ready() {
             let _ = self_test.await;
         }

@@ -44,6 +44,9 @@ pub(super) async fn compile_all(device: &Device, blueprints: &[Blueprint]) -> Ve
     std::thread::scope(|scope| {
         let compile = |blueprint| scope.spawn(move || device.scoped(|| Blueprint::compile(blueprint, &device.raw)));
         let threads: Vec<_> = blueprints.iter().map(compile).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
     })
 }

@@ -75,7 +75,7 @@ impl Queue {
         let mut blocker = None;
         while let Some(next) = state.waiting.front() {
             let pipeline = match &next.action {
-                Action::Copy { .. } => Ok(None),
+                Action::Copy { .. } | Action::Clear { .. } => Ok(None),
                 Action::Dispatch { program, kernel, .. } => match program.peek() {
                     Some(outcome) => outcome.clone().map(|program| Some(program.pipeline(kernel))),
                     None => {

@@ -22,7 +22,7 @@ pub(crate) trait ByteSource {
     fn byte_length(&self) -> u64;
 
     /// Copies bytes from `start` to the host's own memory.
-    fn copy_to(&self, start: u64, into: &mut [u8]);
+    fn copy_to(&self, start: u64, into: &mut [u8]) -> Result<()>;
 
     /// Writes a range, whose length is a multiple of 4, straight to a buffer.
     fn upload(&self, range: Range<u64>, target: &UploadTarget<'_>) -> Result<()>;
@@ -47,8 +47,9 @@ impl ByteSource for [u8] {
         self.len() as u64
     }
 
-    fn copy_to(&self, start: u64, into: &mut [u8]) {
+    fn copy_to(&self, start: u64, into: &mut [u8]) -> Result<()> {
         into.copy_from_slice(&self[start as usize..][..into.len()]);
+        Ok(())
     }
 
     fn upload(&self, range: Range<u64>, target: &UploadTarget<'_>) -> Result<()> {
@@ -97,7 +98,7 @@ impl Gpu {
             let (written, verdict) = device.scoped(|| {
                 if whole_words < size {
                     let mut last_word = [0; 4];
-                    source.copy_to(start + whole_words, &mut last_word[..size as usize % 4]);
+                    source.copy_to(start + whole_words, &mut last_word[..size as usize % 4])?;
                     last_word.upload(0..4, &target(whole_words))?;
                 }
                 source.upload(start..start + whole_words, &target(0))
@@ -125,6 +126,15 @@ impl Gpu {
     /// Queues a copy of one buffer into another of the same size.
     pub(crate) fn copy(&self, from: &Buffer, to: &Buffer) {
         self.copy_range(from, 0..from.size(), to);
+    }
+
+    /// Queues the zeroing of a buffer's first bytes, a multiple of 4.
+    pub(crate) fn clear(&self, buffer: &Buffer, size: u64) {
+        self.enqueue(Command {
+            action: Action::Clear { size },
+            operands: vec![Operand::new(buffer, true)],
+            work: 4 * size,
+        });
     }
 
     fn copy_range(&self, from: &Buffer, range: Range<u64>, to: &Buffer) {

@@ -3,6 +3,7 @@ use wasm_bindgen::prelude::*;
 
 use super::completion;
 use crate::error::Result;
+use crate::gpu::JsBytes;
 use crate::{Bytewise, BytewiseBatch, BytewiseOperation};
 
 #[wasm_bindgen]
@@ -16,8 +17,8 @@ impl RawBytewise {
     }
 
     /// Opcodes count the operations from 1, in the order of their declaration.
-    pub fn computing(&self, opcode: usize, a: &Uint8Array, b: &Uint8Array) -> Result<RawBatch> {
-        self.0.computing(BytewiseOperation::ALL[opcode - 1], a, b).map(RawBatch)
+    pub fn computing(&self, opcode: usize, a: Uint8Array, b: Uint8Array) -> Result<RawBatch> {
+        self.0.computing(BytewiseOperation::ALL[opcode - 1], &JsBytes::from(a), &b.into()).map(RawBatch)
     }
 }
 
@@ -32,7 +33,7 @@ impl RawBatch {
     }
 
     /// Reads the results into an array of their size, and frees the batch.
-    pub fn drain(self, mut into: Uint8Array) -> Promise {
-        completion(async move { self.0.read_to(&mut into).await })
+    pub fn drain(self, into: Uint8Array) -> Promise {
+        completion(async move { self.0.read_to(&mut JsBytes::from(into)).await })
     }
 }

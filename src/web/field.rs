@@ -4,6 +4,7 @@ use wasm_bindgen::prelude::*;
 use super::{completion, natural, residue};
 use crate::error::Result;
 use crate::field::Binary;
+use crate::gpu::JsBytes;
 use crate::ntt::{Kind, Transform};
 use crate::{Field, NttOptions, Order, Vector};
 
@@ -89,20 +90,21 @@ impl RawField {
         completion(async move { field.ready().await })
     }
 
-    pub fn upload(&self, data: &Uint8Array) -> Result<RawVector> {
-        self.0.upload_from(data).map(RawVector)
+    pub fn upload(&self, data: Uint8Array) -> Result<RawVector> {
+        self.0.upload_from(&JsBytes::from(data)).map(RawVector)
     }
 
-    pub fn combined(&self, operation: RawBinary, a: &Uint8Array, b: &Uint8Array) -> Result<RawVector> {
-        self.0.combined(operation.into(), a, b).map(RawVector)
+    pub fn combined(&self, operation: RawBinary, a: Uint8Array, b: Uint8Array) -> Result<RawVector> {
+        self.0.combined(operation.into(), &JsBytes::from(a), &b.into()).map(RawVector)
     }
 
-    pub fn inverted(&self, data: &Uint8Array) -> Result<RawVector> {
-        self.0.inverted(data).map(RawVector)
+    pub fn inverted(&self, data: Uint8Array) -> Result<RawVector> {
+        self.0.inverted(&JsBytes::from(data)).map(RawVector)
     }
 
-    pub fn transformed(&self, data: &Uint8Array, transform: RawTransform) -> Result<RawVector> {
-        Transform::of_source(&self.0, data, transform.kind, &transform.options_for(&self.0)).map(RawVector)
+    pub fn transformed(&self, data: Uint8Array, transform: RawTransform) -> Result<RawVector> {
+        Transform::of_source(&self.0, &JsBytes::from(data), transform.kind, &transform.options_for(&self.0))
+            .map(RawVector)
     }
 }
 
@@ -165,15 +167,16 @@ impl RawVector {
     }
 
     /// Reads the contents as they are now, whatever is done to the vector meanwhile.
-    pub fn read(&self, mut into: Uint8Array) -> Result<Promise> {
+    pub fn read(&self, into: Uint8Array) -> Result<Promise> {
         let (snapshot, gpu) = (self.0.snapshot(into.length().into())?, self.0.field.gpu.clone());
+        let mut into = JsBytes::from(into);
         Ok(completion(async move { snapshot.read(&gpu, &mut into).await }))
     }
 
     /// Reads the contents into an array of their size, and frees the vector.
-    pub fn drain(self, mut into: Uint8Array) -> Promise {
+    pub fn drain(self, into: Uint8Array) -> Promise {
         let gpu = self.0.field.gpu.clone();
         let snapshot = self.0.into_snapshot();
-        completion(async move { snapshot.read(&gpu, &mut into).await })
+        completion(async move { snapshot.read(&gpu, &mut JsBytes::from(into)).await })
     }
 }

@@ -4,6 +4,7 @@ mod bad_input;
 mod bytewise;
 mod elementwise;
 mod memory;
+mod msm;
 mod support;
 mod transform_peers;
 mod transforms;

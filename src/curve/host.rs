@@ -1,0 +1,64 @@
+//! The little curve arithmetic that is left to the host.
+
+use ark_ec::short_weierstrass::{Projective, SWCurveConfig};
+use ark_ec::{AdditiveGroup, AffineRepr, CurveGroup};
+use ark_ff::{Field, PrimeField, Zero};
+use num_bigint::BigUint;
+
+use crate::error::{Error, ErrorCode, Result};
+
+/// A term 2^shift·P of an MSM's result. P is x, y, zz and zzz, as `shaders/curve/accumulator.wgsl` stores it.
+pub(crate) struct WindowSum {
+    pub(crate) shift: u32,
+    pub(crate) bytes: Vec<u8>,
+}
+
+pub(crate) fn values<F: Field>(elements: &[F]) -> Vec<BigUint> {
+    elements.iter().flat_map(F::to_base_prime_field_elements).map(|part| part.into_bigint().into()).collect()
+}
+
+/// Affine x and y, or zeros for infinity.
+pub(crate) fn coordinates<C: SWCurveConfig>(point: Projective<C>) -> Vec<BigUint> {
+    let (x, y) = point.into_affine().xy().unwrap_or_default();
+    values(&[x, y])
+}
+
+/// Splits little-endian bytes evenly among `N` elements, and takes each part's residue.
+pub(crate) fn elements<F: Field, const N: usize>(bytes: &[u8]) -> [F; N] {
+    let degree = F::extension_degree() as usize;
+    let mut parts = bytes.chunks(bytes.len() / (N * degree)).map(F::BasePrimeField::from_le_bytes_mod_order);
+    [(); N].map(|()| F::from_base_prime_field_elems(parts.by_ref().take(degree)).expect("the bytes split evenly"))
+}
+
+/// Double and add. arkworks' own is no faster in wasm, and its endomorphisms would add much code.
+pub(crate) fn scaled<C: SWCurveConfig>(point: Projective<C>, scalar: &BigUint) -> Projective<C> {
+    let mut sum = Projective::zero();
+    for bit in (0..scalar.bits()).rev() {
+        sum.double_in_place();
+        if scalar.bit(bit) {
+            sum += point;
+        }
+    }
+    sum
+}
+
+/// The sum of the terms, by Horner's rule.
+pub(crate) fn total<C: SWCurveConfig>(sums: &[WindowSum]) -> Result<Projective<C>> {
+    let mut total = Projective::<C>::zero();
+    for shift in (0..=sums.iter().map(|sum| sum.shift).max().unwrap_or(0)).rev() {
+        total.double_in_place();
+        for sum in sums.iter().filter(|sum| sum.shift == shift) {
+            // Only the ratios x/zz and y/zzz matter, so the multiplier's Montgomery factor cancels.
+            let [x, y, zz, zzz] = elements::<C::BaseField, 4>(&sum.bytes);
+            let z = zz * zzz;
+            total += Projective::new_unchecked(x * zzz * z, y * zz * z.square(), z);
+        }
+    }
+    let Projective { x, y, z } = total;
+    let is_on_curve = z.is_zero() || y.square() == x.square() * x + C::COEFF_B * (z.square() * z).square();
+    if is_on_curve { Ok(total) } else { Err(off_curve()) }
+}
+
+pub(crate) fn off_curve() -> Error {
+    Error::new(ErrorCode::Internal, "the GPU gave a point that is not on the curve")
+}

@@ -1,0 +1,120 @@
+//! Points that stay on the GPU.
+
+use std::fmt;
+
+use super::{Curve, Msm, run_all};
+use crate::error::{Result, ensure};
+use crate::field::{Endian, Vector, Word, to_words};
+use crate::gpu::{ByteSource, Chunking, Chunks, Kernel, kernel};
+use crate::task::TaskOptions;
+
+pub(super) static IMPORT: Kernel = kernel!("curve/import");
+
+/// Checked points on the GPU, for any number of MSMs. Clones share them, and dropping the last frees them.
+#[derive(Clone)]
+pub struct Bases {
+    pub(super) curve: Curve,
+    /// As `shaders/curve/import.wgsl` leaves them.
+    pub(super) chunks: Chunks,
+}
+
+impl Curve {
+    pub(crate) async fn upload_from(&self, points: &(impl ByteSource + ?Sized), task: &TaskOptions) -> Result<Bases> {
+        let (gpu, prime) = (&self.base.gpu, &self.base.prime);
+        let chunking = Chunking::new(self.count_points(points)?, self.point_bytes(), gpu.limits())?;
+        gpu.check_room(&[chunking.sizes(), vec![4]].concat())?;
+        task.report("upload", 0.0);
+        let program = self.program();
+        let chunks = Chunks { chunking, buffers: gpu.upload(points, &chunking.sizes())? };
+        let first_off_curve = gpu.upload_words(&[u32::MAX])?;
+        task.report("upload", 0.5);
+
+        let factor = prime.kernel_factor(&(&prime.kernel_radix[0] * &self.base.encoding_factor()[1]));
+        for (buffer, (start, count)) in chunks.buffers.iter().zip(chunking.spans()) {
+            gpu.dispatch(&program, &IMPORT)
+                .set("count", count)
+                .set("chunk_start", start)
+                .set("big_endian", self.base.endian == Endian::Big)
+                .set_words("factor", &factor)
+                .bind("bases", buffer)
+                .bind("first_off_curve", &first_off_curve)
+                .threads(count, 6 * self.product_work());
+        }
+        let index = gpu.read_words(&first_off_curve, 1).await?[0];
+        ensure!(
+            index == u32::MAX,
+            InvalidInput,
+            "the point at index {index} is not on the curve; expected x and y of {self:?}, or zeros for infinity"
+        );
+        task.report("upload", 1.0);
+        Ok(Bases { curve: self.clone(), chunks })
+    }
+}
+
+impl Bases {
+    /// The count of points.
+    pub fn len(&self) -> usize {
+        self.chunks.chunking.length as usize
+    }
+
+    /// Whether there are no points.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The sum of each of the first points times its scalar. There may be fewer scalars than points.
+    pub async fn msm<W: Word>(&self, scalars: &[W], task: &TaskOptions) -> Result<Vec<W>> {
+        Ok(to_words(&self.msm_from(bytemuck::cast_slice::<W, u8>(scalars), task).await?))
+    }
+
+    /// Like [`Bases::msm`], with the values of a vector of the scalar field, whatever its encoding.
+    pub async fn msm_vector<W: Word>(&self, scalars: &Vector, task: &TaskOptions) -> Result<Vec<W>> {
+        Ok(to_words(&self.sum(self.plain_scalars(scalars)?, task).await?))
+    }
+
+    pub(crate) async fn msm_from(&self, scalars: &(impl ByteSource + ?Sized), task: &TaskOptions) -> Result<Vec<u8>> {
+        self.check_count(self.curve.count_scalars(scalars)?)?;
+        self.sum(self.curve.scalar.upload_from(scalars)?.chunks, task).await
+    }
+
+    /// The vector's present values, which later changes to it leave alone.
+    pub(crate) fn plain_scalars(&self, scalars: &Vector) -> Result<Chunks> {
+        let (given, expected) = (&scalars.field, &self.curve.scalar);
+        ensure!(given.gpu == expected.gpu, InvalidInput, "the scalars belong to another context; expected this one");
+        ensure!(
+            given.modulus() == expected.modulus(),
+            InvalidInput,
+            "the scalars are in the field {}; expected {}",
+            given.prime.name,
+            expected.prime.name
+        );
+        self.check_count(scalars.len() as u64)?;
+        let mut plain = Vector { field: given.clone(), chunks: scalars.chunks.clone() };
+        if given.montgomery {
+            plain.scale(&given.encoding_factor()[1])?;
+        }
+        Ok(plain.chunks)
+    }
+
+    pub(crate) async fn sum(&self, scalars: Chunks, task: &TaskOptions) -> Result<Vec<u8>> {
+        let mut point = Vec::new();
+        run_all(&[Msm { bases: self, scalars: &scalars, first_scalar: 0 }], task, |_, terms| {
+            point = self.curve.base.encode(&(self.curve.record.total)(terms)?);
+            Ok(())
+        })
+        .await?;
+        Ok(point)
+    }
+
+    fn check_count(&self, count: u64) -> Result<()> {
+        let most = self.len() as u64;
+        ensure!(count <= most, InvalidInput, "there are {count} scalars; expected at most {most}, the count of bases");
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Bases {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} bases on {:?}", self.len(), self.curve)
+    }
+}

@@ -1,0 +1,176 @@
+//! MSMs on every curve against arkworks.
+
+use std::sync::{Arc, Mutex};
+
+use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
+use ark_ec::{AffineRepr, CurveGroup, VariableBaseMSM};
+use ark_ff::{Field, PrimeField};
+use futures_util::FutureExt;
+use pollster::block_on;
+use primeshade::ErrorCode::{InvalidInput, TooLarge};
+use primeshade::{BigUint, Context, ContextOptions, CurveOptions, Endian, FieldOptions, NttOptions, TaskOptions};
+
+use crate::bad_input::assert_refused;
+use crate::support::*;
+
+type G1 = ark_bn254::g1::Config;
+
+fn point_bytes<C: SWCurveConfig>(points: &[Affine<C>], endian: Endian, montgomery: bool) -> Vec<u8> {
+    let p: BigUint = <C::BaseField as Field>::BasePrimeField::MODULUS.into();
+    let size = p.bits().div_ceil(64) as usize * 8;
+    let factor = two_to(if montgomery { 8 * size } else { 0 });
+    let coordinates = points.iter().flat_map(|point| <[C::BaseField; 2]>::from(point.xy().unwrap_or_default()));
+    let parts = coordinates.flat_map(|coordinate| coordinate.to_base_prime_field_elements().collect::<Vec<_>>());
+    to_bytes(&parts.map(|part| Into::<BigUint>::into(part) * &factor % &p).collect::<Vec<_>>(), size, endian)
+}
+
+fn distinct_points<C: SWCurveConfig>(count: usize) -> Vec<Affine<C>> {
+    let stride = C::GENERATOR * C::ScalarField::from(random_numbers(20, 1, 32).remove(0));
+    let points = std::iter::successors(Some(stride), |point| Some(*point + stride + C::GENERATOR));
+    Projective::normalize_batch(&points.take(count).collect::<Vec<_>>())
+}
+
+fn reference<C: SWCurveConfig>(points: &[Affine<C>], scalars: &[BigUint]) -> Affine<C> {
+    let scalars: Vec<C::ScalarField> = scalars.iter().cloned().map(Into::into).collect();
+    Projective::<C>::msm(&points[..scalars.len()], &scalars).unwrap().into_affine()
+}
+
+fn check<C: SWCurveConfig>(gpu: &Context, name: &str, points: &[Affine<C>], scalars: &[BigUint], what: &str) {
+    let (endian, montgomery, _) = encodings().nth((points.len() + what.len()) % 4).unwrap();
+    let curve = gpu.curve(name, &CurveOptions::new().endian(endian).montgomery(montgomery)).unwrap();
+    let (bases, scalar_bytes) = (point_bytes(points, endian, montgomery), to_bytes(scalars, 32, endian));
+    let actual = block_on(curve.msm(&bases, &scalar_bytes, &TaskOptions::new())).unwrap();
+    assert_eq!(
+        actual,
+        point_bytes(&[reference(points, scalars)], endian, montgomery),
+        "{what}, {} points",
+        points.len()
+    );
+}
+
+fn check_curve<C: SWCurveConfig>(name: &str, log_sizes: &[usize]) {
+    let sizes = [0, 1, 2].into_iter().chain(log_sizes.iter().flat_map(|log| [(1 << log) - 1, (1 << log) + 1]));
+    let points = distinct_points::<C>(sizes.clone().max().unwrap().max(300));
+    for size in sizes {
+        check(&GPU, name, &points[..size], &random_numbers(size as u64, size, 32), "random");
+    }
+
+    let r: BigUint = C::ScalarField::MODULUS.into();
+    let edges = [big(0), big(1), &r - 1u32, r.clone(), &r / 2u32, &r / 2u32 + 1u32, two_to(256) - 1u32, two_to(255)];
+    check(&GPU, name, &points[..8], &edges, "edge scalars");
+    for scalar in [big(0), big(1), &r - 1u32] {
+        check(&GPU, name, &points[..300], &vec![scalar; 300], "one crowded bucket");
+    }
+    let sparse: Vec<BigUint> =
+        (0..100).map(|index| if index % 9 == 0 { two_to(index * 2) } else { big(index as u64 % 2) }).collect();
+    check(&GPU, name, &points[..100], &sparse, "sparse scalars");
+
+    let ([p, q], zero) = ([points[0], points[1]], Affine::<C>::zero());
+    let meetings =
+        [vec![p, p], vec![p, -p], vec![p, -p, q], vec![zero, p, zero], vec![zero], [[p; 17], [-p; 17]].concat()];
+    for points in meetings {
+        check(&GPU, name, &points, &vec![random_numbers(21, 1, 32).remove(0); points.len()], "equal scalars");
+    }
+    // Equal and opposite sums in different buckets meet only in the reduction.
+    check(&GPU, name, &[p, p, -p, p], &[1, 2, 3, 4].map(big), "equal buckets");
+    check(&GPU, name, &[(p + p).into_affine(), -p], &[1, 2].map(big), "a sum of infinity");
+}
+
+#[test]
+fn bn254_g1() {
+    check_curve::<G1>("bn254.g1", by_tier(&[3, 7, 10], &[3, 7, 10, 13, 17, 20]));
+}
+
+#[test]
+fn bn254_g2() {
+    check_curve::<ark_bn254::g2::Config>("bn254.g2", by_tier(&[5], &[5, 11, 17]));
+}
+
+#[test]
+fn bls12_381_g1() {
+    check_curve::<ark_bls12_381::g1::Config>("bls12_381.g1", by_tier(&[5], &[5, 11, 17]));
+}
+
+#[test]
+fn bls12_381_g2() {
+    check_curve::<ark_bls12_381::g2::Config>("bls12_381.g2", by_tier(&[3], &[3, 11, 16]));
+}
+
+#[test]
+fn secp256k1() {
+    check_curve::<ark_secp256k1::Config>("secp256k1", by_tier(&[6], &[6, 11, 17]));
+}
+
+#[test]
+fn lowered_limits_give_the_same_answers_with_steady_progress() {
+    let (points, scalars) = (distinct_points::<G1>(300), random_numbers(22, 300, 32));
+    check(&SMALL_GPU, "bn254.g1", &points, &vec![big(5); 300], "split, equal");
+
+    let fractions = Arc::new(Mutex::new(Vec::new()));
+    let seen = fractions.clone();
+    let task = TaskOptions::new().on_progress(move |progress| seen.lock().unwrap().push(progress.fraction));
+    let curve = SMALL_GPU.curve("bn254.g1", &CurveOptions::new()).unwrap();
+    let bytes = |points: &[Affine<G1>]| point_bytes(points, Endian::Little, false);
+    let sum = block_on(curve.msm(&bytes(&points), &to_bytes(&scalars, 32, Endian::Little), &task)).unwrap();
+    assert_eq!(sum, bytes(&[reference(&points, &scalars)]));
+    let fractions = fractions.lock().unwrap();
+    assert!(fractions.len() > 10 && fractions.is_sorted() && fractions.last() == Some(&1.0), "{fractions:?}");
+}
+
+#[test]
+fn resident_bases_take_fewer_scalars_or_a_transformed_vector() {
+    let (points, task) = (distinct_points::<G1>(40), TaskOptions::new());
+    let bytes = |points: &[Affine<G1>]| point_bytes(points, Endian::Little, false);
+    let bases = block_on(GPU.curve("bn254.g1", &CurveOptions::new()).unwrap().upload(&bytes(&points), &task)).unwrap();
+    let scalars = random_numbers(23, 32, 32);
+    let actual = block_on(bases.msm(&to_bytes(&scalars, 32, Endian::Little), &task)).unwrap();
+    assert_eq!(actual, bytes(&[reference(&points, &scalars)]));
+
+    for (_, _, options) in encodings() {
+        let field = GPU.field("bn254.fr", &options).unwrap();
+        let mut vector = field.upload(&field.encode(&scalars)).unwrap();
+        let actual: Vec<u8> = block_on(bases.msm_vector(vector.ntt(&NttOptions::new()).unwrap(), &task)).unwrap();
+        let values = field.decode(&block_on(vector.read::<u8>()).unwrap()).unwrap();
+        assert_eq!(actual, bytes(&[reference(&points, &values)]), "{field:?}");
+    }
+
+    let vector = |gpu: &Context, name, count: usize| {
+        gpu.field(name, &FieldOptions::new()).unwrap().upload(&vec![0u64; 4 * count]).unwrap()
+    };
+    assert_refused(
+        block_on(bases.msm_vector::<u8>(&vector(&GPU, "bn254.fp", 1), &task)),
+        InvalidInput,
+        "expected bn254.fr",
+    );
+    assert_refused(
+        block_on(bases.msm_vector::<u8>(&vector(&SMALL_GPU, "bn254.fr", 1), &task)),
+        InvalidInput,
+        "another context",
+    );
+    assert_refused(block_on(bases.msm_vector::<u8>(&vector(&GPU, "bn254.fr", 41), &task)), InvalidInput, "at most 40");
+}
+
+#[test]
+fn bad_points_and_lengths_are_refused() {
+    let (curve, task) = (SMALL_GPU.curve("bn254.g1", &CurveOptions::new()).unwrap(), TaskOptions::new());
+    let mut points = point_bytes(&distinct_points::<G1>(300), Endian::Little, false);
+    assert_refused(block_on(curve.msm(&points, &[0; 64], &task)), InvalidInput, "300 points and 2 scalars");
+    assert_refused(block_on(curve.msm(&points[..65], &[0; 32], &task)), InvalidInput, "cuts a point");
+    assert_refused(block_on(curve.msm(&points[..64], &[0; 33], &task)), InvalidInput, "cuts a scalar");
+    points[64 * 290 + 5] ^= 1;
+    points[64 * 201..][..32].fill(0);
+    assert_refused(block_on(curve.upload(&points, &task)), InvalidInput, "index 201 is not on the curve");
+    assert_refused(GPU.curve("bn254", &CurveOptions::new()), InvalidInput, "bn254.g1, bn254.g2");
+}
+
+#[test]
+fn a_tight_budget_is_kept_and_a_dropped_call_frees_its_memory() {
+    let gpu = context(ContextOptions::new().memory_budget(64 << 10));
+    let (points, scalars, task) = (distinct_points::<G1>(200), random_numbers(24, 200, 32), TaskOptions::new());
+    let curve = gpu.curve("bn254.g1", &CurveOptions::new()).unwrap();
+    let bases = block_on(curve.upload(&point_bytes(&points, Endian::Little, false), &task)).unwrap();
+    assert!(bases.msm(&to_bytes(&scalars, 32, Endian::Little), &task).now_or_never().is_none());
+    assert_eq!(gpu.memory_used(), 200 * 64);
+    check(&gpu, "bn254.g1", &points, &scalars, "under a budget");
+    assert_refused(block_on(curve.upload(&[0u8; 64 << 10], &task)), TooLarge, "memoryBudget");
+}
