@@ -48,6 +48,20 @@ export function inputBytes(name: string, data: unknown): Uint8Array {
   return resizable || growable ? bytes.slice() : bytes;
 }
 
+/** A file's bytes, which may also be as `fetch` gives them. */
+export function fileBytes(name: string, data: unknown): Uint8Array {
+  if (Object.prototype.toString.call(data) !== '[object ArrayBuffer]') return inputBytes(name, data);
+  // A detached buffer has no length, and takes no view.
+  return inputBytes(name, (data as ArrayBuffer).byteLength ? new Uint8Array(data as ArrayBuffer) : new Uint8Array());
+}
+
+/** The same bytes in a new array. */
+export function copied<T extends Data>(bytes: Uint8Array, make: ArrayMaker<T>): T {
+  const result = make(bytes.length);
+  bytesOf('the result', result).set(bytes);
+  return result;
+}
+
 /** Makes arrays of this one's class, without keeping it alive or calling a subclass's constructor. */
 export function makerLike<T extends Data>(name: string, data: T): ArrayMaker<Like<T>> {
   const base = classOf(name, data);

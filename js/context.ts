@@ -1,5 +1,6 @@
 import { count, invalid, naturalHex, oneOf, optionsOf } from './arguments.js';
 import { Bytewise } from './bytewise.js';
+import { Curve, type CurveName, type CurveOptions } from './curve.js';
 import { Field, type FieldName, type FieldOptions } from './field.js';
 import { type RawContext, RawDevice } from './generated/glue.js';
 import { Handles } from './handles.js';
@@ -56,6 +57,11 @@ export class Context {
   /** A named field, or that of any odd prime of up to 384 bits. Asking again is cheap. */
   field(nameOrPrime: FieldName | bigint, options?: FieldOptions): Field {
     return new Field(contexts.of(this), nameOrPrime, options);
+  }
+
+  /** An elliptic curve, for multi-scalar multiplication. Asking again is cheap. */
+  curve(name: CurveName, options?: CurveOptions): Curve {
+    return new Curve(contexts.of(this), name, options);
   }
 
   /** Radix-2^8 arithmetic for an odd modulus of up to 2048 bits, or by default for secp256k1's p. */

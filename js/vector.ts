@@ -1,11 +1,18 @@
 import { integerHex, naturalHex } from './arguments.js';
 import { type ArrayMaker, bytesOf, type Data } from './arrays.js';
+import { PrimeshadeError } from './errors.js';
 import { RawBinary, type RawVector } from './generated/glue.js';
 import { Handles } from './handles.js';
 import { type LdeOptions, type NttOptions, rawTransform } from './transform.js';
 
 /** @internal */
 export const vectors = new Handles<RawVector>('Vector');
+
+/** @internal The Vectors that belong to a tree. */
+export const readOnlyVectors = new WeakSet<Vector>();
+
+/** @internal */
+export let makerOf: <T extends Data>(vector: Vector<T>) => ArrayMaker<T>;
 
 /**
  * Field elements that stay on the GPU. `T` is the class of array that `read` gives.
@@ -17,6 +24,10 @@ export class Vector<T extends Data = Data> {
   /** The count of elements. */
   readonly length: number;
   readonly #make: ArrayMaker<T>;
+
+  static {
+    makerOf = (vector) => vector.#make;
+  }
 
   /** @internal */
   constructor(raw: RawVector, make: ArrayMaker<T>) {
@@ -47,7 +58,7 @@ export class Vector<T extends Data = Data> {
 
   /** Negates each element. */
   neg(): this {
-    vectors.of(this).neg();
+    writable(this).neg();
     return this;
   }
 
@@ -56,39 +67,39 @@ export class Vector<T extends Data = Data> {
    * the largest multiple of p that fits an element.
    */
   negLazy(): this {
-    vectors.of(this).negLazy();
+    writable(this).negLazy();
     return this;
   }
 
   /** Inverts each element, at about three multiplications each. Zeros stay zero. */
   inv(): this {
-    vectors.of(this).inv();
+    writable(this).inv();
     return this;
   }
 
   /** Raises each element to a power that is not negative. 0^0 is 1. */
   pow(exponent: bigint): this {
-    vectors.of(this).pow(naturalHex('exponent', exponent));
+    writable(this).pow(naturalHex('exponent', exponent));
     return this;
   }
 
   /** Multiplies each element by a plain value. */
   scale(factor: bigint): this {
-    vectors.of(this).scale(integerHex('factor', factor));
+    writable(this).scale(integerHex('factor', factor));
     return this;
   }
 
   /** Turns n coefficients x into the values X[k] = Σ x[j]·(shift·ω^k)^j. n is a power of two. */
   ntt(options?: NttOptions): this {
     const transform = rawTransform('ntt', options);
-    vectors.of(this).transform(transform);
+    writable(this).transform(transform);
     return this;
   }
 
   /** Undoes `ntt` with the same shift, 1/n included. */
   intt(options?: NttOptions): this {
     const transform = rawTransform('intt', options);
-    vectors.of(this).transform(transform);
+    writable(this).transform(transform);
     return this;
   }
 
@@ -117,9 +128,9 @@ export class Vector<T extends Data = Data> {
     return result;
   }
 
-  /** Frees the Vector's memory. Work and reads that were already asked for still finish. */
+  /** Frees the Vector's memory. Reads in progress still finish. A tree's evaluations go only with the tree. */
   dispose(): void {
-    vectors.release(this);
+    if (!readOnlyVectors.has(this)) vectors.release(this);
   }
 
   [Symbol.dispose](): void {
@@ -128,7 +139,13 @@ export class Vector<T extends Data = Data> {
 }
 
 function combine<V extends Vector>(vector: V, operation: RawBinary, other: Vector): V {
-  if (other === vector) vectors.of(vector).combineWithItself(operation);
-  else vectors.of(vector).combine(operation, vectors.of(other, 'the operand'));
+  if (other === vector) writable(vector).combineWithItself(operation);
+  else writable(vector).combine(operation, vectors.of(other, 'the operand'));
   return vector;
+}
+
+function writable(vector: Vector): RawVector {
+  const raw = vectors.of(vector);
+  if (!readOnlyVectors.has(vector)) return raw;
+  throw new PrimeshadeError('invalid-input', "a tree's evaluations are read-only; expected a clone() of them");
 }

@@ -16,6 +16,8 @@ pub enum ErrorCode {
     DeviceLost,
     /// The device got known answers wrong with every multiplier.
     SelfTest,
+    /// The finished proof does not verify.
+    InvalidProof,
     /// The object, or its context, was disposed.
     Disposed,
     /// A fault of this library, such as a WebGPU validation error.
@@ -31,6 +33,7 @@ impl fmt::Display for ErrorCode {
             Self::OutOfMemory => "out-of-memory",
             Self::DeviceLost => "device-lost",
             Self::SelfTest => "self-test",
+            Self::InvalidProof => "invalid-proof",
             Self::Disposed => "disposed",
             Self::Internal => "internal",
         })

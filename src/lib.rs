@@ -28,10 +28,12 @@ mod curve;
 mod error;
 mod field;
 mod gpu;
+pub mod groth16;
 mod msm;
 mod ntt;
 #[cfg(test)]
 mod shader_tests;
+pub mod stark;
 mod task;
 #[cfg(all(target_arch = "wasm32", feature = "npm"))]
 mod web;

@@ -88,3 +88,14 @@ fn curve_shaders_translate() {
         }
     }
 }
+
+#[test]
+fn prover_shaders_translate() {
+    let [goldilocks, bn254] = ["goldilocks", "bn254.fr"].map(|name| Prime::new(modulus_named(name).unwrap()).unwrap());
+    for prelude in field_preludes(&bn254, 128, false) {
+        crate::groth16::constraints::KERNELS.iter().for_each(|kernel| translates(&prelude, kernel));
+    }
+    for hash in [crate::stark::Hash::Poseidon2, crate::stark::Hash::Blake3] {
+        crate::stark::tree::KERNELS.iter().for_each(|kernel| translates(&hash.prelude(&goldilocks, 128), kernel));
+    }
+}

@@ -144,7 +144,7 @@ impl Field {
         futures_util::future::try_join(self.arithmetic(), self.layout()).await.map(drop)
     }
 
-    fn check_same(&self, other: &Self) -> Result<()> {
+    pub(crate) fn check_same(&self, other: &Self) -> Result<()> {
         ensure!(self.gpu == other.gpu, InvalidInput, "the operand belongs to another context; expected this one");
         let key = |field: &Self| (field.endian, field.montgomery, field.roots.len());
         let is_same =

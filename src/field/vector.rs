@@ -84,6 +84,11 @@ impl Vector {
         Ok(Self { field: self.field.clone(), chunks: self.chunks.duplicate(&self.field.gpu)? })
     }
 
+    /// The present contents, in the same buffers until either vector changes.
+    pub(crate) fn share(&self) -> Self {
+        Self { field: self.field.clone(), chunks: self.chunks.clone() }
+    }
+
     /// Waits for the queued work, and gives the elements in the field's encoding.
     pub async fn read<W: Word>(&self) -> Result<Vec<W>> {
         let mut data = vec![W::zeroed(); self.chunks.chunking.bytes() as usize / size_of::<W>()];

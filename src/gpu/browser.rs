@@ -8,9 +8,9 @@ use js_sys::{Object, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
+use super::bytes::{ByteSink, ByteSource, Mapped, UploadTarget};
 use super::device::{Device, Verdict};
 use super::program::Blueprint;
-use super::transfer::{ByteSink, ByteSource, Mapped, UploadTarget};
 use crate::error::{Error, ErrorCode, Result, ensure};
 
 pub(super) fn instance() -> wgpu::Instance {

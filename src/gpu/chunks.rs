@@ -15,7 +15,7 @@ pub(crate) struct Chunking {
 }
 
 impl Chunking {
-    /// Takes items of at most 512 bytes, which every binding can hold.
+    /// Takes items that fit a binding, as any of up to 512 bytes do.
     pub(crate) fn new(length: u64, item_bytes: u64, limits: &Limits) -> Result<Self> {
         let bytes = u128::from(length) * u128::from(item_bytes);
         ensure!(

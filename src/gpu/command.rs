@@ -38,9 +38,9 @@ pub(super) enum Action {
         params: Box<Params>,
         groups: u32,
     },
-    /// From this offset in the first operand to the start of the second.
+    /// From the first operand to the second.
     Copy {
-        offset: u64,
+        offsets: [u64; 2],
         size: u64,
     },
     /// Zeroes the start of the operand.
@@ -137,10 +137,10 @@ pub(super) fn submit(device: &Device, params: &wgpu::Buffer, commands: &[Ready])
                 pass.set_bind_group(0, &device.raw.create_bind_group(&bindings), &[]);
                 pass.dispatch_workgroups(*groups, 1, 1);
             }
-            Action::Copy { offset, size } => {
+            Action::Copy { offsets, size } => {
                 drop(pass.take());
                 let [from, to] = [0, 1].map(|index| &operands[index].allocation.raw);
-                encoder.copy_buffer_to_buffer(from, *offset, to, 0, *size);
+                encoder.copy_buffer_to_buffer(from, offsets[0], to, offsets[1], *size);
             }
             Action::Clear { size } => {
                 drop(pass.take());

@@ -1,6 +1,7 @@
 //! The device, its memory and its queue. This module knows no mathematics, and nothing outside it
 //! knows wgpu.
 
+mod bytes;
 mod chunks;
 mod command;
 mod device;
@@ -19,6 +20,7 @@ mod unroll;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub(crate) use self::bytes::{ByteSink, ByteSource, Part};
 pub(crate) use self::chunks::{Chunking, Chunks};
 use self::command::Command;
 pub(crate) use self::command::Dispatch;
@@ -32,7 +34,6 @@ use self::memory::{Filled, Pool, Usage};
 pub(crate) use self::platform::JsBytes;
 use self::queue::Queue;
 pub(crate) use self::self_test::{Candidates, Trusted};
-pub(crate) use self::transfer::{ByteSink, ByteSource};
 use crate::error::{Error, ErrorCode, Result};
 
 /// The most tables that are kept for reuse.

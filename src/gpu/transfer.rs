@@ -1,10 +1,11 @@
-//! Bytes in and out.
+//! Uploads, copies and reads.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
 use futures_channel::oneshot;
 
+use super::bytes::{ByteSink, ByteSource, Mapped, UploadTarget};
 use super::command::{Action, Command, Operand};
 use super::memory::{Buffer, Filled, Usage};
 use super::{Gpu, platform};
@@ -16,55 +17,6 @@ const PIECE_BYTES: u64 = 1 << 20;
 const PIECES_IN_FLIGHT: usize = 3;
 /// A read may pass the memory budget by pieces of this size, so that data is never trapped.
 const LEAST_PIECE_BYTES: u64 = 4096;
-
-/// Bytes that can go to the GPU.
-pub(crate) trait ByteSource {
-    fn byte_length(&self) -> u64;
-
-    /// Copies bytes from `start` to the host's own memory.
-    fn copy_to(&self, start: u64, into: &mut [u8]) -> Result<()>;
-
-    /// Writes a range, whose length is a multiple of 4, straight to a buffer.
-    fn upload(&self, range: Range<u64>, target: &UploadTarget<'_>) -> Result<()>;
-}
-
-/// A place for bytes that come back from the GPU.
-pub(crate) trait ByteSink {
-    /// Fills a range from the start of `bytes`.
-    fn receive(&mut self, range: Range<u64>, bytes: &Mapped) -> Result<()>;
-}
-
-pub(crate) struct UploadTarget<'a> {
-    pub(super) queue: &'a wgpu::Queue,
-    pub(super) buffer: &'a wgpu::Buffer,
-    pub(super) offset: u64,
-}
-
-pub(crate) struct Mapped(pub(super) wgpu::BufferView);
-
-impl ByteSource for [u8] {
-    fn byte_length(&self) -> u64 {
-        self.len() as u64
-    }
-
-    fn copy_to(&self, start: u64, into: &mut [u8]) -> Result<()> {
-        into.copy_from_slice(&self[start as usize..][..into.len()]);
-        Ok(())
-    }
-
-    fn upload(&self, range: Range<u64>, target: &UploadTarget<'_>) -> Result<()> {
-        target.queue.write_buffer(target.buffer, target.offset, &self[range.start as usize..range.end as usize]);
-        Ok(())
-    }
-}
-
-impl ByteSink for [u8] {
-    fn receive(&mut self, range: Range<u64>, bytes: &Mapped) -> Result<()> {
-        let target = &mut self[range.start as usize..range.end as usize];
-        target.copy_from_slice(&bytes.0[..target.len()]);
-        Ok(())
-    }
-}
 
 /// A part of a read, on its way through a staging buffer.
 struct Piece {
@@ -125,7 +77,7 @@ impl Gpu {
 
     /// Queues a copy of one buffer into another of the same size.
     pub(crate) fn copy(&self, from: &Buffer, to: &Buffer) {
-        self.copy_range(from, 0..from.size(), to);
+        self.copy_range(from, 0..from.size(), to, 0);
     }
 
     /// Queues the zeroing of a buffer's first bytes, a multiple of 4.
@@ -137,10 +89,15 @@ impl Gpu {
         });
     }
 
-    fn copy_range(&self, from: &Buffer, range: Range<u64>, to: &Buffer) {
+    /// Queues a copy of a range to an offset. Both start on a word.
+    pub(crate) fn copy_range(&self, from: &Buffer, range: Range<u64>, to: &Buffer, to_offset: u64) {
         let size = (range.end - range.start).next_multiple_of(4);
         let operands = vec![Operand::new(from, false), Operand::new(to, true)];
-        self.enqueue(Command { action: Action::Copy { offset: range.start, size }, operands, work: 8 * size });
+        self.enqueue(Command {
+            action: Action::Copy { offsets: [range.start, to_offset], size },
+            operands,
+            work: 8 * size,
+        });
     }
 
     /// Gives the sink the first bytes of each buffer, one after another, as they are once the work
@@ -160,7 +117,7 @@ impl Gpu {
                 }
                 let end = (start + piece_bytes).min(*size);
                 let staging = self.staging((end - start).next_power_of_two());
-                self.copy_range(buffer, start..end, &staging);
+                self.copy_range(buffer, start..end, &staging, 0);
                 in_flight.push_back(self.map(staging, part_start + start..part_start + end).await);
             }
             part_start += size;
@@ -177,7 +134,7 @@ impl Gpu {
         // Only a readback shows that the device is still there.
         let staging = self.staging(4);
         let operands = vec![self.0.queue.placeholder(), Operand::new(&staging, true)];
-        self.enqueue(Command { action: Action::Copy { offset: 0, size: 4 }, operands, work: 0 });
+        self.enqueue(Command { action: Action::Copy { offsets: [0, 0], size: 4 }, operands, work: 0 });
         let piece = self.map(staging, 0..4).await;
         self.deliver(piece, [0; 4].as_mut_slice()).await?;
         self.0.queue.report_any()

@@ -89,7 +89,7 @@ impl Bases {
             expected.prime.name
         );
         self.check_count(scalars.len() as u64)?;
-        let mut plain = Vector { field: given.clone(), chunks: scalars.chunks.clone() };
+        let mut plain = scalars.share();
         if given.montgomery {
             plain.scale(&given.encoding_factor()[1])?;
         }

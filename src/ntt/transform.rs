@@ -100,11 +100,23 @@ impl Transform {
     ) -> Result<Vector> {
         let transform = Self::new(field, field.count_elements(source.byte_length())?, kind, options)?;
         let in_place = transform.input == transform.output;
-        let twiddles = transform.stages.iter().map(|stage| stage.plan.twiddle_bytes()).collect();
-        field.gpu.check_room(&[transform.input.sizes(), transform.buffer_sizes(in_place), twiddles].concat())?;
+        field.gpu.check_room(&[transform.input.sizes(), transform.sizes(in_place)].concat())?;
         let mut vector = field.upload_from(source)?;
         vector.chunks = transform.run(&vector.chunks, in_place)?;
         Ok(vector)
+    }
+
+    /// Takes an eighth of the columns at a time, which costs two more trips through memory and shrinks
+    /// the scratch to a quarter of the result.
+    pub(crate) fn frugal(self) -> Self {
+        let group_columns =
+            if self.columns > 2 { self.group_columns.min(self.columns / 8).max(1) } else { self.group_columns };
+        Self { group_columns, ..self }
+    }
+
+    /// All the buffers that [`Transform::run`] may need.
+    pub(crate) fn sizes(&self, overwrite: bool) -> Vec<u64> {
+        self.stages.iter().map(|stage| stage.plan.twiddle_bytes()).chain(self.buffer_sizes(overwrite)).collect()
     }
 
     /// Transforms a vector's data where it lies, unless a read still needs it.
@@ -114,7 +126,7 @@ impl Transform {
     }
 
     /// Queues the transform. With `overwrite`, the input's buffers serve as scratch or as the result.
-    pub(super) fn run(&self, input: &Chunks, overwrite: bool) -> Result<Chunks> {
+    pub(crate) fn run(&self, input: &Chunks, overwrite: bool) -> Result<Chunks> {
         let gpu = &self.field.gpu;
         let keys: Vec<String> = self.stages.iter().map(Stage::twiddle_key).collect();
         let cached: Vec<Option<Buffer>> = keys.iter().map(|key| gpu.cached_table(key)).collect();

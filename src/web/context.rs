@@ -2,12 +2,13 @@ use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
 
 use super::bytewise::RawBytewise;
+use super::curve::RawCurve;
 use super::field::RawField;
 use super::{completion, natural, promise, residue};
 use crate::error::Result;
 use crate::field::modulus_named;
 use crate::gpu::Device;
-use crate::{Context, ContextOptions, Endian, FieldOptions, PowerPreference};
+use crate::{Context, ContextOptions, CurveOptions, Endian, FieldOptions, PowerPreference};
 
 /// A device that has no context yet, so that its limits can still be lowered.
 #[wasm_bindgen]
@@ -80,11 +81,15 @@ impl RawContext {
         }
     }
 
+    pub fn curve(&self, name: &str, big_endian: bool, montgomery: bool) -> Result<RawCurve> {
+        self.0.curve(name, &CurveOptions::new().endian(endian(big_endian)).montgomery(montgomery)).map(RawCurve)
+    }
+
     pub fn bytewise(&self, modulus: Option<String>) -> Result<RawBytewise> {
         self.0.bytewise(modulus.as_deref().map(natural).as_ref()).map(RawBytewise)
     }
 }
 
-pub(super) fn endian(big_endian: bool) -> Endian {
+fn endian(big_endian: bool) -> Endian {
     if big_endian { Endian::Big } else { Endian::Little }
 }

@@ -6,7 +6,11 @@
 
 mod bytewise;
 mod context;
+mod curve;
 mod field;
+mod groth16;
+mod stark;
+mod task;
 
 use js_sys::Promise;
 use num_bigint::BigUint;

@@ -5,6 +5,7 @@ mod bytewise;
 mod elementwise;
 mod memory;
 mod msm;
+mod stark;
 mod support;
 mod transform_peers;
 mod transforms;

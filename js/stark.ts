@@ -1,0 +1,114 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
+import { count, integerHex, invalid, oneOf, optionsOf } from './arguments.js';
+import { type ArrayMaker, type Data, inputBytes, type Like, makerLike } from './arrays.js';
+import { type Field, fields } from './field.js';
+import { RawCommit, type RawTree } from './generated/glue.js';
+import { Handles } from './handles.js';
+import { runTask, TASK_KEYS, type TaskOptions } from './task.js';
+import { makerOf, readOnlyVectors, Vector, vectors } from './vector.js';
+
+/** The shape, extension and hash of a commitment. */
+export interface CommitOptions extends TaskOptions {
+  /** The columns of the row-major matrix. The default is 1. */
+  columns?: number | undefined;
+  /** The committed matrix has 2^logBlowup times as many rows. */
+  logBlowup: number;
+  /** The coset of the extension: a plain value that is not zero. The default is `7n`. */
+  shift?: bigint | undefined;
+  /** The default is `'poseidon2'`. */
+  hash?: 'poseidon2' | 'blake3' | undefined;
+}
+
+/** One row, and what proves that it is in the tree. */
+export interface Opening {
+  /** Plain, canonical values, whatever the field's encoding. */
+  row: BigUint64Array<ArrayBuffer>;
+  /** Digests of 32 bytes, from the leaf up. */
+  siblings: Uint8Array<ArrayBuffer>[];
+}
+
+const DIGEST_BYTES = 32;
+const trees = new Handles<RawTree>('Tree');
+
+/** A committed matrix and its Merkle tree, on the GPU. */
+class Tree<T extends Data = Data> {
+  /** The commitment, in 32 bytes. */
+  readonly root: Uint8Array;
+  /** The extended matrix, with its rows bit-reversed. It is the tree's own; `clone()` gives one to change. */
+  readonly evaluations: Vector<T>;
+  readonly #columns: number;
+
+  /** @internal */
+  constructor(raw: RawTree, columns: number, make: ArrayMaker<T>) {
+    trees.adopt(this, raw);
+    this.root = raw.root();
+    this.evaluations = new Vector(raw.evaluations(), make);
+    readOnlyVectors.add(this.evaluations);
+    this.#columns = columns;
+  }
+
+  /** The rows at these indices of `evaluations`, with their paths, in one readback. */
+  async open(indices: readonly number[] | Uint32Array): Promise<Opening[]> {
+    if (!Array.isArray(indices) && !(indices instanceof Uint32Array))
+      throw invalid('indices', indices, 'an array of rows');
+    const raw = trees.of(this);
+    const rows = this.evaluations.length / this.#columns;
+    const checked = Uint32Array.from({ length: indices.length }, (_, place) =>
+      count(`indices[${place}]`, indices[place], 0, rows - 1),
+    );
+    const bytes = await raw.open(checked);
+    const [rowBytes, depth] = [8 * this.#columns, Math.log2(rows)];
+    return Array.from(checked, (_, place) => {
+      const path = place * (rowBytes + DIGEST_BYTES * depth) + rowBytes;
+      const sibling = (level: number) => bytes.slice(path + DIGEST_BYTES * level, path + DIGEST_BYTES * (level + 1));
+      return {
+        row: new BigUint64Array(bytes.buffer.slice(path - rowBytes, path)),
+        siblings: Array.from({ length: depth }, (_, level) => sibling(level)),
+      };
+    });
+  }
+
+  /** Frees the tree and its evaluations. */
+  dispose(): void {
+    trees.release(this);
+    vectors.release(this.evaluations);
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+export type { Tree };
+
+/**
+ * Extends each column of a Goldilocks matrix, hashes the rows and builds their Merkle tree, as Plonky3
+ * 0.8 does. Only the root comes back. An input Vector stays as it was.
+ */
+export async function commit<T extends Data>(
+  field: Field,
+  matrix: T | Vector<T>,
+  options: CommitOptions,
+): Promise<Tree<Like<T>>> {
+  const given = optionsOf(options, ['columns', 'logBlowup', 'shift', 'hash', ...TASK_KEYS]);
+  const { columns: width = 1, logBlowup, shift = 7n, hash = 'poseidon2' } = given;
+  const rawField = fields.of(field, 'field');
+  const columns = count('columns', width, 1, 2 ** 32 - 1);
+  const isBlake3 = oneOf('hash', hash, ['poseidon2', 'blake3']) === 'blake3';
+  const isVector = vectors.owns(matrix);
+  const make = isVector ? makerOf(matrix as Vector) : makerLike('matrix', matrix as T);
+  const raw = await runTask(given, (task) => {
+    const call = new RawCommit(
+      rawField,
+      columns,
+      count('logBlowup', logBlowup, 0),
+      integerHex('shift', shift),
+      isBlake3,
+    );
+    return isVector
+      ? call.ofVector(vectors.of(matrix, 'matrix'), task)
+      : call.ofArray(inputBytes('matrix', matrix), task);
+  });
+  return new Tree(raw, columns, make as ArrayMaker<Like<T>>);
+}

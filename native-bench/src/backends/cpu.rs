@@ -1,0 +1,219 @@
+//! arkworks, Plonky3 and num-bigint on all cores: a back end, and the reference for all the others.
+
+use anyhow::Result;
+use ark_bn254::{Fq, Fr, G1Affine, G1Projective};
+use ark_ec::{CurveGroup, VariableBaseMSM};
+use ark_ff::{BigInt, BigInteger, PrimeField};
+use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
+use bytemuck::{cast, pod_read_unaligned};
+use num_bigint::BigUint;
+use p3_blake3::Blake3;
+use p3_commit::Mmcs;
+use p3_dft::{Radix2DFTSmallBatch, Radix2DitParallel, TwoAdicSubgroupDft};
+use p3_field::{Field, PrimeField64};
+use p3_goldilocks::{Goldilocks, default_goldilocks_poseidon2_8};
+use p3_matrix::Matrix;
+use p3_matrix::bitrev::BitReversibleMatrix;
+use p3_matrix::dense::RowMajorMatrix;
+use p3_merkle_tree::MerkleTreeMmcs;
+use p3_symmetric::{CompressionFunctionFromHasher, PaddingFreeSponge, SerializingHasher, TruncatedPermutation};
+use rayon::prelude::*;
+
+use super::{Backend, Device, Job};
+use crate::operation::{COMMIT_COLUMNS, COMMIT_LOG_BLOWUP, Operation};
+use crate::workload::{Workload, big_endian, point_bytes};
+
+pub struct Cpu(Device);
+
+impl Cpu {
+    pub fn open() -> Self {
+        let name = format!("{} threads", rayon::current_num_threads());
+        Self(Device { name, driver: "arkworks, Plonky3 and num-bigint".into(), is_gpu: false })
+    }
+}
+
+impl Backend for Cpu {
+    fn device(&self) -> &Device {
+        &self.0
+    }
+
+    fn prepare<'a>(&'a self, work: &'a Workload) -> Result<Option<Box<dyn Job + 'a>>> {
+        Ok(Some(job(work)))
+    }
+}
+
+/// The right result.
+pub fn reference(work: &Workload) -> Result<Vec<u8>> {
+    let mut job = job(work);
+    job.upload()?;
+    job.run(1)?;
+    job.read()
+}
+
+/// Here the "copies" are conversions between bytes and a library's own types.
+struct Stages<T, Parse, Compute, Print> {
+    state: T,
+    parse: Parse,
+    compute: Compute,
+    print: Print,
+}
+
+fn stages<'a, T: Default + 'a>(
+    parse: impl Fn() -> T + 'a,
+    compute: impl Fn(&mut T) + 'a,
+    print: impl Fn(&T) -> Vec<u8> + 'a,
+) -> Box<dyn Job + 'a> {
+    Box::new(Stages { state: T::default(), parse, compute, print })
+}
+
+impl<T, Parse: Fn() -> T, Compute: Fn(&mut T), Print: Fn(&T) -> Vec<u8>> Job for Stages<T, Parse, Compute, Print> {
+    fn upload(&mut self) -> Result<()> {
+        self.state = (self.parse)();
+        Ok(())
+    }
+
+    fn run(&mut self, runs: u32) -> Result<()> {
+        (0..runs).for_each(|_| (self.compute)(std::hint::black_box(&mut self.state)));
+        Ok(())
+    }
+
+    fn read(&mut self) -> Result<Vec<u8>> {
+        Ok((self.print)(&self.state))
+    }
+}
+
+fn parsed<T: Send>(bytes: &[u8], size: usize, parse: impl Fn(&[u8]) -> T + Send + Sync) -> Vec<T> {
+    bytes.par_chunks(size).map(parse).collect()
+}
+
+fn printed<T: Sync, const SIZE: usize>(items: &[T], print: impl Fn(&T) -> [u8; SIZE] + Send + Sync) -> Vec<u8> {
+    items.par_iter().map(print).collect::<Vec<_>>().into_flattened()
+}
+
+fn limbs<const N: usize>(bytes: &[u8]) -> BigInt<N> {
+    BigInt(pod_read_unaligned(bytes))
+}
+
+fn goldilocks(bytes: &[u8]) -> Vec<Goldilocks> {
+    parsed(bytes, 8, |word| Goldilocks::new(pod_read_unaligned(word)))
+}
+
+fn job(work: &Workload) -> Box<dyn Job + '_> {
+    let Workload { a, b, .. } = work;
+    match work.operation {
+        Operation::CopyBytes => stages(
+            || vec![0; a.len()],
+            |copy| {
+                copy.par_chunks_mut(1 << 16).zip(a.par_chunks(1 << 16)).for_each(|(to, from)| to.copy_from_slice(from))
+            },
+            Vec::clone,
+        ),
+        Operation::NegLazy | Operation::NegLazyOutOfPlace => neg_lazy(a),
+        Operation::Secp256k1Mul => secp256k1_product(a, b),
+        Operation::GoldilocksNtt => {
+            let dft = Radix2DFTSmallBatch::default();
+            stages(
+                || goldilocks(a),
+                move |values| *values = dft.dft(std::mem::take(values)),
+                |values| printed(values, |value| value.as_canonical_u64().to_le_bytes()),
+            )
+        }
+        Operation::Bn254Ntt => {
+            let domain = Radix2EvaluationDomain::<Fr>::new(work.size).expect("the field has roots for every size here");
+            stages(
+                || parsed(a, 32, |element| Fr::new_unchecked(limbs(element))),
+                move |values| domain.fft_in_place(values),
+                |values| printed(values, |value| cast::<_, [u8; 32]>(value.0.0)),
+            )
+        }
+        Operation::Bn254G1Msm => {
+            let point = |bytes: &[u8]| {
+                G1Affine::new_unchecked(Fq::new_unchecked(limbs(&bytes[..32])), Fq::new_unchecked(limbs(&bytes[32..])))
+            };
+            stages(
+                move || (parsed(a, 64, point), parsed(b, 32, limbs), G1Affine::default()),
+                |(points, scalars, sum)| *sum = G1Projective::msm_bigint(points, scalars).into_affine(),
+                |(.., sum)| point_bytes(*sum).into(),
+            )
+        }
+        Operation::CommitPoseidon2 | Operation::CommitBlake3 => commitment(a, work.operation),
+        _ => bytewise(work),
+    }
+}
+
+fn neg_lazy(values: &[u8]) -> Box<dyn Job + '_> {
+    let modulus = ark_bls12_381::Fq::MODULUS;
+    let top = BigInt::<6>::try_from(BigUint::from(modulus) * 9u32).expect("9p has 384 bits");
+    let negate = move |value: &mut BigInt<6>| {
+        let mut negation = top;
+        if negation.sub_with_borrow(value) {
+            negation.add_with_carry(&modulus);
+        }
+        *value = negation;
+    };
+    stages(
+        || parsed(values, 48, limbs),
+        move |values| values.par_iter_mut().for_each(negate),
+        |values| printed(values, |value| cast::<_, [u8; 48]>(value.0)),
+    )
+}
+
+fn secp256k1_product<'a>(a: &'a [u8], b: &'a [u8]) -> Box<dyn Job + 'a> {
+    use ark_secp256k1::Fq;
+    let swapped = |[first, second, third, fourth]: [u64; 4]| [fourth, third, second, first].map(u64::swap_bytes);
+    stages(
+        move || [a, b].map(|side| parsed(side, 32, |number| Fq::new_unchecked(BigInt(swapped(limbs(number).0))))),
+        |[a, b]| a.par_iter_mut().zip(b).for_each(|(a, b)| *a *= *b),
+        move |[a, _]| printed(a, |product| cast::<_, [u8; 32]>(swapped(product.0.0))),
+    )
+}
+
+fn commitment(trace: &[u8], operation: Operation) -> Box<dyn Job + '_> {
+    type Packed = <Goldilocks as Field>::Packing;
+    let (dft, permutation) = (Radix2DitParallel::default(), default_goldilocks_poseidon2_8());
+    let poseidon2 = MerkleTreeMmcs::<Packed, Packed, _, _, 2, 4>::new(
+        PaddingFreeSponge::<_, 8, 4, 4>::new(permutation.clone()),
+        TruncatedPermutation::<_, 2, 4, 8>::new(permutation),
+        0,
+    );
+    let blake3 = MerkleTreeMmcs::<Goldilocks, u8, _, _, 2, 32>::new(
+        SerializingHasher::new(Blake3),
+        CompressionFunctionFromHasher::<_, 2, 32>::new(Blake3),
+        0,
+    );
+    let commit = move |(values, root): &mut (Vec<Goldilocks>, [u8; 32])| {
+        let matrix = RowMajorMatrix::new(values.clone(), COMMIT_COLUMNS);
+        let extended = dft.coset_lde_batch(matrix, COMMIT_LOG_BLOWUP, Goldilocks::new(7));
+        let extended = extended.bit_reverse_rows().to_row_major_matrix();
+        *root = match operation {
+            Operation::CommitBlake3 => blake3.commit_matrix(extended).0.roots()[0],
+            _ => cast(poseidon2.commit_matrix(extended).0.roots()[0].map(|value| value.as_canonical_u64())),
+        };
+    };
+    stages(|| (goldilocks(trace), [0; 32]), commit, |(_, root)| root.into())
+}
+
+fn bytewise(work: &Workload) -> Box<dyn Job + '_> {
+    let (m, size) = (&work.modulus, work.number_bytes());
+    let range = BigUint::from(1u32) << (8 * size);
+    let range_inverse = range.modinv(m).expect("the modulus is odd");
+    let reduced = move |sum: BigUint| if sum < *m { sum } else { sum - m };
+    let answer = move |(a, b): (&BigUint, &BigUint)| match work.operation {
+        Operation::BytewiseAdd => (a + b) % &range,
+        Operation::BytewiseSub => (&range + a - b) % &range,
+        Operation::BytewiseAddMod => reduced(a + b),
+        Operation::BytewiseSubMod => reduced(m + a - b),
+        Operation::BytewiseMontgomeryMul => a * b * &range_inverse % m,
+        Operation::BytewiseAddChain => {
+            (0..1000).fold(reduced(a + b), |r, _| reduced(reduced(reduced(r + a) + b) * 2u32))
+        }
+        _ => a * b,
+    };
+    stages(
+        move || [&work.a[..], &work.b, &[]].map(|side| parsed(side, size, BigUint::from_bytes_be)),
+        move |[a, b, results]| *results = a.par_iter().zip(&*b).map(&answer).collect(),
+        |[.., results]| {
+            results.par_iter().flat_map_iter(|result| big_endian(result, work.result_item_bytes())).collect()
+        },
+    )
+}

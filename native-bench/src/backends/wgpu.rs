@@ -1,0 +1,137 @@
+//! primeshade itself, through its Rust API.
+
+use anyhow::{Context as _, Result};
+use pollster::block_on;
+use primeshade::stark::{CommitOptions, Hash, commit_vector};
+use primeshade::{
+    Context, ContextOptions, CurveOptions, Endian, Field, FieldOptions, NttOptions, PowerPreference, TaskOptions,
+    Vector,
+};
+
+use super::{Backend, Device, Job, choose};
+use crate::operation::{COMMIT_COLUMNS, COMMIT_LOG_BLOWUP, Operation};
+use crate::workload::Workload;
+
+pub struct Wgpu {
+    device: Device,
+    gpu: Context,
+}
+
+impl Wgpu {
+    pub fn open(wanted: &str) -> Result<Self> {
+        let open = |preference| {
+            let gpu = block_on(Context::new(&ContextOptions::new().power_preference(preference)))?;
+            let info = gpu.info();
+            Ok((Device { name: info.architecture.clone(), driver: info.driver.clone(), is_gpu: !info.software }, gpu))
+        };
+        let preferences = [PowerPreference::HighPerformance, PowerPreference::LowPower];
+        let tried = if wanted.is_empty() { &preferences[..1] } else { &preferences };
+        let (device, gpu) = choose(tried.iter().copied().map(open).collect::<Result<_>>()?, wanted)?;
+        Ok(Self { device, gpu })
+    }
+
+    fn stages<'a, T: 'a>(
+        &'a self,
+        upload: impl Fn() -> primeshade::Result<T> + 'a,
+        run: impl Fn(&mut T) -> primeshade::Result<()> + 'a,
+        read: impl Fn(&T) -> primeshade::Result<Vec<u8>> + 'a,
+    ) -> Box<dyn Job + 'a> {
+        Box::new(Stages { gpu: &self.gpu, state: None, upload, run, read })
+    }
+
+    fn in_place<'a>(
+        &'a self,
+        field: Field,
+        work: &'a Workload,
+        run: impl for<'v> Fn(&'v mut Vector, &Vector) -> primeshade::Result<&'v mut Vector> + 'a,
+    ) -> Box<dyn Job + 'a> {
+        self.stages(
+            move || Ok((field.upload(&work.a)?, field.upload(&work.b)?)),
+            move |(a, b)| run(a, b).map(drop),
+            |(a, _)| block_on(a.read()),
+        )
+    }
+}
+
+impl Backend for Wgpu {
+    fn device(&self) -> &Device {
+        &self.device
+    }
+
+    fn prepare<'a>(&'a self, work: &'a Workload) -> Result<Option<Box<dyn Job + 'a>>> {
+        let field = |name| self.gpu.field(name, &FieldOptions::new());
+        Ok(Some(match work.operation {
+            Operation::NegLazy => self.in_place(field("bls12_381.fp")?, work, |a, _| a.neg_lazy()),
+            Operation::GoldilocksNtt => self.in_place(field("goldilocks")?, work, |a, _| a.ntt(&NttOptions::new())),
+            Operation::Bn254Ntt => self.in_place(field("bn254.fr")?, work, |a, _| a.ntt(&NttOptions::new())),
+            Operation::Secp256k1Mul => {
+                let options = FieldOptions::new().endian(Endian::Big).montgomery(true);
+                self.in_place(self.gpu.field("secp256k1.fp", &options)?, work, Vector::mul)
+            }
+            Operation::Bn254G1Msm => {
+                let (curve, field) =
+                    (self.gpu.curve("bn254.g1", &CurveOptions::new().montgomery(true))?, field("bn254.fr")?);
+                self.stages(
+                    move || {
+                        Ok((block_on(curve.upload(&work.a, &TaskOptions::new()))?, field.upload(&work.b)?, Vec::new()))
+                    },
+                    |(bases, scalars, sum)| {
+                        block_on(bases.msm_vector(scalars, &TaskOptions::new())).map(|point| *sum = point)
+                    },
+                    |(.., sum)| Ok(sum.clone()),
+                )
+            }
+            Operation::CommitPoseidon2 | Operation::CommitBlake3 => {
+                let hash = if work.operation == Operation::CommitBlake3 { Hash::Blake3 } else { Hash::Poseidon2 };
+                let (field, options) =
+                    (field("goldilocks")?, CommitOptions::new(COMMIT_COLUMNS, COMMIT_LOG_BLOWUP as u32).hash(hash));
+                self.stages(
+                    move || Ok((field.upload(&work.a)?, [0; 32])),
+                    move |(matrix, root)| block_on(commit_vector(matrix, &options)).map(|tree| *root = tree.root()),
+                    |(_, root)| Ok(root.into()),
+                )
+            }
+            other => {
+                let Some((_, operation)) = other.bytewise() else { return Ok(None) };
+                let bytewise = self.gpu.bytewise(Some(&work.modulus))?;
+                self.stages(
+                    move || bytewise.upload(&work.a, &work.b),
+                    move |batch| batch.run(operation).map(drop),
+                    |batch| block_on(batch.read()),
+                )
+            }
+        }))
+    }
+}
+
+struct Stages<'a, T, Upload, Run, Read> {
+    gpu: &'a Context,
+    state: Option<T>,
+    upload: Upload,
+    run: Run,
+    read: Read,
+}
+
+impl<T, Upload, Run, Read> Job for Stages<'_, T, Upload, Run, Read>
+where
+    Upload: Fn() -> primeshade::Result<T>,
+    Run: Fn(&mut T) -> primeshade::Result<()>,
+    Read: Fn(&T) -> primeshade::Result<Vec<u8>>,
+{
+    fn upload(&mut self) -> Result<()> {
+        // First, so that the new data can have the old buffers.
+        self.state = None;
+        self.state = Some((self.upload)()?);
+        Ok(())
+    }
+
+    fn run(&mut self, runs: u32) -> Result<()> {
+        let state = self.state.as_mut().context("nothing was uploaded")?;
+        (0..runs).try_for_each(|_| (self.run)(state))?;
+        Ok(block_on(self.gpu.sync())?)
+    }
+
+    fn read(&mut self) -> Result<Vec<u8>> {
+        Ok((self.read)(self.state.as_ref().context("nothing was uploaded")?)?)
+    }
+}

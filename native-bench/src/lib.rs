@@ -1,0 +1,8 @@
+//! Runs primeshade's work on CUDA, OpenCL, native wgpu and the CPU, on the same inputs.
+
+pub mod backends;
+pub mod chart;
+pub mod measure;
+pub mod operation;
+pub mod report;
+pub mod workload;

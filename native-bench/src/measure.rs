@@ -1,0 +1,66 @@
+//! Checking a job's result, and only then timing it.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::backends::Job;
+
+const MOST_SAMPLES: usize = 9;
+const FEWEST_SAMPLES: usize = 3;
+/// A batch of runs takes this long, so that the wait at its end hardly counts.
+const BATCH: Duration = Duration::from_millis(20);
+/// Sampling ends early after this long.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+/// Milliseconds over several samples.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Timing {
+    pub median: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+pub fn round_trip(job: &mut dyn Job) -> Result<Vec<u8>> {
+    job.upload()?;
+    job.run(1)?;
+    job.read()
+}
+
+pub fn check(actual: &[u8], expected: &[u8], item_bytes: usize) -> Result<()> {
+    ensure!(actual.len() == expected.len(), "the result has {} bytes; expected {}", actual.len(), expected.len());
+    let mut items = actual.chunks(item_bytes).zip(expected.chunks(item_bytes)).enumerate();
+    match (actual != expected).then(|| items.find(|(_, (actual, expected))| actual != expected)).flatten() {
+        Some((index, (actual, expected))) => bail!("element {index} is {actual:02x?}; expected {expected:02x?}"),
+        None => Ok(()),
+    }
+}
+
+/// The time on resident data, if the job has one, and the time with copies. The check is the warm-up.
+pub fn measure(job: &mut dyn Job, expected: &[u8], item_bytes: usize) -> Result<(Option<Timing>, Timing)> {
+    check(&round_trip(job)?, expected, item_bytes)?;
+    let with_copies = sample(1, || round_trip(job).map(drop))?;
+    if !job.is_resident() {
+        return Ok((None, with_copies));
+    }
+    let mut runs = 1;
+    while elapsed(|| job.run(runs))? < BATCH {
+        runs *= 2;
+    }
+    Ok((Some(sample(runs, || job.run(runs))?), with_copies))
+}
+
+fn elapsed(call: impl FnOnce() -> Result<()>) -> Result<Duration> {
+    let start = Instant::now();
+    call().map(|()| start.elapsed())
+}
+
+fn sample(runs: u32, mut call: impl FnMut() -> Result<()>) -> Result<Timing> {
+    let (start, mut samples) = (Instant::now(), Vec::new());
+    while samples.len() < FEWEST_SAMPLES || (samples.len() < MOST_SAMPLES && start.elapsed() < PATIENCE) {
+        samples.push(elapsed(&mut call)?.as_secs_f64() * 1e3 / f64::from(runs));
+    }
+    samples.sort_by(f64::total_cmp);
+    Ok(Timing { median: samples[samples.len() / 2], low: samples[0], high: samples[samples.len() - 1] })
+}

@@ -1,0 +1,85 @@
+//! The work that can be measured.
+
+use std::fmt;
+
+use clap::ValueEnum;
+use primeshade::BytewiseOperation;
+
+/// The committed matrix has so many columns, and is extended by 2^3.
+pub const COMMIT_COLUMNS: usize = 32;
+pub const COMMIT_LOG_BLOWUP: usize = 3;
+
+/// The names are those of the browser's benchmark, so that rows of both stand together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Operation {
+    CopyBytes,
+    #[value(name = "bls12_381-neg-lazy")]
+    NegLazy,
+    #[value(name = "bls12_381-neg-lazy-out-of-place")]
+    NegLazyOutOfPlace,
+    BytewiseAdd,
+    BytewiseSub,
+    BytewiseAddMod,
+    BytewiseSubMod,
+    BytewiseMulOperandScanning,
+    BytewiseMulProductScanning,
+    BytewiseAddChain,
+    BytewiseMontgomeryMul,
+    /// The same result as the one before, from the wide multiplier.
+    Secp256k1Mul,
+    GoldilocksNtt,
+    Bn254Ntt,
+    Bn254G1Msm,
+    CommitPoseidon2,
+    CommitBlake3,
+}
+
+impl Operation {
+    /// The OpenCL kernel's opcode, and the library's operation.
+    pub fn bytewise(self) -> Option<(u32, BytewiseOperation)> {
+        Some(match self {
+            Self::BytewiseAdd => (1, BytewiseOperation::Add),
+            Self::BytewiseSub => (2, BytewiseOperation::Sub),
+            Self::BytewiseAddMod => (3, BytewiseOperation::AddMod),
+            Self::BytewiseSubMod => (4, BytewiseOperation::SubMod),
+            Self::BytewiseMulOperandScanning => (5, BytewiseOperation::MulOperandScanning),
+            Self::BytewiseMulProductScanning => (6, BytewiseOperation::MulProductScanning),
+            Self::BytewiseMontgomeryMul => (7, BytewiseOperation::MontgomeryMul),
+            Self::BytewiseAddChain => (8, BytewiseOperation::AddChain),
+            _ => return None,
+        })
+    }
+
+    pub fn is_full_product(self) -> bool {
+        matches!(self, Self::BytewiseMulOperandScanning | Self::BytewiseMulProductScanning)
+    }
+
+    pub fn default_log_sizes(self, quick: bool) -> &'static [u32] {
+        match (self, quick) {
+            (Self::BytewiseAddChain | Self::Bn254G1Msm | Self::CommitPoseidon2 | Self::CommitBlake3, true) => &[5],
+            (_, true) => &[10],
+            (Self::CopyBytes, _) => &[29],
+            (Self::NegLazy | Self::NegLazyOutOfPlace, _) => &[24],
+            (Self::BytewiseAddChain | Self::CommitPoseidon2 | Self::CommitBlake3, _) => &[16],
+            (Self::GoldilocksNtt, _) => &[20, 22, 24],
+            (Self::Bn254Ntt, _) => &[20, 22],
+            (Self::Bn254G1Msm, _) => &[16, 20],
+            _ => &[20],
+        }
+    }
+
+    /// For work that memory bounds: the bytes that are read and written for each item.
+    pub fn traffic(self) -> Option<f64> {
+        match self {
+            Self::CopyBytes => Some(2.0),
+            Self::NegLazy | Self::NegLazyOutOfPlace => Some(96.0),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.to_possible_value().expect("no operation is hidden").get_name())
+    }
+}

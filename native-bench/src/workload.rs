@@ -1,0 +1,90 @@
+//! Seeded inputs, as bytes that every back end shares.
+
+use ark_bn254::{Fr, G1Affine, G1Projective};
+use ark_ec::{AffineRepr, CurveGroup};
+use ark_ff::PrimeField;
+use num_bigint::BigUint;
+
+use crate::operation::{COMMIT_COLUMNS, Operation};
+
+pub struct Workload {
+    pub operation: Operation,
+    /// A count of bytes, elements, points or rows.
+    pub size: usize,
+    /// For the bytewise operations.
+    pub modulus: BigUint,
+    /// Bytewise numbers are big-endian, and all else is little-endian. Points are in Montgomery form.
+    pub a: Vec<u8>,
+    /// The second operands, or an MSM's plain scalars.
+    pub b: Vec<u8>,
+}
+
+pub fn secp256k1_modulus() -> BigUint {
+    ark_secp256k1::Fq::MODULUS.into()
+}
+
+impl Workload {
+    pub fn seeded(operation: Operation, size: usize, modulus: &BigUint) -> Self {
+        let mut rng = fastrand::Rng::with_seed(size as u64);
+        let mut random = |length: usize| {
+            let mut bytes = vec![0; length];
+            rng.fill(&mut bytes);
+            bytes
+        };
+        // Clearing the top bits makes an element canonical, which sppark and arkworks need.
+        let below_modulus = |mut bytes: Vec<u8>, size: usize, mask: u8| {
+            bytes.chunks_mut(size).for_each(|element| element[size - 1] &= mask);
+            bytes
+        };
+        let modulus = if operation == Operation::Secp256k1Mul { secp256k1_modulus() } else { modulus.clone() };
+        let (a, b) = match operation {
+            Operation::CopyBytes => (random(size), Vec::new()),
+            Operation::NegLazy | Operation::NegLazyOutOfPlace => (random(48 * size), Vec::new()),
+            Operation::GoldilocksNtt => (below_modulus(random(8 * size), 8, 0xfe), Vec::new()),
+            Operation::Bn254Ntt => (below_modulus(random(32 * size), 32, 0x2f), Vec::new()),
+            Operation::Bn254G1Msm => (distinct_points(size), below_modulus(random(32 * size), 32, 0x2f)),
+            Operation::CommitPoseidon2 | Operation::CommitBlake3 => (random(8 * COMMIT_COLUMNS * size), Vec::new()),
+            _ => {
+                let length = modulus.bits().div_ceil(8) as usize;
+                let reduced = |number: &[u8]| big_endian(&(BigUint::from_bytes_be(number) % &modulus), length);
+                let mut numbers = || random(length * size).chunks(length).flat_map(reduced).collect();
+                (numbers(), numbers())
+            }
+        };
+        Self { operation, size, modulus, a, b }
+    }
+
+    /// Of one bytewise operand.
+    pub fn number_bytes(&self) -> usize {
+        self.modulus.bits().div_ceil(8) as usize
+    }
+
+    pub fn result_item_bytes(&self) -> usize {
+        match self.operation {
+            Operation::Bn254G1Msm => 64,
+            Operation::CommitPoseidon2 | Operation::CommitBlake3 => 32,
+            operation if operation.is_full_product() => 2 * self.number_bytes(),
+            _ => self.a.len() / self.size,
+        }
+    }
+}
+
+pub fn big_endian(value: &BigUint, length: usize) -> Vec<u8> {
+    let mut bytes = value.to_bytes_le();
+    bytes.resize(length, 0);
+    bytes.reverse();
+    bytes
+}
+
+/// Affine coordinates in Montgomery form, as arkworks holds them.
+pub fn point_bytes(point: G1Affine) -> [u8; 64] {
+    let (x, y) = point.xy().unwrap_or_default();
+    bytemuck::cast([x.0.0, y.0.0])
+}
+
+fn distinct_points(count: usize) -> Vec<u8> {
+    let stride = (G1Affine::generator() * Fr::from(0x9e37_79b9_7f4a_7c15_u64)).into_affine();
+    let points: Vec<_> =
+        std::iter::successors(Some(stride.into_group()), |point| Some(*point + stride)).take(count).collect();
+    G1Projective::normalize_batch(&points).into_iter().flat_map(point_bytes).collect()
+}

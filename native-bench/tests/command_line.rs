@@ -1,0 +1,74 @@
+//! The program as its users run it.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+/// Standard output, or on failure standard error.
+fn run(arguments: &str) -> Result<String, String> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_native-bench"));
+    let output = command.current_dir(env!("CARGO_TARGET_TMPDIR")).args(arguments.split(' ')).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+}
+
+#[test]
+fn a_quick_run_verifies_every_operation_and_lists_what_it_skipped() {
+    let report: Value = serde_json::from_str(&run("--quick --json --log-sizes 3").unwrap()).unwrap();
+    let rows = report["results"].as_array().unwrap();
+    let count = |backend: &str| rows.iter().filter(|row| row["backend"] == backend).count();
+    assert_eq!([count("cpu"), count("wgpu"), count("opencl")], [17, 15, 8]);
+    assert!(
+        rows.iter().all(|row| row["verified"] == true
+            && row["size"] == 8
+            && row["withCopiesMs"]["median"].as_f64() > Some(0.0))
+    );
+    for backend in ["cuda", "sppark"] {
+        let skipped = report["skipped"].as_array().unwrap().iter().find(|skipped| skipped["backend"] == backend);
+        assert_eq!(skipped.is_some(), count(backend) == 0);
+        if let Some(skipped) = skipped {
+            assert!(run(&format!("--backends {backend}")).unwrap_err().contains(skipped["reason"].as_str().unwrap()));
+        }
+    }
+}
+
+#[test]
+fn a_browser_file_joins_the_table_and_the_chart_however_it_was_saved() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let timing = json!({ "median": 1e6, "low": 9e5, "high": 11e5 });
+    let row = json!({ "backend": "browser", "operation": "goldilocks-ntt", "size": 16, "verified": true, "residentMs": timing });
+    let text = format!("\u{feff}{}\r\n", json!({ "results": [row] }));
+    let arguments =
+        "--backends CPU --operations goldilocks-ntt --log-sizes 2^4 --browser browser.json --chart chart.svg";
+    for bytes in
+        [text.as_bytes()[3..].to_vec(), text.clone().into(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+    {
+        std::fs::write(folder.join("browser.json"), bytes).unwrap();
+        let table = run(arguments).unwrap();
+        assert!(table.lines().any(|line| line.contains("| browser") && line.contains("1000000 ±10%")), "{table}");
+    }
+    assert!(std::fs::read_to_string(folder.join("chart.svg")).unwrap().contains("browser 1000000"));
+
+    for (bad, cause) in
+        [(format!("> primeshade bench\n{text}"), "--silent"), (text.replace("true", "false"), "not verified")]
+    {
+        std::fs::write(folder.join("browser.json"), bad).unwrap();
+        assert!(run(arguments).unwrap_err().contains(cause));
+    }
+}
+
+#[test]
+fn bad_arguments_name_their_cause() {
+    for (arguments, cause) in [
+        ("--log-sizes 1048576", "an exponent from 0 to 26"),
+        ("--operations fft", "goldilocks-ntt"),
+        ("--modulus 0x100", "odd"),
+        ("--browser missing.json", "missing.json"),
+        ("--backends opencl --device Abacus", "no device is named like \"Abacus\""),
+        ("--backends opencl --operations bn254-ntt --quick", "none of these back ends"),
+    ] {
+        let message = run(arguments).unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
+}

@@ -1,0 +1,26 @@
+// Hashes rows of a Goldilocks matrix, one to a thread. The hash's files define Digest and `hash_row`.
+
+struct Params {
+    first_group: u32,
+    count: u32,
+    columns: u32,
+    // Where the first row starts in `matrix`, and where its digest goes in `digests`.
+    first_value: u32,
+    first_digest: u32,
+    is_montgomery: u32,
+}
+
+@group(0) @binding(1) var<storage, read> matrix: array<vec2u>;
+@group(0) @binding(2) var<storage, read_write> digests: array<Digest>;
+
+fn matrix_value(index: u32) -> Element {
+    return plain_value(matrix[index], params.is_montgomery);
+}
+
+@compute @workgroup_size(WORKGROUP_SIZE)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let row = thread_index(id);
+    if row < params.count {
+        digests[params.first_digest + row] = hash_row(params.first_value + row * params.columns, params.columns);
+    }
+}

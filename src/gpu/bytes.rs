@@ -1,0 +1,103 @@
+//! Where bytes come from and go to.
+
+use std::ops::Range;
+
+use crate::error::Result;
+
+/// Bytes that can go to the GPU.
+pub(crate) trait ByteSource: Sync {
+    fn byte_length(&self) -> u64;
+
+    /// Copies bytes from `start` to the host's own memory.
+    fn copy_to(&self, start: u64, into: &mut [u8]) -> Result<()>;
+
+    /// Writes a range, whose length is a multiple of 4, straight to a buffer.
+    fn upload(&self, range: Range<u64>, target: &UploadTarget<'_>) -> Result<()>;
+}
+
+/// A place for bytes that come back from the GPU.
+pub(crate) trait ByteSink {
+    /// Fills a range from the start of `bytes`.
+    fn receive(&mut self, range: Range<u64>, bytes: &Mapped) -> Result<()>;
+}
+
+pub(crate) struct UploadTarget<'a> {
+    pub(super) queue: &'a wgpu::Queue,
+    pub(super) buffer: &'a wgpu::Buffer,
+    pub(super) offset: u64,
+}
+
+pub(crate) struct Mapped(pub(super) wgpu::BufferView);
+
+impl ByteSource for [u8] {
+    fn byte_length(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn copy_to(&self, start: u64, into: &mut [u8]) -> Result<()> {
+        into.copy_from_slice(&self[start as usize..][..into.len()]);
+        Ok(())
+    }
+
+    fn upload(&self, range: Range<u64>, target: &UploadTarget<'_>) -> Result<()> {
+        target.queue.write_buffer(target.buffer, target.offset, &self[range.start as usize..range.end as usize]);
+        Ok(())
+    }
+}
+
+impl ByteSink for [u8] {
+    fn receive(&mut self, range: Range<u64>, bytes: &Mapped) -> Result<()> {
+        let target = &mut self[range.start as usize..range.end as usize];
+        target.copy_from_slice(&bytes.0[..target.len()]);
+        Ok(())
+    }
+}
+
+/// So that a slice can be a `dyn ByteSource`.
+impl ByteSource for &[u8] {
+    fn byte_length(&self) -> u64 {
+        (**self).byte_length()
+    }
+
+    fn copy_to(&self, start: u64, into: &mut [u8]) -> Result<()> {
+        (**self).copy_to(start, into)
+    }
+
+    fn upload(&self, range: Range<u64>, target: &UploadTarget<'_>) -> Result<()> {
+        (**self).upload(range, target)
+    }
+}
+
+/// A range of another source.
+#[derive(Clone, Copy)]
+pub(crate) struct Part<'a> {
+    source: &'a dyn ByteSource,
+    start: u64,
+    length: u64,
+}
+
+impl<'a> Part<'a> {
+    pub(crate) fn whole(source: &'a dyn ByteSource) -> Self {
+        Self { source, start: 0, length: source.byte_length() }
+    }
+
+    /// The first bytes and the rest, if there are that many.
+    pub(crate) fn split_at(self, length: u64) -> Option<(Self, Self)> {
+        let rest = self.length.checked_sub(length)?;
+        Some((Self { length, ..self }, Self { start: self.start + length, length: rest, ..self }))
+    }
+}
+
+impl ByteSource for Part<'_> {
+    fn byte_length(&self) -> u64 {
+        self.length
+    }
+
+    fn copy_to(&self, start: u64, into: &mut [u8]) -> Result<()> {
+        self.source.copy_to(self.start + start, into)
+    }
+
+    fn upload(&self, range: Range<u64>, target: &UploadTarget<'_>) -> Result<()> {
+        self.source.upload(self.start + range.start..self.start + range.end, target)
+    }
+}

@@ -1,0 +1,140 @@
+//! A circuit's constraints on the GPU, and the scalars of H that a witness gives with them.
+
+use futures_util::FutureExt;
+use num_bigint::BigUint;
+
+use super::container::malformed;
+use super::files::COEFFICIENT_BYTES;
+use crate::error::{ErrorCode, Result};
+use crate::field::{Field, FieldOptions, Vector, field_preludes, sample_values};
+use crate::gpu::{ByteSource, Candidates, Chunking, Chunks, Kernel, Trusted, kernel};
+use crate::ntt::{Kind, NttOptions, Transform};
+
+static CHECK: Kernel = kernel!("groth16/check", "groth16/coefficients");
+static EVALUATE: Kernel = kernel!("groth16/evaluate", "groth16/coefficients");
+pub(crate) static KERNELS: [&Kernel; 2] = [&CHECK, &EVALUATE];
+
+#[derive(Clone)]
+pub(super) struct Constraints {
+    /// Plain and little-endian, with snarkjs's root.
+    field: Field,
+    rows: u32,
+    coefficients: Chunks,
+}
+
+pub(super) fn program(field: &Field) -> Trusted {
+    let gpu = &field.gpu;
+    gpu.program(&format!("{} constraints", field.prime.name), || {
+        let prime = field.prime.clone();
+        Candidates {
+            subject: format!("constraints in the field {}", prime.name),
+            kernels: KERNELS.into(),
+            preludes: field_preludes(&prime, gpu.limits().workgroup_size(), gpu.info().software),
+            test: Box::new(move |gpu| sums_known_rows(Field::new(gpu, prime.clone(), &FieldOptions::new())).boxed()),
+        }
+    })
+}
+
+/// The shift by the root of order 2·rows, or an error if the field or a binding has no room for these rows.
+pub(super) fn coset(field: &Field, rows: u32) -> Result<NttOptions> {
+    let shift = field.roots.get(rows.ilog2() as usize + 1);
+    let shift = shift.ok_or_else(|| malformed("zkey", format_args!("has {rows} rows, more than its field allows")))?;
+    let options = NttOptions::new().shift(shift.clone());
+    Transform::new(field, rows.into(), Kind::Forward, &options)?;
+    Ok(options)
+}
+
+impl Constraints {
+    pub(super) async fn upload(
+        field: &Field,
+        rows: u32,
+        signals: u32,
+        source: &(impl ByteSource + ?Sized),
+    ) -> Result<Self> {
+        let (gpu, program) = (&field.gpu, program(field));
+        let chunking = Chunking::new(source.byte_length() / COEFFICIENT_BYTES, COEFFICIENT_BYTES, gpu.limits())?;
+        let coefficients = Chunks { chunking, buffers: gpu.upload(source, &chunking.sizes())? };
+        let first_outside = gpu.upload_words(&[u32::MAX])?;
+        for (buffer, (start, count)) in coefficients.buffers.iter().zip(chunking.spans()) {
+            gpu.dispatch(&program, &CHECK)
+                .set("count", count)
+                .set("chunk_start", start)
+                .set("rows", rows)
+                .set("signals", signals)
+                .bind("coefficients", buffer)
+                .bind("first_outside", &first_outside)
+                .threads(count, 500);
+        }
+        match gpu.read_words(&first_outside, 1).await?[0] {
+            u32::MAX => Ok(Self { field: field.clone(), rows, coefficients }),
+            index => Err(malformed("zkey", format_args!("is damaged: coefficient {index} lies outside the circuit"))),
+        }
+    }
+
+    /// The plain values of a·b − c on the coset, where a, b and c = a·b interpolate the rows.
+    pub(super) fn quotient_scalars(&self, witness: &Vector) -> Result<Vector> {
+        let [mut a, mut b] = self.evaluate(witness)?;
+        let mut c = a.try_clone()?;
+        c.mul(&b)?;
+        let (plain, coset) = (NttOptions::new(), coset(&self.field, self.rows)?);
+        for values in [&mut a, &mut b, &mut c] {
+            values.intt(&plain)?.ntt(&coset)?;
+        }
+        // A key holds each coefficient times R², and the kernel divides by ρ. Both terms have that twice.
+        let prime = &self.field.prime;
+        let correction = prime.pow(&(&prime.kernel_radix[0] * prime.stored_radix[1].pow(2)), 2u32);
+        a.mul(&b)?.sub(&c)?.scale(&correction)?;
+        Ok(a)
+    }
+
+    /// A·witness/ρ and B·witness/ρ.
+    fn evaluate(&self, witness: &Vector) -> Result<[Vector; 2]> {
+        let Self { field, coefficients, .. } = self;
+        let (gpu, program, chunking) = (&field.gpu, program(field), field.chunking(self.rows.into())?);
+        let rows = gpu.allocate(&[chunking.bytes(); 2])?;
+        rows.iter().for_each(|buffer| gpu.clear(buffer, chunking.bytes()));
+        for (buffer, count) in coefficients.iter() {
+            for (values, (first_signal, signals)) in witness.chunks.buffers.iter().zip(witness.chunks.chunking.spans())
+            {
+                gpu.dispatch(&program, &EVALUATE)
+                    .set("count", count)
+                    .set("first_signal", first_signal)
+                    .set("signals", signals)
+                    .set_words("range_residue", &field.prime.stored_radix[0].to_u32_digits())
+                    .bind("coefficients", buffer)
+                    .bind("witness", values)
+                    .bind("a_rows", &rows[0])
+                    .bind("b_rows", &rows[1])
+                    .threads(count, 4 * field.prime.multiplication_work());
+            }
+        }
+        Ok([0, 1].map(|matrix| Vector {
+            field: field.clone(),
+            chunks: Chunks { chunking, buffers: vec![rows[matrix].clone()] },
+        }))
+    }
+}
+
+/// The self-test. Its rows are long enough for their sums to wrap several times.
+async fn sums_known_rows(field: Result<Field>) -> Result<bool> {
+    const ROWS: u32 = 2;
+    const SIGNALS: u32 = 7;
+    let field = field?;
+    let values: Vec<BigUint> = sample_values(&field.prime).take(200).collect();
+    let (mut list, mut expected) = (Vec::new(), vec![BigUint::ZERO; 2 * ROWS as usize]);
+    for (index, value) in (0u32..).zip(&values) {
+        let [matrix, row, signal] = [index % 2, index / 3 % ROWS, index % SIGNALS];
+        list.extend(
+            [matrix, row, signal].into_iter().flat_map(u32::to_le_bytes).chain(field.raw_bytes([value.clone()])),
+        );
+        expected[(matrix * ROWS + row) as usize] += value * &values[signal as usize] * &field.prime.kernel_radix[1];
+    }
+    let upload = async |signals| match Constraints::upload(&field, ROWS, signals, list.as_slice()).await {
+        Err(error) if error.code() == ErrorCode::InvalidInput => Ok(None),
+        outcome => outcome.map(Some),
+    };
+    let (Some(constraints), None) = (upload(SIGNALS).await?, upload(SIGNALS - 1).await?) else { return Ok(false) };
+    let [a, b] = constraints.evaluate(&field.upload(&field.raw_bytes(values[..SIGNALS as usize].to_vec()))?)?;
+    let rows = field.decode(&[a.read::<u8>().await?, b.read().await?].concat())?;
+    Ok(rows.iter().zip(expected).all(|(row, sum)| *row == sum % field.modulus()))
+}

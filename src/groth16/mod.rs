@@ -1,0 +1,183 @@
+//! Groth16 proofs from snarkjs's keys and circom's witnesses, on BN254 and BLS12-381.
+
+pub(crate) mod constraints;
+mod container;
+mod files;
+mod pairing;
+
+use std::fmt;
+use std::sync::Arc;
+
+use futures_util::future::{try_join, try_join4};
+use num_bigint::BigUint;
+
+use self::constraints::Constraints;
+use self::container::malformed;
+use self::files::{Circuit, Key, Witness};
+use self::pairing::{FixedPoints, Sum};
+use crate::error::{Error, ErrorCode, Result, ensure};
+use crate::gpu::ByteSource;
+use crate::msm::{Msm, run_all};
+use crate::{Bases, Context, CurveOptions, Field, FieldOptions, TaskOptions};
+
+/// snarkjs takes its roots of unity from this non-residue on both curves.
+const SNARKJS_GENERATOR: u32 = 5;
+/// The sums that leave the host most to do come first, so that it works while the GPU does.
+const ORDER_OF_SUMS: [Sum; 5] = [Sum::B2, Sum::A, Sum::B1, Sum::C, Sum::H];
+
+/// A proof in plain affine coordinates, with zeros for infinity, and the statement that it proves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Proof {
+    /// x and y.
+    pub a: [BigUint; 2],
+    /// x and y, each as c0 and c1.
+    pub b: [[BigUint; 2]; 2],
+    /// x and y.
+    pub c: [BigUint; 2],
+    /// The circuit's outputs, and then its public inputs.
+    pub public_signals: Vec<BigUint>,
+    /// The curve's name in snarkjs: `bn128` or `bls12381`.
+    pub curve: &'static str,
+}
+
+/// Whether a proof is verified before it is returned, and how progress is reported.
+#[derive(Clone, Debug)]
+pub struct ProveOptions {
+    verify: bool,
+    task: TaskOptions,
+}
+
+impl Default for ProveOptions {
+    fn default() -> Self {
+        Self { verify: true, task: TaskOptions::new() }
+    }
+}
+
+impl ProveOptions {
+    /// With verification, and no progress reports.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets whether to verify. Without that, a witness that breaks a constraint gives an invalid proof.
+    pub fn verify(self, verify: bool) -> Self {
+        Self { verify, ..self }
+    }
+
+    /// Sets how progress is reported.
+    pub fn task(self, task: TaskOptions) -> Self {
+        Self { task, ..self }
+    }
+}
+
+/// A proving key on the GPU. Clones share it, and dropping the last frees it.
+#[derive(Clone)]
+pub struct Prover {
+    circuit: Circuit,
+    field: Field,
+    fixed_points: Arc<dyn FixedPoints>,
+    constraints: Constraints,
+    /// One for each [`Sum`].
+    bases: Vec<Bases>,
+}
+
+impl Prover {
+    /// Reads a `.zkey`, checks it, and keeps its bases and coefficients on the GPU.
+    pub async fn load(context: &Context, zkey: &[u8], task: &TaskOptions) -> Result<Self> {
+        Self::load_from(context, &zkey, task).await
+    }
+
+    /// Proves the witness in a `.wtns`, with fresh blinding from the system's secure generator.
+    pub async fn prove(&self, wtns: &[u8], options: &ProveOptions) -> Result<Proof> {
+        self.prove_from(&wtns, options).await
+    }
+
+    pub(crate) async fn load_from(context: &Context, zkey: &dyn ByteSource, task: &TaskOptions) -> Result<Self> {
+        let key = Key::parse(zkey)?;
+        let Circuit { family, signals, rows, .. } = key.circuit;
+        let fixed_points = (family.read_points)(&key.fixed_points)?.into();
+        let field = snarkjs_field(context, family.name)?;
+        constraints::coset(&field, rows)?;
+        let sizes: Vec<u64> = key.bases.iter().chain([&key.coefficients]).map(ByteSource::byte_length).collect();
+        field.gpu.check_room(&sizes)?;
+        let curve = |group| context.curve(&format!("{}.{group}", family.name), &CurveOptions::new().montgomery(true));
+        let (g1, g2) = (curve("g1")?, curve("g2")?);
+
+        task.report("compile", 0.0);
+        let uploads = async {
+            let mut bases = Vec::new();
+            for ((number, points), curve) in (5u32..).zip(&key.bases).zip([&g1, &g1, &g2, &g1, &g1]) {
+                let share = f64::from(number - 5) / 6.0..f64::from(number - 4) / 6.0;
+                bases.push(
+                    curve.upload_from(points, &task.part(share)).await.map_err(|error| in_section(number, error))?,
+                );
+            }
+            Ok((bases, Constraints::upload(&field, rows, signals, &key.coefficients).await?))
+        };
+        let warm_up = try_join4(g2.ready(), g1.ready(), field.ready(), constraints::program(&field));
+        let (_, (bases, constraints)) = try_join(warm_up, uploads).await?;
+        task.report("upload", 1.0);
+        Ok(Self { circuit: key.circuit, field, fixed_points, constraints, bases })
+    }
+
+    pub(crate) async fn prove_from(&self, wtns: &dyn ByteSource, options: &ProveOptions) -> Result<Proof> {
+        let (witness, task) = (Witness::parse(wtns, &self.circuit)?, &options.task);
+        let public_signals = self.field.decode(&witness.public_bytes)?;
+        task.report("constraints", 0.0);
+        let values = self.field.upload_from(&witness.values)?;
+        let quotient = self.constraints.quotient_scalars(&values)?;
+
+        let msms = ORDER_OF_SUMS.map(|sum| {
+            let (scalars, first_scalar) = match sum {
+                Sum::A | Sum::B1 | Sum::B2 => (&values.chunks, 0),
+                Sum::C => (&values.chunks, self.circuit.public_signals + 1),
+                Sum::H => (&quotient.chunks, 0),
+            };
+            Msm { bases: &self.bases[sum as usize], scalars, first_scalar }
+        });
+        let mut assembly = self.fixed_points.blinded([self.random_scalar()?, self.random_scalar()?]);
+        run_all(&msms, &task.part(0.1..0.9), |index, terms| assembly.add(ORDER_OF_SUMS[index], terms)).await?;
+
+        ensure!(
+            !options.verify || assembly.verifies(&public_signals),
+            InvalidProof,
+            "the proof does not verify; expected a witness that satisfies this key's circuit"
+        );
+        let [a, b, c] = assembly.coordinates();
+        let pair = |values: &[BigUint]| [values[0].clone(), values[1].clone()];
+        task.report(if options.verify { "verify" } else { "msm" }, 1.0);
+        let curve = self.circuit.family.snarkjs_name;
+        Ok(Proof { a: pair(&a), b: [pair(&b), pair(&b[2..])], c: pair(&c), public_signals, curve })
+    }
+
+    /// From twice as many bits as the modulus has, which leaves no usable bias.
+    fn random_scalar(&self) -> Result<BigUint> {
+        let mut bytes = [0; 64];
+        let missing =
+            |cause| Error::new(ErrorCode::Unsupported, format!("there is no secure random generator: {cause}"));
+        getrandom::fill(&mut bytes).map_err(missing)?;
+        Ok(BigUint::from_bytes_le(&bytes) % self.field.modulus())
+    }
+}
+
+fn snarkjs_field(context: &Context, family: &str) -> Result<Field> {
+    let usual = context.field(&format!("{family}.fr"), &FieldOptions::new())?;
+    let odd_part = (usual.modulus() - 1u32) >> (usual.roots.len() - 1);
+    let root = usual.prime.pow(&SNARKJS_GENERATOR.into(), odd_part);
+    context.prime_field(usual.modulus(), &FieldOptions::new().root(root))
+}
+
+fn in_section(number: u32, error: Error) -> Error {
+    match error.code() {
+        ErrorCode::InvalidInput => malformed("zkey", format_args!("is damaged in section {number}: {error}")),
+        _ => error,
+    }
+}
+
+impl fmt::Debug for Prover {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Circuit { family, signals, rows, .. } = self.circuit;
+        write!(formatter, "Prover of {signals} signals and {rows} rows on {}", family.name)
+    }
+}

@@ -1,0 +1,61 @@
+use js_sys::{Promise, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+use super::field::{RawField, RawVector};
+use super::task::RawTask;
+use super::{promise, residue};
+use crate::Field;
+use crate::error::Result;
+use crate::gpu::JsBytes;
+use crate::stark::{CommitOptions, Hash, Tree, commit_from, commit_vector};
+
+/// A call to `commit`, without its data.
+#[wasm_bindgen]
+pub struct RawCommit {
+    field: Field,
+    options: CommitOptions,
+}
+
+#[wasm_bindgen]
+impl RawCommit {
+    #[wasm_bindgen(constructor)]
+    pub fn new(field: &RawField, columns: f64, log_blowup: f64, shift: &str, is_blake3: bool) -> Self {
+        let options = CommitOptions::new(columns as usize, log_blowup as u32).shift(residue(shift, field.0.modulus()));
+        Self { field: field.0.clone(), options: options.hash(if is_blake3 { Hash::Blake3 } else { Hash::Poseidon2 }) }
+    }
+
+    #[wasm_bindgen(js_name = ofArray, unchecked_return_type = "Promise<RawTree>")]
+    pub fn of_array(self, matrix: Uint8Array, task: &mut RawTask) -> Promise {
+        let matrix = JsBytes::from(matrix);
+        task.run(async move |task| commit_from(&self.field, &matrix, &self.options.task(task)).await.map(RawTree))
+    }
+
+    #[wasm_bindgen(js_name = ofVector, unchecked_return_type = "Promise<RawTree>")]
+    pub fn of_vector(self, matrix: &RawVector, task: &mut RawTask) -> Result<Promise> {
+        self.field.check_same(&matrix.0.field)?;
+        let matrix = matrix.0.share();
+        Ok(task.run(async move |task| commit_vector(&matrix, &self.options.task(task)).await.map(RawTree)))
+    }
+}
+
+#[wasm_bindgen]
+pub struct RawTree(Tree);
+
+#[wasm_bindgen]
+impl RawTree {
+    pub fn root(&self) -> Vec<u8> {
+        self.0.root().into()
+    }
+
+    pub fn evaluations(&self) -> RawVector {
+        RawVector(self.0.evaluations().share())
+    }
+
+    /// Gives the openings one after another, each a row and then its siblings.
+    #[wasm_bindgen(unchecked_return_type = "Promise<Uint8Array<ArrayBuffer>>")]
+    pub fn open(&self, indices: &[usize]) -> Result<Promise> {
+        let (gpu, parts) = (self.0.evaluations().field.gpu.clone(), self.0.gather(indices)?);
+        let bytes = Uint8Array::new_with_length(parts.iter().map(|(_, size)| *size as u32).sum());
+        Ok(promise(async move { gpu.read(&parts, &mut JsBytes::from(bytes.clone())).await.map(|()| bytes) }))
+    }
+}
