@@ -30,8 +30,8 @@ export type Group = (settings: Settings) => AsyncGenerator<Row>;
 
 /** A batch runs this long, so that the wait at its end and the clock's steps hardly count. */
 const BATCH_MS = 40;
-/** Sampling ends early after this long, once there are three samples. */
-const PATIENCE_MS = 1500;
+/** Sampling ends early after this long once there are three samples, and after five times this in any case. */
+const PATIENCE_MS = 800;
 const SAMPLES = 9;
 
 export function summarise(samples: number[]): Timing {
@@ -50,7 +50,7 @@ export async function elapsed(call: () => Promise<unknown>): Promise<number> {
 export async function timeCalls(call: () => Promise<unknown>, runsPerCall = 1): Promise<Timing> {
   const samples: number[] = [];
   const start = performance.now();
-  while (samples.length < 3 || (samples.length < SAMPLES && performance.now() - start < PATIENCE_MS)) {
+  while (samples.length < SAMPLES && performance.now() - start < PATIENCE_MS * (samples.length < 3 ? 5 : 1)) {
     samples.push((await elapsed(call)) / runsPerCall);
   }
   return summarise(samples);

@@ -1,9 +1,13 @@
 // The benchmark's side in the browser.
 
+import { bls12_381 } from '@noble/curves/bls12-381.js';
 import { createContext } from 'primeshade';
-import { coldProduct, coldTransform } from './cold.js';
+import { coldMsm, coldProduct, coldTransform } from './cold.js';
 import { bytewise, elementwise } from './elementwise.js';
+import { circuits, coldProof, hookSizes, synthetic } from './groth16.js';
 import type { Group, Row, Settings } from './measure.js';
+import { bn254Msm, otherMsm } from './msm.js';
+import { stark } from './stark.js';
 import { bn254, goldilocks } from './transforms.js';
 
 const GROUPS: Record<string, Group> = {
@@ -11,9 +15,19 @@ const GROUPS: Record<string, Group> = {
   'ntt-bn254': bn254,
   elementwise,
   bytewise,
+  'msm-bn254-g1': bn254Msm,
+  'msm-bn254-g2': otherMsm('bn254', 'g2'),
+  'msm-bls12_381-g1': otherMsm('bls12_381', 'g1'),
+  'groth16-circuits': circuits,
+  'groth16-synthetic': synthetic,
+  'groth16-hook': hookSizes,
+  stark,
   'cold-goldilocks': coldTransform('goldilocks'),
   'cold-bn254': coldTransform('bn254.fr'),
   'cold-bls12_381': coldProduct('bls12_381.fp'),
+  'cold-msm-bn254': coldMsm('bn254', { x: 1n, y: 2n }),
+  'cold-msm-bls12_381': coldMsm('bls12_381', bls12_381.G1.Point.BASE.toAffine()),
+  'cold-groth16': coldProof,
 };
 
 export async function describe(): Promise<{ device: string; software: boolean; groups: string[] }> {

@@ -1,8 +1,10 @@
 // Runs the built benchmark in Chromium, and prints a table or JSON.
 
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { openPages } from '../scripts/lib/pages.js';
-import { fail } from '../scripts/lib/shell.js';
+import { fail, ROOT, run } from '../scripts/lib/shell.js';
 
 const USAGE = 'usage: npm run bench -- [--json] [--quick] [group…], where a group may be the start of a name';
 
@@ -64,12 +66,16 @@ if (!values.json) {
   console.log(`${device}, ${driver}. Times are medians, with the range of the samples.\n`);
   printLine(['back end', 'operation', 'size', 'resident (ms)', 'with copies (ms)', 'note']);
 }
+const chosen = groups.filter((name) => !positionals.length || positionals.some((start) => name.startsWith(start)));
+const quick = software || values.quick === true;
+const needsKeys = !quick && chosen.some((name) => ['groth16-circuits', 'cold-groth16'].includes(name));
+if (needsKeys && !existsSync(join(ROOT, 'build/circuits/sha256.zkey')))
+  run(process.execPath, ['bench/circuits/make.js']);
+
 const results = [];
-for (const group of groups.filter(
-  (name) => !positionals.length || positionals.some((start) => name.startsWith(start)),
-)) {
+for (const group of chosen) {
   if (values.json) console.error(`Running ${group}`);
-  const { value: rows } = await inBrowser('run', group, { quick: software || values.quick === true });
+  const { value: rows } = await inBrowser('run', group, { quick });
   for (const row of /** @type {import('./measure.js').Row[]} */ (rows)) {
     results.push({ ...row, device, driver });
     if (!values.json) printLine(formatRow(row));

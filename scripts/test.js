@@ -42,6 +42,7 @@ step('Format, lint and types', () => {
     wasmToolchain(),
   );
 });
+step('Keys for the provers', () => run(process.execPath, ['tests/fixtures.js']));
 step('Rust tests', () => run('cargo', ['test', '--locked', '--workspace'], env));
 await buildPages(filesIn('tests/browser/suites', '.js'));
 step('Browser and package tests', () => {

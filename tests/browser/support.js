@@ -99,3 +99,35 @@ export async function stillWorks(gpu) {
   const F = gpu.field('goldilocks');
   same(await F.ntt(BigUint64Array.of(3n, 1n)), [4n, 2n]);
 }
+
+export async function fixture(name) {
+  const response = await fetch(`/fixtures/${name}`);
+  assert(response.ok, `${name} is missing; tests/fixtures.js makes it`);
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+/** Runs a long call three ways: with progress, aborted before it starts, and aborted at each report in turn. */
+export async function checkLongCall(gpu, call, mostAborts = 3) {
+  const fractions = [];
+  const result = await call({ onProgress: ({ stage, fraction }) => fractions.push(fraction) && assert.isString(stage) });
+  result.dispose?.();
+  assert.deepEqual(fractions, fractions.toSorted((a, b) => a - b));
+  assert(fractions.length > 1 && fractions[0] >= 0 && fractions.at(-1) === 1, `the fractions are ${fractions}`);
+
+  const [reason, before] = [new Error('stop'), gpu.memoryUsed];
+  const isAborted = async (options) => assert.equal(await call(options).catch((error) => error), reason);
+  await isAborted({ signal: AbortSignal.abort(reason) });
+  await isAborted({
+    onProgress() {
+      throw reason;
+    },
+  });
+  for (const step of range(mostAborts)) {
+    const controller = new AbortController();
+    let reportsLeft = Math.floor(((step + 1) * fractions.length) / mostAborts);
+    await isAborted({ signal: controller.signal, onProgress: () => --reportsLeft <= 0 && controller.abort(reason) });
+    assert.isAtMost(gpu.memoryUsed, before);
+  }
+  await gpu.sync();
+  return result;
+}

@@ -3,6 +3,7 @@
 mod bad_input;
 mod bytewise;
 mod elementwise;
+mod groth16;
 mod memory;
 mod msm;
 mod stark;

@@ -1,0 +1,119 @@
+import { buildBn128 } from 'ffjavascript';
+import { createContext } from 'primeshade';
+import { loadProver } from 'primeshade/groth16';
+import { accelerate } from 'primeshade/snarkjs';
+import { groth16, zKey } from 'snarkjs';
+import { firstResult } from './cold.js';
+import { type Group, peakGpuBytes, type Row, type Timing, timeCalls, verify } from './measure.js';
+import { randomBytes } from './numbers.js';
+import { multiples } from './points.js';
+import { syntheticFiles } from './synthetic-key.js';
+
+const CONSTRAINTS = { 'semaphore-32': 9383, poseidon: 62_040, sha256: 62_528 };
+const MIB = 2 ** 20;
+
+interface Files {
+  zkey: Uint8Array;
+  wtns: Uint8Array;
+}
+type Proved = { proof: object; publicSignals: string[] };
+
+async function filesOf(name: keyof typeof CONSTRAINTS): Promise<Files> {
+  const load = async (ending: string) =>
+    new Uint8Array(await (await fetch(`/circuits/${name}.${ending}`)).arrayBuffer());
+  return { zkey: await load('zkey'), wtns: await load('wtns') };
+}
+
+/** Times a prover, after snarkjs has accepted one of its proofs. */
+async function timeProver({ zkey }: Files, prove: () => Promise<Proved>): Promise<Timing> {
+  const { proof, publicSignals } = await prove();
+  verify(await groth16.verify(await zKey.exportVerificationKey(zkey), publicSignals, proof), 'a prover');
+  return timeCalls(prove);
+}
+
+async function* proverRows(
+  operation: string,
+  size: number,
+  files: Files,
+): AsyncGenerator<Row & { withCopiesMs: Timing }> {
+  const row = { backend: 'browser', size, verified: true } as const;
+  {
+    using gpu = await createContext();
+    using prover = await loadProver(gpu, files.zkey);
+    const withCopiesMs = await timeProver(files, () => prover.prove(files.wtns, { verify: false }));
+    const { median } = await timeCalls(() => prover.prove(files.wtns));
+    yield { ...row, operation, withCopiesMs, note: `${median} ms with verification` };
+  }
+  const memoryBudget = 4 * files.zkey.length + 64 * MIB;
+  let withCopiesMs = { median: 0, low: 0, high: 0 };
+  const peak = await peakGpuBytes(async () => {
+    using gpu = await createContext({ memoryBudget });
+    using prover = await loadProver(gpu, files.zkey);
+    withCopiesMs = await timeProver(files, () => prover.prove(files.wtns, { verify: false }));
+  });
+  const [key, used, allowed] = [files.zkey.length, peak, memoryBudget].map((bytes) => Math.ceil(bytes / MIB));
+  yield {
+    ...row,
+    operation: `${operation}-budget`,
+    withCopiesMs,
+    note: `key ${key} MiB; peak ${used} MiB of ${allowed}`,
+  };
+}
+
+export const circuits: Group = async function* ({ quick }) {
+  for (const name of quick ? [] : (Object.keys(CONSTRAINTS) as (keyof typeof CONSTRAINTS)[])) {
+    const [files, operation, size] = [await filesOf(name), `groth16-${name}`, CONSTRAINTS[name]];
+    yield* proverRows(operation, size, files);
+    const prove = () => groth16.prove(files.zkey, files.wtns);
+    const plain = await timeProver(files, prove);
+    yield { backend: 'snarkjs', operation, size, verified: true, withCopiesMs: plain };
+
+    const hook = await accelerate();
+    const withCopiesMs = await timeProver(files, prove);
+    hook.restore();
+    verify(hook.stats.cpuCalls === 0, 'the hook');
+    const note = `${(plain.median / withCopiesMs.median).toFixed(1)} × as fast as snarkjs`;
+    yield { backend: 'snarkjs+hook', operation, size, verified: true, withCopiesMs, note };
+  }
+};
+
+export const synthetic: Group = async function* ({ quick }) {
+  for (const rows of quick ? [16] : [2 ** 18, 2 ** 20]) {
+    yield* proverRows('groth16-synthetic', rows, await syntheticFiles(await buildBn128(), rows));
+  }
+};
+
+/** Where the hook starts to pay, which decides its default `minSize`. */
+export const hookSizes: Group = async function* ({ quick }) {
+  const { Fr, G1 } = await buildBn128();
+  using context = await createContext();
+  for (const size of quick ? [16] : [2 ** 6, 2 ** 8, 2 ** 10, 2 ** 12]) {
+    const values = randomBytes(size, 32 * size).map((byte, place) => (place % 32 === 31 ? byte & 0x2f : byte));
+    const points = await multiples(G1, size, size);
+    const calls = { fft: () => Fr.fft(values), msm: async () => G1.toAffine(await G1.multiExpAffine(points, values)) };
+    for (const [name, call] of Object.entries(calls)) {
+      const [expected, plain] = [await call(), await timeCalls(call)];
+      const hook = await accelerate({ context, minSize: 0 });
+      verify((await call()).every((byte, place) => byte === expected[place]) && hook.stats.gpuCalls === 1, 'the hook');
+      const withCopiesMs = await timeCalls(call);
+      hook.restore();
+      yield {
+        backend: 'snarkjs+hook',
+        operation: `hooked-${name}`,
+        size,
+        verified: true,
+        withCopiesMs,
+        note: `${plain.median} ms without`,
+      };
+    }
+  }
+};
+
+export const coldProof: Group = async function* ({ quick }) {
+  if (quick) return;
+  const { zkey, wtns } = await filesOf('semaphore-32');
+  yield* firstResult('cold-groth16-semaphore-32', CONSTRAINTS['semaphore-32'], async (gpu) => {
+    const { publicSignals } = await (await loadProver(gpu, zkey)).prove(wtns, { verify: true });
+    return publicSignals.length === 4;
+  });
+};

@@ -1,0 +1,117 @@
+// MSMs through the browser's shader compiler and the float multiplier, against noble-curves.
+
+import { bls12_381 } from '@noble/curves/bls12-381.js';
+import { bn254 } from '@noble/curves/bn254.js';
+import { secp256k1 } from '@noble/curves/secp256k1.js';
+import { assert } from 'chai';
+import { createContext } from 'primeshade';
+import { disguiseAdapter, editShaders } from '../inject.js';
+import { byTier, checkLongCall, randomNumbers, range, rejects, same, throws, toBytes } from '../support.js';
+
+const CURVES = {
+  'bn254.g1': [bn254.G1.Point, {}],
+  'bn254.g2': [bn254.G2.Point, { montgomery: true }],
+  secp256k1: [secp256k1.Point, { endian: 'big' }],
+  // The native tests have these in the quick tier.
+  ...byTier({}, { 'bls12_381.g1': [bls12_381.G1.Point, { endian: 'big', montgomery: true }], 'bls12_381.g2': [bls12_381.G2.Point, {}] }),
+};
+
+async function contextWithFloats(options) {
+  using _ = disguiseAdapter({ software: false });
+  return await createContext(options);
+}
+const gpu = await contextWithFloats();
+
+/** Bytes for points, given as multiples of the generator, and for scalars. */
+function encoder(Point, { endian, montgomery } = {}) {
+  const { ORDER: p, BYTES: size } = Point.Fp.Fp ?? Point.Fp;
+  const known = new Map();
+  const point = (multiple) => {
+    const log = Point.Fn.create(multiple);
+    const { x, y } = (log ? Point.BASE.multiply(log) : Point.ZERO).toAffine();
+    const parts = [x, y].flatMap((value) => (typeof value === 'bigint' ? [value] : [value.c0, value.c1]));
+    return toBytes(parts.map((part) => (montgomery ? (part << BigInt(8 * size)) % p : part)), size, endian);
+  };
+  const cached = (multiple) => known.get(multiple) ?? known.set(multiple, point(multiple)).get(multiple);
+  return {
+    points: (multiples) => Uint8Array.from(multiples.flatMap((multiple) => [...cached(multiple)])),
+    scalars: (values) => toBytes(values, 32, endian),
+    sum: (multiples, values) => point(values.reduce((sum, value, index) => sum + value * multiples[index], 0n)),
+  };
+}
+
+const someMultiples = (count) => range(count).map((index) => BigInt(1 + ((index * index) % 211)) * 0x9e3779b9n);
+const g1 = encoder(bn254.G1.Point);
+
+const suite = {};
+for (const [name, [Point, options]] of Object.entries(CURVES)) {
+  suite[name] = async () => {
+    using shaders = editShaders();
+    const [G, bytes, r] = [gpu.curve(name, options), encoder(Point, options), Point.Fn.ORDER];
+    const check = async (multiples, values, what) =>
+      same(await G.msm(bytes.points(multiples), bytes.scalars(values)), bytes.sum(multiples, values), what);
+    for (const size of [0, 1, 2, 15, 17, ...byTier([], [2 ** 12 + 1, 2 ** 17 - 1])]) {
+      await check(someMultiples(size), randomNumbers(size, size, 32), `${size} random scalars`);
+    }
+    await check(someMultiples(6), [0n, 1n, r - 1n, r, 2n ** 256n - 1n, 2n ** 128n], 'edge scalars');
+    await check(someMultiples(200), Array(200).fill(r - 1n), 'one crowded bucket');
+    await check([5n, 5n, 0n, -5n, 7n, -7n], Array(6).fill(0xabcdefn), 'equal, opposite and infinite points');
+    await check([5n, -5n], [r - 2n, r - 2n], 'a sum of infinity');
+    assert(!shaders.sources.some((code) => code.includes('fn halves(')), 'the float multiplier failed its self-test');
+  };
+}
+
+export default {
+  ...suite,
+
+  async 'resident bases take fewer scalars, or a Vector as it is at the call'() {
+    const [multiples, values] = [someMultiples(20), randomNumbers(1, 16, 31)];
+    using bases = await gpu.curve('bn254.g1').upload(new Uint32Array(g1.points(multiples).buffer));
+    const expected = new Uint32Array(g1.sum(multiples, values).buffer);
+    assert.equal(bases.length, 20);
+    assert.deepEqual(await bases.msm(g1.scalars(values)), expected);
+    for (const F of [gpu.field('bn254.fr'), gpu.field('bn254.fr', { endian: 'big', montgomery: true })]) {
+      const vector = F.upload(F.encode(values));
+      const summing = bases.msm(vector);
+      vector.square().dispose();
+      assert.deepEqual(await summing, expected);
+    }
+  },
+
+  async 'lowered limits, progress and abort'() {
+    using small = await contextWithFloats({ limits: { maxStorageBufferBindingSize: 4096 }, memoryBudget: 2 ** 15 });
+    const [G, multiples, values] = [small.curve('bn254.g1'), someMultiples(70), randomNumbers(2, 70, 2)];
+    const [points, scalars] = [g1.points(multiples), g1.scalars(values)];
+    same(await checkLongCall(small, (options) => G.msm(points, scalars, options)), g1.sum(multiples, values));
+    await checkLongCall(small, (options) => G.upload(points, options));
+    assert.equal(small.memoryUsed, 0);
+    same(await G.msm(points, scalars), g1.sum(multiples, values));
+  },
+
+  async 'bad input is named'() {
+    const [G, points, scalars] = [gpu.curve(' BN254.G1 '), g1.points(someMultiples(3)), g1.scalars([1n, 2n, 3n])];
+    const bases = await G.upload(points);
+    await rejects(G.msm(points, scalars.subarray(32)), 'invalid-input', /3 points and 2 scalars/);
+    await rejects(G.upload(points.with(130, 0)), 'invalid-input', /index 2 is not on the curve/);
+    await rejects(gpu.curve('bn254.g1', { montgomery: true }).upload(points), 'invalid-input', /index 0.*Montgomery/);
+    await rejects(bases.msm(new Uint8Array(128)), 'invalid-input', /4 scalars; expected at most 3/);
+    await rejects(bases.msm(gpu.field('goldilocks').upload(scalars)), 'invalid-input', /goldilocks; expected bn254.fr/);
+    await rejects(bases.msm(scalars, { signal: true }), 'invalid-input', /AbortSignal/);
+    throws(() => gpu.curve('bn128'), 'invalid-input', /expected one of bn254.g1/);
+    const borrowed = scalars.slice();
+    const summing = bases.msm(borrowed);
+    borrowed.buffer.transfer();
+    await rejects(summing, 'invalid-input', /detached/);
+    bases.dispose();
+    await rejects(bases.msm(scalars), 'disposed');
+  },
+
+  async 'a doubling that is miscompiled inside any one kernel fails the self-test'() {
+    for (const kernel of byTier(['msm/merge'], ['msm/accumulate', 'msm/merge', 'msm/fold', 'msm/weigh'])) {
+      using shaders = editShaders((code, name) => (name === kernel ? code.replace('is_doubling = true', 'is_doubling = false') : code));
+      using faulty = await createContext();
+      await rejects(faulty.curve('bn254.g1').ready(), 'self-test', /bn254.g1/);
+      assert.isAbove(shaders.edits, 0);
+    }
+  },
+};

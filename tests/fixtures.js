@@ -1,0 +1,59 @@
+// Makes keys and witnesses for the provers' tests in `build/fixtures/`, with snarkjs's own set-up.
+
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as snarkjs from 'snarkjs';
+import { container, joined, littleEndian, witnessFile, words } from '../scripts/lib/circom-files.js';
+import { writeSemaphoreFiles } from '../scripts/lib/semaphore.js';
+import { ROOT } from '../scripts/lib/shell.js';
+
+const FOLDER = join(ROOT, 'build', 'fixtures');
+const inMemory = () => ({ type: 'mem' });
+
+/** Each is a chain of steps x → (x + 3)·(2x − 1), with so many steps and public signals. */
+const CIRCUITS = { one: [1, 1], private: [3, 0], past: [16, 2] };
+
+/** The signals are 1 and then the chain from its end back to its start. */
+function chain(r, steps, publicSignals) {
+  const combination = (...terms) =>
+    joined([words(terms.length), ...terms.flatMap(([signal, factor]) => [words(signal), littleEndian((factor + r) % r, 32)])]);
+  const [values, constraints] = [[3n ** 150n], []];
+  for (let signal = steps + 1; signal > 1; signal--) {
+    values.unshift(((values[0] + 3n) * (2n * values[0] - 1n)) % r);
+    constraints.push(combination([0, 3n], [signal, 1n]), combination([0, -1n], [signal, 2n]), combination([signal - 1, 1n]));
+  }
+  const signals = steps + 2;
+  const header = joined([words(32), littleEndian(r, 32), words(signals, publicSignals, 0, 1, signals, 0, steps)]);
+  const labels = joined(Array.from({ length: signals }, (_, signal) => words(signal, 0)));
+  return {
+    r1cs: container('r1cs', 1, [[1, header], [2, joined(constraints)], [3, labels]]),
+    wtns: witnessFile(r, joined([1n, ...values].map((value) => littleEndian(value, 32)))),
+  };
+}
+
+async function writeFamily(family, curveName) {
+  const curve = await snarkjs.curves.getCurveFromName(curveName);
+  const [empty, contributed, ptau] = [inMemory(), inMemory(), inMemory()];
+  await snarkjs.powersOfTau.newAccumulator(curve, family === 'bn254' ? 6 : 5, empty);
+  await snarkjs.powersOfTau.beacon(empty, contributed, 'test', '01'.repeat(32), 10);
+  await snarkjs.powersOfTau.preparePhase2(contributed, ptau);
+
+  for (const [name, shape] of Object.entries(CIRCUITS)) {
+    const { r1cs, wtns } = chain(curve.r, ...shape);
+    const [path, initial] = [join(FOLDER, `${family}-${name}`), inMemory()];
+    writeFileSync(`${path}.wtns`, wtns);
+    await snarkjs.zKey.newZKey(r1cs, ptau, initial);
+    // This makes δ differ from γ.
+    await snarkjs.zKey.beacon(initial, `${path}.zkey`, 'test', '02'.repeat(32), 10);
+    if (name === 'one') await snarkjs.plonk.setup(r1cs, ptau, `${path}.plonk.zkey`);
+    if (name === 'one' && family === 'bn254') await snarkjs.fflonk.setup(r1cs, ptau, `${path}.fflonk.zkey`);
+  }
+}
+
+if (!existsSync(join(FOLDER, 'bls12_381-past.zkey'))) {
+  for (const depth of [1, 32]) await writeSemaphoreFiles(depth, FOLDER);
+  await writeFamily('bn254', 'bn128');
+  await writeFamily('bls12_381', 'bls12381');
+}
+// snarkjs's worker threads would keep the process alive.
+process.exit();
