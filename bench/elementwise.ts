@@ -1,4 +1,5 @@
 import { createContext, type Field, type Vector } from 'primeshade';
+import { type BytewiseMethod, bytewiseAnswers } from './bytewise-answers.js';
 import { copyRow } from './ceilings.js';
 import { type Group, type Row, timeCalls, timeQueued, verify } from './measure.js';
 import { numberAt, power, randomBytes, sampledIndices } from './numbers.js';
@@ -61,19 +62,8 @@ export const elementwise: Group = async function* ({ quick }) {
 export const bytewise: Group = async function* ({ quick }) {
   using gpu = await createContext();
   const B = gpu.bytewise();
-  const [m, R] = [gpu.field('secp256k1.fp').modulus, 2n ** 256n];
-  const inverseOfR = power(R, m - 2n, m);
-  const answers = {
-    add: (a: bigint, b: bigint) => (a + b) % R,
-    sub: (a: bigint, b: bigint) => (a + R - b) % R,
-    addMod: (a: bigint, b: bigint) => (a + b) % m,
-    subMod: (a: bigint, b: bigint) => (a + m - b) % m,
-    mulOperandScanning: (a: bigint, b: bigint) => a * b,
-    mulProductScanning: (a: bigint, b: bigint) => a * b,
-    montgomeryMul: (a: bigint, b: bigint) => (a * b * inverseOfR) % m,
-    addChain: (a: bigint, b: bigint) => ((3n * 2n ** 1000n - 2n) * (a + b)) % m,
-  };
-  for (const method of Object.keys(answers) as (keyof typeof answers)[]) {
+  const answers = bytewiseAnswers(gpu.field('secp256k1.fp').modulus);
+  for (const method of Object.keys(answers) as BytewiseMethod[]) {
     const size = quick ? 4 : method === 'addChain' ? 2 ** 16 : 2 ** 20;
     const [a, b] = [randomBytes(3, 32 * size), randomBytes(4, 32 * size)];
     const result = await B[method](a, b);

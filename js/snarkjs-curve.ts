@@ -68,12 +68,10 @@ export function patchCurve(curve: SnarkjsCurve, family: 'bn254' | 'bls12_381', o
         .curve(`${family}.g1`)
         .ready()
         .catch(() => {});
+      // The result of one page is a plain array, whatever the input was, and PLONK relies on that.
       const vector = gpu.field(`${family}.fr`, { root: Fr.toObject(Fr.w[Fr.s]) }).upload(onePage(data));
       try {
-        const Class = 'buffers' in data ? (data.constructor as new (size: number) => BigBuffer) : Uint8Array;
-        const result = new Class(data.byteLength);
-        await vector[method]().read(onePage(result));
-        return result;
+        return await vector[method]().read(new Uint8Array(data.byteLength));
       } finally {
         vector.dispose();
       }

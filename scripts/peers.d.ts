@@ -37,7 +37,7 @@ declare module 'snarkjs' {
     verify(key: object, publicSignals: string[], proof: object): Promise<boolean>;
   };
   export const zKey: { exportVerificationKey(zkey: File): Promise<object> };
-  export const wtns: { calculate(input: object, wasm: File, output: string): Promise<void> };
+  export const wtns: { calculate(input: object, wasm: File, output: string | { type: string }): Promise<void> };
   export const r1cs: {
     exportJson(file: string): Promise<{
       nVars: number;

@@ -16,17 +16,28 @@ const CIRCUITS = { one: [1, 1], private: [3, 0], past: [16, 2] };
 /** The signals are 1 and then the chain from its end back to its start. */
 function chain(r, steps, publicSignals) {
   const combination = (...terms) =>
-    joined([words(terms.length), ...terms.flatMap(([signal, factor]) => [words(signal), littleEndian((factor + r) % r, 32)])]);
+    joined([
+      words(terms.length),
+      ...terms.flatMap(([signal, factor]) => [words(signal), littleEndian((factor + r) % r, 32)]),
+    ]);
   const [values, constraints] = [[3n ** 150n], []];
   for (let signal = steps + 1; signal > 1; signal--) {
     values.unshift(((values[0] + 3n) * (2n * values[0] - 1n)) % r);
-    constraints.push(combination([0, 3n], [signal, 1n]), combination([0, -1n], [signal, 2n]), combination([signal - 1, 1n]));
+    constraints.push(
+      combination([0, 3n], [signal, 1n]),
+      combination([0, -1n], [signal, 2n]),
+      combination([signal - 1, 1n]),
+    );
   }
   const signals = steps + 2;
   const header = joined([words(32), littleEndian(r, 32), words(signals, publicSignals, 0, 1, signals, 0, steps)]);
   const labels = joined(Array.from({ length: signals }, (_, signal) => words(signal, 0)));
   return {
-    r1cs: container('r1cs', 1, [[1, header], [2, joined(constraints)], [3, labels]]),
+    r1cs: container('r1cs', 1, [
+      [1, header],
+      [2, joined(constraints)],
+      [3, labels],
+    ]),
     wtns: witnessFile(r, joined([1n, ...values].map((value) => littleEndian(value, 32)))),
   };
 }

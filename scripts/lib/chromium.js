@@ -44,12 +44,11 @@ export function vulkanEnvironment() {
 
 /**
  * Starts a headless browser with an empty profile, and so with no shader cache of its own.
- * @param {{ webgpu?: boolean, env?: Record<string, string> }} [options]
+ * @param {{ env?: Record<string, string> }} [options]
  */
-export function launchChromium({ webgpu = true, env = {} } = {}) {
-  const args = ['--disable-quic', '--js-flags=--expose-gc'];
-  if (webgpu) args.push('--enable-unsafe-webgpu');
-  if (webgpu && !needsSwiftShader()) {
+export function launchChromium({ env = {} } = {}) {
+  const args = ['--disable-quic', '--js-flags=--expose-gc', '--enable-unsafe-webgpu'];
+  if (!needsSwiftShader()) {
     args.push('--enable-gpu', '--ignore-gpu-blocklist');
     if (process.platform === 'linux')
       args.push('--use-angle=vulkan', '--enable-features=Vulkan', '--disable-vulkan-surface');

@@ -109,9 +109,14 @@ export async function fixture(name) {
 /** Runs a long call three ways: with progress, aborted before it starts, and aborted at each report in turn. */
 export async function checkLongCall(gpu, call, mostAborts = 3) {
   const fractions = [];
-  const result = await call({ onProgress: ({ stage, fraction }) => fractions.push(fraction) && assert.isString(stage) });
+  const result = await call({
+    onProgress: ({ stage, fraction }) => fractions.push(fraction) && assert.isString(stage),
+  });
   result.dispose?.();
-  assert.deepEqual(fractions, fractions.toSorted((a, b) => a - b));
+  assert.deepEqual(
+    fractions,
+    fractions.toSorted((a, b) => a - b),
+  );
   assert(fractions.length > 1 && fractions[0] >= 0 && fractions.at(-1) === 1, `the fractions are ${fractions}`);
 
   const [reason, before] = [new Error('stop'), gpu.memoryUsed];

@@ -13,7 +13,13 @@ const CURVES = {
   'bn254.g2': [bn254.G2.Point, { montgomery: true }],
   secp256k1: [secp256k1.Point, { endian: 'big' }],
   // The native tests have these in the quick tier.
-  ...byTier({}, { 'bls12_381.g1': [bls12_381.G1.Point, { endian: 'big', montgomery: true }], 'bls12_381.g2': [bls12_381.G2.Point, {}] }),
+  ...byTier(
+    {},
+    {
+      'bls12_381.g1': [bls12_381.G1.Point, { endian: 'big', montgomery: true }],
+      'bls12_381.g2': [bls12_381.G2.Point, {}],
+    },
+  ),
 };
 
 async function contextWithFloats(options) {
@@ -30,7 +36,11 @@ function encoder(Point, { endian, montgomery } = {}) {
     const log = Point.Fn.create(multiple);
     const { x, y } = (log ? Point.BASE.multiply(log) : Point.ZERO).toAffine();
     const parts = [x, y].flatMap((value) => (typeof value === 'bigint' ? [value] : [value.c0, value.c1]));
-    return toBytes(parts.map((part) => (montgomery ? (part << BigInt(8 * size)) % p : part)), size, endian);
+    return toBytes(
+      parts.map((part) => (montgomery ? (part << BigInt(8 * size)) % p : part)),
+      size,
+      endian,
+    );
   };
   const cached = (multiple) => known.get(multiple) ?? known.set(multiple, point(multiple)).get(multiple);
   return {
@@ -108,7 +118,9 @@ export default {
 
   async 'a doubling that is miscompiled inside any one kernel fails the self-test'() {
     for (const kernel of byTier(['msm/merge'], ['msm/accumulate', 'msm/merge', 'msm/fold', 'msm/weigh'])) {
-      using shaders = editShaders((code, name) => (name === kernel ? code.replace('is_doubling = true', 'is_doubling = false') : code));
+      using shaders = editShaders((code, name) =>
+        name === kernel ? code.replace('is_doubling = true', 'is_doubling = false') : code,
+      );
       using faulty = await createContext();
       await rejects(faulty.curve('bn254.g1').ready(), 'self-test', /bn254.g1/);
       assert.isAbove(shaders.edits, 0);

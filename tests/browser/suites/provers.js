@@ -21,7 +21,11 @@ async function assertVerifies(key, { proof, publicSignals }, system = 'groth16')
 function sectionsOf(file) {
   const [view, sections] = [new DataView(file.buffer), []];
   for (let offset = 12; offset < file.length; offset += 12 + sections.at(-1)[1].length) {
-    sections.push([view.getUint32(offset, true), file.slice(offset + 12, offset + 12 + view.getUint32(offset + 4, true)), offset + 12]);
+    sections.push([
+      view.getUint32(offset, true),
+      file.slice(offset + 12, offset + 12 + view.getUint32(offset + 4, true)),
+      offset + 12,
+    ]);
   }
   return sections;
 }
@@ -56,7 +60,12 @@ export default {
 
   async 'the hook serves PLONK, FFLONK and BLS12-381 on a snarkjs that loaded before it'() {
     const hook = await accelerate({ context: gpu, minSize: 4 });
-    for (const [name, system] of [['bn254-one', 'plonk'], ['bn254-one', 'fflonk'], ['bls12_381-one', 'plonk'], ['bls12_381-private']]) {
+    for (const [name, system] of [
+      ['bn254-one', 'plonk'],
+      ['bn254-one', 'fflonk'],
+      ['bls12_381-one', 'plonk'],
+      ['bls12_381-private'],
+    ]) {
       assert.isAbove((await proveWithHook(hook, name, system)).gpu, 5, `${name} ${system}`);
     }
     assert.isAbove((await proveWithHook(hook, 'bn254-one')).cpu, 0);
@@ -90,7 +99,9 @@ export default {
   },
 
   async "snarkjs accepts tiny circuits' proofs on both curves, and no two are alike"() {
-    for (const name of ['bn254', 'bls12_381'].flatMap((family) => ['one', 'private', 'past'].map((shape) => `${family}-${shape}`))) {
+    for (const name of ['bn254', 'bls12_381'].flatMap((family) =>
+      ['one', 'private', 'past'].map((shape) => `${family}-${shape}`),
+    )) {
       const [key, witness] = [await fixture(`${name}.zkey`), await fixture(`${name}.wtns`)];
       using prover = await loadProver(gpu, key.buffer);
       const [ours, theirs] = [await prover.prove(witness), await snarkjs.groth16.prove(key, witness)];
@@ -110,7 +121,9 @@ export default {
     const name = `semaphore-${byTier(1, 32)}`;
     using prover = await loadProver(gpu, await fixture(`${name}.zkey`));
     const { proof, publicSignals } = await prover.prove(await fixture(`${name}.wtns`));
-    assert.isTrue(await snarkjs.groth16.verify(await new Response(await fixture(`${name}.json`)).json(), publicSignals, proof));
+    assert.isTrue(
+      await snarkjs.groth16.verify(await new Response(await fixture(`${name}.json`)).json(), publicSignals, proof),
+    );
   },
 
   async 'sections may come in any order, and long calls report and abort'() {
@@ -118,7 +131,10 @@ export default {
     const [key, witness] = [await fixture('bn254-one.zkey'), await fixture('bn254-one.wtns')];
     await checkLongCall(gpu, (options) => loadProver(gpu, key, options));
     using prover = await loadProver(gpu, reversed(key, 'zkey', 1));
-    await assertVerifies(key, await checkLongCall(gpu, (options) => prover.prove(reversed(witness, 'wtns', 2), options)));
+    await assertVerifies(
+      key,
+      await checkLongCall(gpu, (options) => prover.prove(reversed(witness, 'wtns', 2), options)),
+    );
   },
 
   async 'a witness that breaks a constraint gives invalid-proof'() {
@@ -145,7 +161,11 @@ export default {
     using prover = await loadProver(gpu, zkey);
     await rejects(prover.prove(zkey), 'invalid-input', /really a .zkey file/);
     await rejects(prover.prove(wtns.subarray(0, -1)), 'invalid-input', /cut short/);
-    await rejects(prover.prove(await fixture('bn254-one.wtns')), 'invalid-input', /3 values, so it is for another circuit; expected 18/);
+    await rejects(
+      prover.prove(await fixture('bn254-one.wtns')),
+      'invalid-input',
+      /3 values, so it is for another circuit; expected 18/,
+    );
     await rejects(prover.prove(await fixture('bls12_381-past.wtns')), 'invalid-input', /another curve \(bls12_381\)/);
   },
 
@@ -169,7 +189,10 @@ export default {
     for (const round of range(byTier(150, 1500))) {
       using loaded = await settled(loadProver(gpu, mutated(key)));
       if (round % 10 !== 0) continue;
-      for (const proved of [loaded && (await settled(loaded.prove(witness))), await settled(prover.prove(mutated(witness)))]) {
+      for (const proved of [
+        loaded && (await settled(loaded.prove(witness))),
+        await settled(prover.prove(mutated(witness))),
+      ]) {
         if (proved) await assertVerifies(key, proved);
       }
     }

@@ -1,0 +1,108 @@
+// The packed tarball in a page and in a module worker: unbundled, and under each bundler with no configuration.
+
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { promisify } from 'node:util';
+import * as esbuild from 'esbuild';
+import * as vite from 'vite';
+import webpack from 'webpack';
+import { launchChromium } from '../../scripts/lib/chromium.js';
+import { serve } from '../../scripts/lib/server.js';
+import { newProject, TRANSFORMED, transformSource } from './project.js';
+
+const STRICT_POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
+const HTML = '<!doctype html><script type="module" src="./main.js"></script>';
+const SOURCES = {
+  'index.html': HTML,
+  'main.js': `
+    import { transform } from './transform.js';
+    const worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+    const fromWorker = new Promise((resolve) => { worker.onmessage = worker.onerror = (event) => resolve(event.data ?? event.message); });
+    Promise.all([transform().then(({ text }) => text, String), fromWorker]).then((texts) => {
+      document.body.append(Object.assign(document.createElement('output'), { textContent: texts.join(' and ') }));
+    });`,
+  'worker.js': `
+    import { transform } from './transform.js';
+    transform().then(({ text }) => text, String).then((text) => postMessage(text));`,
+};
+
+const [project, browser] = await Promise.all([newProject(), launchChromium()]);
+const { folder } = project;
+after(() => browser.close());
+
+async function shownAt(url) {
+  const page = await browser.newPage();
+  try {
+    await page.goto(url);
+    const text = await page.locator('output').textContent({ timeout: 120_000 });
+    assert.equal(await page.evaluate(() => crossOriginIsolated), false);
+    return text;
+  } finally {
+    await page.close();
+  }
+}
+
+async function shownFrom(subfolder, policy = STRICT_POLICY) {
+  const server = await serve(join(folder, subfolder), { headers: { 'Content-Security-Policy': policy } });
+  return shownAt(server.url).finally(server.close);
+}
+
+const BOTH = `${TRANSFORMED} and ${TRANSFORMED}`;
+const unbundled = transformSource((entry) => `./node_modules/primeshade/dist/${entry}.js`);
+
+test('a plain page under a strict Content-Security-Policy', async () => {
+  project.write({ ...SOURCES, 'transform.js': unbundled });
+  assert.equal(await shownFrom('.'), BOTH);
+});
+
+test('a policy that forbids wasm is named', async () => {
+  project.write({ ...SOURCES, 'transform.js': unbundled });
+  assert.match(await shownFrom('.', "default-src 'self'"), /^PrimeshadeError: .*'wasm-unsafe-eval'/);
+});
+
+test('esbuild', async () => {
+  project.write({ ...SOURCES, 'transform.js': transformSource() });
+  const entryPoints = ['main.js', 'worker.js'];
+  await esbuild.build({
+    absWorkingDir: folder,
+    entryPoints,
+    outdir: 'esbuild',
+    bundle: true,
+    minify: true,
+    format: 'esm',
+  });
+  project.write({ 'esbuild/index.html': HTML });
+  assert.equal(await shownFrom('esbuild'), BOTH);
+});
+
+test("Vite's dev server", async () => {
+  project.write({ ...SOURCES, 'transform.js': transformSource() });
+  const server = await vite.createServer({ root: folder, logLevel: 'error', server: { host: '127.0.0.1' } });
+  try {
+    assert.equal(await shownAt((await server.listen()).resolvedUrls.local[0]), BOTH);
+  } finally {
+    await server.close();
+  }
+});
+
+test("Vite's build", async () => {
+  project.write({ ...SOURCES, 'transform.js': transformSource() });
+  await vite.build({ root: folder, logLevel: 'error', build: { outDir: 'vite' } });
+  assert.equal(await shownFrom('vite'), BOTH);
+});
+
+test('webpack', async () => {
+  project.write({ ...SOURCES, 'transform.js': transformSource() });
+  const output = { path: join(folder, 'webpack'), publicPath: '/' };
+  const stats = await promisify(webpack)({
+    context: folder,
+    mode: 'production',
+    entry: './main.js',
+    output,
+    performance: false,
+  });
+  assert.equal(stats.toString('errors-warnings'), '');
+  project.write({ 'webpack/index.html': HTML });
+  assert.equal(await shownFrom('webpack'), BOTH);
+});

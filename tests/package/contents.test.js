@@ -1,0 +1,81 @@
+// What is in the tarball: its types, its exports and its size.
+
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { publint } from 'publint';
+import { ROOT } from '../../scripts/lib/shell.js';
+import { newProject, TARBALL } from './project.js';
+
+const project = await newProject();
+const installed = join(project.folder, 'node_modules', 'primeshade');
+const runTool = (path, ...args) => project.run(process.execPath, [join(ROOT, 'node_modules', path), ...args]);
+
+test('the tarball is within 700 KB, and has both licences', () => {
+  assert(statSync(TARBALL).size <= 700_000, `it has ${statSync(TARBALL).size} bytes`);
+  assert.deepEqual(readdirSync(installed), ['LICENSE-APACHE', 'LICENSE-MIT', 'README.md', 'dist', 'package.json']);
+});
+
+test('publint and arethetypeswrong find nothing', async () => {
+  assert.deepEqual((await publint({ pkgDir: installed, pack: false, level: 'warning' })).messages, []);
+  await runTool('@arethetypeswrong/cli/dist/index.js', TARBALL, '--profile', 'esm-only', '--no-definitely-typed');
+});
+
+test('only the promised names are exported', async () => {
+  project.write({
+    'names.js': `for (const entry of ['', '/groth16', '/snarkjs', '/stark']) console.log(...Object.keys(await import('primeshade' + entry)));`,
+  });
+  const names = await project.run(process.execPath, ['names.js']);
+  assert.deepEqual(names.split(/\r?\n/), [
+    'PrimeshadeError createContext isSupported',
+    'loadProver',
+    'accelerate',
+    'commit',
+  ]);
+});
+
+test('the types resolve under bundler and nodenext, and have no any', async () => {
+  project.write({
+    'use.ts': `
+      import { createContext, PrimeshadeError, type Vector } from 'primeshade';
+      import { loadProver } from 'primeshade/groth16';
+      import { accelerate } from 'primeshade/snarkjs';
+      import { commit } from 'primeshade/stark';
+      using gpu = await createContext({ memoryBudget: 1 });
+      const F = gpu.field('goldilocks');
+      const vector: Vector<BigUint64Array> = F.upload(await F.ntt(new BigUint64Array(8)));
+      const root: Uint8Array = (await commit(F, vector, { logBlowup: 1 })).root;
+      const signals: string[] = (await (await loadProver(gpu, root)).prove(root)).publicSignals;
+      const calls: number = (await accelerate({ context: gpu })).stats.gpuCalls;
+      // @ts-expect-error
+      F.ntt(new Float64Array(8));
+      // @ts-expect-error
+      gpu.curve('bn254');
+      // @ts-expect-error
+      new PrimeshadeError('disposed', '').code === 'lost';`,
+  });
+  for (const [module, resolution] of [
+    ['preserve', 'bundler'],
+    ['nodenext', 'nodenext'],
+  ]) {
+    const options = [
+      '--strict',
+      '--noEmit',
+      '--target',
+      'es2022',
+      '--module',
+      module,
+      '--moduleResolution',
+      resolution,
+    ];
+    await runTool('typescript/bin/tsc', 'use.ts', ...options, '--skipLibCheck', 'false');
+  }
+  for (const name of readdirSync(join(installed, 'dist')).filter((name) => name.endsWith('.d.ts'))) {
+    assert.doesNotMatch(
+      readFileSync(join(installed, 'dist', name), 'utf8').replace(/\/\*.*?\*\//gs, ''),
+      /\bany\b/,
+      name,
+    );
+  }
+});

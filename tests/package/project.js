@@ -1,0 +1,70 @@
+// A user's project outside the checkout, with the package installed in it.
+
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after } from 'node:test';
+import { promisify } from 'node:util';
+import { ROOT } from '../../scripts/lib/shell.js';
+
+const { name, version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+export const TARBALL = join(ROOT, 'build', `${name}-${version}.tgz`);
+
+const P = 2n ** 64n - 2n ** 32n + 1n;
+const ROOT_OF_ORDER_8 = P - 2n ** 24n;
+
+/** What `transformSource` should give: the polynomial 5 + x at the eighth roots of unity. */
+export const TRANSFORMED = String(Array.from({ length: 8 }, (_, k) => (5n + ROOT_OF_ORDER_8 ** BigInt(k)) % P));
+
+/** A module that loads every entry point, and exports a function that runs one transform. */
+export const transformSource = (pathOf = (entry) => (entry === 'index' ? 'primeshade' : `primeshade/${entry}`)) => `
+import { loadProver } from '${pathOf('groth16')}';
+import { createContext } from '${pathOf('index')}';
+import { accelerate } from '${pathOf('snarkjs')}';
+import { commit } from '${pathOf('stark')}';
+
+export async function transform() {
+  const gpu = await createContext();
+  const result = await gpu.field('goldilocks').ntt(BigUint64Array.of(5n, 1n, 0n, 0n, 0n, 0n, 0n, 0n));
+  for (const call of [loadProver, accelerate, commit]) {
+    await call(null, null).catch((error) => { if (error.code !== 'invalid-input') throw error; });
+  }
+  return { gpu, text: String(result) };
+}
+`;
+
+export async function newProject(source = TARBALL) {
+  const folder = mkdtempSync(join(tmpdir(), 'primeshade-'));
+  after(() => rmSync(folder, { recursive: true, force: true }));
+  const project = {
+    folder,
+    write(files) {
+      for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+    },
+    /** Gives what the program printed. It must end by itself. */
+    async run(program, args, { timeout = 120_000, env = {} } = {}) {
+      const shell = process.platform === 'win32' && program === 'npm';
+      const running = promisify(execFile)(program, args, {
+        cwd: folder,
+        timeout,
+        shell,
+        env: { ...process.env, ...env },
+      });
+      return (await running.catch((error) => assert.fail(`${error.message}${error.stdout}`))).stdout.trim();
+    },
+    /** Stands for installing a package that the checkout already has. */
+    borrow(name) {
+      symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name), 'junction');
+    },
+  };
+  project.write({ 'package.json': '{ "type": "module", "private": true }' });
+  // A tarball must install with no Rust.
+  const env = source === TARBALL ? { RUSTC: 'none', RUSTUP_TOOLCHAIN: 'none' } : {};
+  await project.run('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', source], {
+    timeout: 1_800_000,
+    env,
+  });
+  return project;
+}
