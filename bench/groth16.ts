@@ -71,7 +71,7 @@ export const circuits: Group = async function* ({ quick }) {
     const hook = await accelerate();
     const withCopiesMs = await timeProver(files, prove);
     hook.restore();
-    verify(hook.stats.cpuCalls === 0, 'the hook');
+    verify(hook.stats.gpuCalls > 0 && hook.stats.fallbackReason === undefined, 'the hook');
     const note = `${(plain.median / withCopiesMs.median).toFixed(1)} × as fast as snarkjs`;
     yield { backend: 'snarkjs+hook', operation, size, verified: true, withCopiesMs, note };
   }

@@ -1,11 +1,12 @@
 // Runs every check. `--full` adds the large sizes, which want a real GPU.
 
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ensureChromium, vulkanEnvironment } from './lib/chromium.js';
+import { buildDemo } from './lib/demo.js';
 import { buildPages } from './lib/pages.js';
 import { WASM_TARGET, wasmToolchain } from './lib/rust.js';
-import { ROOT, run } from './lib/shell.js';
+import { installDebianPackages, ROOT, run } from './lib/shell.js';
 
 /**
  * @param {string} folder
@@ -27,7 +28,15 @@ function step(title, work) {
   console.error(`== ${title}: ${Math.round((performance.now() - start) / 1000)} s`);
 }
 
+/** native-bench's tests need an OpenCL driver. Other systems come with one. */
+function ensureOpenCl() {
+  const vendors = process.env.OCL_ICD_VENDORS ?? '/etc/OpenCL/vendors';
+  if (process.platform !== 'linux' || (existsSync(vendors) && readdirSync(vendors).length > 0)) return;
+  installDebianPackages(['pocl-opencl-icd', 'ocl-icd-libopencl1'], "install the GPU's OpenCL driver, or PoCL");
+}
+
 ensureChromium();
+ensureOpenCl();
 const env = { ...vulkanEnvironment(), ...(process.argv.includes('--full') && { PRIMESHADE_FULL: '1' }) };
 const strictly = ['--', '--deny', 'warnings'];
 
@@ -42,9 +51,13 @@ step('Format, lint and types', () => {
     wasmToolchain(),
   );
 });
-step('Keys for the provers', () => run(process.execPath, ['tests/fixtures.js']));
+step('Keys, examples and packages', () => {
+  for (const script of ['tests/fixtures.js', 'tests/doc-examples.js']) run(process.execPath, [script]);
+  run('npm', ['pack', '--ignore-scripts', '--loglevel=error', '--pack-destination', 'build']);
+  run('cargo', ['package', '--quiet', '--locked', '--allow-dirty', '--package', 'primeshade']);
+});
 step('Rust tests', () => run('cargo', ['test', '--locked', '--workspace'], env));
-await buildPages(filesIn('tests/browser/suites', '.js'));
+await Promise.all([buildPages(filesIn('tests/browser/suites', '.js')), buildDemo()]);
 step('Browser and package tests', () => {
   const files = ['tests/browser', 'tests/package'].flatMap((folder) => filesIn(folder, '.test.js'));
   run(process.execPath, ['--test', '--test-reporter=spec', '--test-concurrency=2', ...files], env);

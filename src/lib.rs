@@ -1,9 +1,9 @@
-//! Field arithmetic and number-theoretic transforms for zero-knowledge provers, on the GPU.
+//! Field arithmetic, NTTs, MSMs and whole proofs for zero-knowledge provers, on the GPU.
 //!
-//! ```no_run
+//! ```
 //! use primeshade::{Context, ContextOptions, FieldOptions, NttOptions};
 //!
-//! # async fn example() -> primeshade::Result<()> {
+//! # pollster::block_on(async {
 //! let gpu = Context::new(&ContextOptions::new()).await?;
 //! let field = gpu.field("goldilocks", &FieldOptions::new())?;
 //!
@@ -13,8 +13,8 @@
 //! let options = NttOptions::new();
 //! let product = a.ntt(&options)?.mul(b.ntt(&options)?)?.intt(&options)?.read::<u64>().await?;
 //! assert_eq!(product, [3, 10, 8, 0]);
-//! # Ok(())
-//! # }
+//! # primeshade::Result::Ok(())
+//! # }).unwrap();
 //! ```
 //!
 //! A call gives the right answer or an [`Error`]: every family of kernels computes known answers on

@@ -1,11 +1,11 @@
 // Makes keys and witnesses for the provers' tests in `build/fixtures/`, with snarkjs's own set-up.
 
-import { existsSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as snarkjs from 'snarkjs';
 import { container, joined, littleEndian, witnessFile, words } from '../scripts/lib/circom-files.js';
 import { writeSemaphoreFiles } from '../scripts/lib/semaphore.js';
-import { ROOT } from '../scripts/lib/shell.js';
+import { ROOT, run } from '../scripts/lib/shell.js';
 
 const FOLDER = join(ROOT, 'build', 'fixtures');
 const inMemory = () => ({ type: 'mem' });
@@ -42,12 +42,23 @@ function chain(r, steps, publicSignals) {
   };
 }
 
+/** The files that the docs' examples fetch, from the root of the test pages. */
+async function writeExampleFiles(ptau) {
+  run('npx', ['circom2', 'tests/factors.circom', '--r1cs', '--wasm', '-o', 'build/fixtures']);
+  const served = (name) => join(ROOT, 'build', name);
+  copyFileSync(join(FOLDER, 'factors_js', 'factors.wasm'), served('circuit.wasm'));
+  await snarkjs.zKey.newZKey(join(FOLDER, 'factors.r1cs'), ptau, served('circuit.zkey'));
+  const key = await snarkjs.zKey.exportVerificationKey(served('circuit.zkey'));
+  writeFileSync(served('verification_key.json'), JSON.stringify(key));
+}
+
 async function writeFamily(family, curveName) {
   const curve = await snarkjs.curves.getCurveFromName(curveName);
   const [empty, contributed, ptau] = [inMemory(), inMemory(), inMemory()];
   await snarkjs.powersOfTau.newAccumulator(curve, family === 'bn254' ? 6 : 5, empty);
   await snarkjs.powersOfTau.beacon(empty, contributed, 'test', '01'.repeat(32), 10);
   await snarkjs.powersOfTau.preparePhase2(contributed, ptau);
+  if (family === 'bn254') await writeExampleFiles(ptau);
 
   for (const [name, shape] of Object.entries(CIRCUITS)) {
     const { r1cs, wtns } = chain(curve.r, ...shape);

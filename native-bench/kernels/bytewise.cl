@@ -12,6 +12,10 @@ enum { ADD = 1, SUB, ADD_MOD, SUB_MOD, MUL_OPERAND_SCANNING, MUL_PRODUCT_SCANNIN
 #define FOR _Pragma("unroll 1") for
 #endif
 
+// A product's outer loop stays a loop: unrolled, it overflows the stack of NVIDIA's compiler. What it
+// indexes is a copy, so that the other operations keep their operands in registers.
+#define FOR_ROUNDS _Pragma("unroll 1") for
+
 #define INLINE static inline __attribute__((always_inline))
 
 INLINE void load(uint* limbs, global const uchar* bytes) {
@@ -35,6 +39,12 @@ INLINE void store(global uchar* bytes, const uint* limbs) {
         bytes[i] = limbs[BYTES - 1 - i];
     }
 #endif
+}
+
+INLINE void copy(uint* to, const uint* from) {
+    FOR (int i = 0; i < BYTES; i++) {
+        to[i] = from[i];
+    }
 }
 
 // Gives the carry.
@@ -72,42 +82,51 @@ INLINE void add_mod(uint* sum, const uint* a, const uint* b, const uint* m) {
     reduce(sum, add(sum, a, b), m);
 }
 
-// Takes a product of zeros.
+// Each row gives one low limb, and moves the high ones down. Takes a product of zeros.
 INLINE void multiply_by_rows(uint* product, const uint* a, const uint* b) {
-    FOR (int i = 0; i < BYTES; i++) {
-        uint carry = 0;
-        FOR (int j = 0; j < BYTES; j++) {
-            carry += product[i + j] + a[i] * b[j];
-            product[i + j] = carry & 0xff;
-            carry >>= 8;
+    uint low[BYTES];
+    uint* high = product + BYTES;
+    copy(low, a);
+    FOR_ROUNDS (int i = 0; i < BYTES; i++) {
+        const uint limb = low[i];
+        uint carry = high[0] + limb * b[0];
+        low[i] = carry & 0xff;
+        FOR (int j = 1; j < BYTES; j++) {
+            carry = (carry >> 8) + high[j] + limb * b[j];
+            high[j - 1] = carry & 0xff;
         }
-        product[i + BYTES] = carry;
+        high[BYTES - 1] = carry >> 8;
     }
+    copy(product, low);
 }
 
-// A column is below 2^24, so its carry takes two limbs.
+// In column k, window[i] is limb k − i of a. A column is below 2^24, so its carry takes two limbs.
 INLINE void multiply_by_columns(uint* product, const uint* a, const uint* b) {
-    uint column = 0;
-    FOR (int k = 0; k < 2 * BYTES; k++) {
-        FOR (int i = 0; i < BYTES; i++) {
-            if (i <= k && k - i < BYTES) {
-                column += a[i] * b[k - i];
-            }
+    uint limbs[2 * BYTES] = {0}, window[BYTES] = {0}, column = 0;
+    copy(limbs, a);
+    FOR_ROUNDS (int k = 0; k < 2 * BYTES; k++) {
+        FOR (int i = BYTES - 1; i >= 0; i--) {
+            window[i] = i > 0 ? window[i - 1] : limbs[k];
+            column += window[i] * b[i];
         }
-        product[k] = column & 0xff;
+        limbs[k] = column & 0xff;
         column >>= 8;
     }
+    copy(product, limbs);
+    copy(product + BYTES, limbs + BYTES);
 }
 
 // One limb of a to a round. Takes a result of zeros. Columns keep their carries until the end.
 INLINE void montgomery_mul(uint* result, const uint* a, const uint* b, const uint* m, uint m_prime) {
-    uint carry = 0;
-    FOR (int i = 0; i < BYTES; i++) {
-        carry += result[0] + a[i] * b[0];
+    uint limbs[BYTES], carry = 0;
+    copy(limbs, a);
+    FOR_ROUNDS (int i = 0; i < BYTES; i++) {
+        const uint limb = limbs[i];
+        carry += result[0] + limb * b[0];
         const uint multiple = (carry * m_prime) & 0xff;
         carry = (carry + multiple * m[0]) >> 8;
         FOR (int j = 1; j < BYTES; j++) {
-            result[j - 1] = result[j] + a[i] * b[j] + multiple * m[j];
+            result[j - 1] = result[j] + limb * b[j] + multiple * m[j];
         }
     }
     FOR (int i = 0; i < BYTES; i++) {

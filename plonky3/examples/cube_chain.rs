@@ -34,7 +34,8 @@ impl<F> BaseAir<F> for CubeChain {
 impl<Builder: AirBuilder> Air<Builder> for CubeChain {
     fn eval(&self, builder: &mut Builder) {
         let (rows, end) = (builder.main(), builder.public_values()[0]);
-        let [x, y, next_x, next_y] = [rows.current_slice()[0], rows.current_slice()[1], rows.next_slice()[0], rows.next_slice()[1]];
+        let [x, y, next_x, next_y] =
+            [rows.current_slice()[0], rows.current_slice()[1], rows.next_slice()[0], rows.next_slice()[1]];
         builder.when_first_row().assert_one(x);
         builder.when_first_row().assert_one(y);
         builder.when_transition().assert_eq(next_x, x * x * x + y);
@@ -55,12 +56,14 @@ fn prove_and_verify(dft: &GpuDft, log_rows: usize) -> [bool; 2] {
     let fri = FriParameters { log_blowup: 2, num_queries: 50, query_proof_of_work_bits: 8, ..fri };
     // The only line that knows of the GPU.
     let commitments = TwoAdicFriPcs::new(dft.clone(), trees, fri);
-    let config = StarkConfig::<_, Challenge, _>::new(commitments, DuplexChallenger::<Goldilocks, _, 8, 4>::new(permutation));
+    let config =
+        StarkConfig::<_, Challenge, _>::new(commitments, DuplexChallenger::<Goldilocks, _, 8, 4>::new(permutation));
 
     let steps = std::iter::successors(Some([Goldilocks::ONE; 2]), |&[x, y]| Some([x.cube() + y, x]));
     let trace: Vec<Goldilocks> = steps.take(1 << log_rows).flatten().collect();
     let end = trace[trace.len() - 2];
-    let proof = prove(&config, &CubeChain, RowMajorMatrix::new(trace, 2), &[end]).expect("the parameters suit the trace");
+    let proof =
+        prove(&config, &CubeChain, RowMajorMatrix::new(trace, 2), &[end]).expect("the parameters suit the trace");
     [end, end + Goldilocks::ONE].map(|claim| verify(&config, &CubeChain, &proof, &[claim]).is_ok())
 }
 

@@ -55,7 +55,10 @@ pub struct Stats {
 impl GpuDft {
     /// Uses this context. [`GpuDft::default`] opens its own when it first needs one.
     pub fn new(context: &Context) -> Self {
-        Self { shared: Arc::new(Shared { context: Ok(context.clone()).into(), ..Shared::default() }), ..Self::default() }
+        Self {
+            shared: Arc::new(Shared { context: Ok(context.clone()).into(), ..Shared::default() }),
+            ..Self::default()
+        }
     }
 
     /// Keeps calls with fewer results than this on the CPU. The default is 2^16, except on a software
@@ -113,8 +116,11 @@ impl TwoAdicSubgroupDft<Goldilocks> for GpuDft {
     }
 
     fn coset_dft_batch(&self, matrix: Values, shift: Goldilocks) -> Self::Evaluations {
-        let ntt = async |field: Field, words: &[u64], options: NttOptions| field.ntt(words, &options.output_order(Order::BitReversed)).await;
-        self.on_gpu(&matrix, 0, shift, ntt).map_or_else(|| self.cpu.coset_dft_batch(matrix, shift), BitReversalPerm::new_view)
+        let ntt = async |field: Field, words: &[u64], options: NttOptions| {
+            field.ntt(words, &options.output_order(Order::BitReversed)).await
+        };
+        self.on_gpu(&matrix, 0, shift, ntt)
+            .map_or_else(|| self.cpu.coset_dft_batch(matrix, shift), BitReversalPerm::new_view)
     }
 
     fn idft_batch(&self, matrix: Values) -> Values {
@@ -134,3 +140,8 @@ impl TwoAdicSubgroupDft<Goldilocks> for GpuDft {
         extended.map_or_else(|| self.cpu.coset_lde_batch(matrix, added_bits, shift), BitReversalPerm::new_view)
     }
 }
+
+/// Runs the guide's Rust example.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/stark.md")]
+struct Guide;

@@ -21,6 +21,8 @@ export async function buildPages(entryPoints) {
     outbase: ROOT,
     outdir: PAGES,
     bundle: true,
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
     format: 'esm',
     target: 'es2022',
   });

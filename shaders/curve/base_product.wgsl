@@ -1,3 +1,3 @@
 fn times(a: Coordinate, b: Coordinate) -> Coordinate {
-    return Coordinate(mul(a[0], b[0]));
+    return Coordinate(sum_of_products(a, b));
 }

@@ -3,7 +3,7 @@
 // Sums go limb by limb with no carries, so their limbs are signed. `settle` makes a coordinate of one
 // again. Between operations every element is below 2·p.
 //
-// The host defines DEGREE, and `times` comes from the file for that degree.
+// The host defines DEGREE, which TERMS equals, and `times` comes from the file for that degree.
 
 alias Coordinate = array<Element, DEGREE>;
 alias StoredCoordinate = array<Stored, DEGREE>;

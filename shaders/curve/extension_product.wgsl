@@ -1,28 +1,20 @@
-// Karatsuba's rule, as a loop around one copy of the multiplier:
-// (a₀ + a₁·i)·(b₀ + b₁·i) = (a₀b₀ − a₁b₁) + ((a₀ + a₁)·(b₀ + b₁) − a₀b₀ − a₁b₁)·i.
+// (a₀ + a₁·i)·(b₀ + b₁·i) = (a₀b₀ − a₁b₁) + (a₀b₁ + a₁b₀)·i, as a loop around one copy of the multiplier.
+//
+// Four products with two reductions cost what Karatsuba's three with three do, and need no sums between.
+// Takes a below R and b below 2·p. The negation is at most 2·R, which leaves both parts below 2·p.
 fn times(a: Coordinate, b: Coordinate) -> Coordinate {
-    var sum = Coordinate();
-    var left = a[0];
-    var right = b[0];
-    for (var term = 0u; ; term++) {
-        let product = mul(left, right);
-        let real_sign = select(1u - 2u * term, 0u, term == 2u);
-        let imaginary_sign = select(0xffffffffu, 1u, term == 2u);
-        // @unroll
-        for (var i = 0; i < LIMBS; i++) {
-            sum[0][i] += real_sign * product[i];
-            sum[1][i] += imaginary_sign * product[i];
-        }
-        if term == 2u {
+    var product = Coordinate();
+    var factors = Factors(b[1], b[0]);
+    // This is false, but a compiler cannot know that, and so does not unroll the loop.
+    var is_real_part = params.first_group == 0xffffffffu;
+    loop {
+        product[0] = sum_of_products(a, factors);
+        if is_real_part {
             break;
         }
-        if term == 0u {
-            left = a[1];
-            right = b[1];
-        } else {
-            left = add(a[0], a[1]);
-            right = add(b[0], b[1]);
-        }
+        product[1] = product[0];
+        factors = Factors(factors[1], sub(Element(), factors[0]));
+        is_real_part = true;
     }
-    return settle(sum);
+    return product;
 }

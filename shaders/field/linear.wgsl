@@ -11,16 +11,10 @@ struct Params {
 const ADD = 0u;
 const NEGATE = 2u;
 
-@group(0) @binding(1) var<storage, read_write> values: array<Stored>;
 @group(0) @binding(2) var<storage, read> operands: array<Stored>;
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = thread_index(id);
-    if index >= params.count {
-        return;
-    }
-    var left = values[index];
+fn result_at(index: u32) -> Stored {
+    var left = value_at(index);
     var right = left;
     if params.operand_is_self == 0u {
         right = operands[index];
@@ -34,5 +28,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     } else {
         result = sub(unpack(left), unpack(right));
     }
-    values[index] = pack(result);
+    return pack(result);
 }

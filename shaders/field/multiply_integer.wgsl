@@ -2,7 +2,7 @@
 // that gets the float multiplier wrong.
 //
 // A 22-bit limb is two 11-bit halves, and a product of limbs is three products by Karatsuba's rule.
-// Each is below 2^24, so a column's 36 sum to less than 2^30 with no carries between them.
+// Each is below 2^24, so a column's 54 sum to less than 2^30 with no carries between them.
 //
 // The host defines MODULUS_INVERSE = −1/p mod 2^22.
 
@@ -11,14 +11,17 @@ fn halves(limb: u32) -> vec3u {
     return vec3u(limb & 0x7ffu, (limb & 0x7ffu) + (limb >> 11u), limb >> 11u);
 }
 
-fn mul(a: Element, b: Element) -> Element {
-    var a_halves = array<vec3u, LIMBS>();
-    var b_halves = array<vec3u, LIMBS>();
+fn sum_of_products(a: Factors, b: Factors) -> Element {
+    var a_halves = array<array<vec3u, LIMBS>, TERMS>();
+    var b_halves = array<array<vec3u, LIMBS>, TERMS>();
     var p_halves = array<vec3u, LIMBS>();
     // @unroll
     for (var i = 0; i < LIMBS; i++) {
-        a_halves[i] = halves(a[i]);
-        b_halves[i] = halves(b[i]);
+        // @unroll
+        for (var term = 0; term < TERMS; term++) {
+            a_halves[term][i] = halves(a[term][i]);
+            b_halves[term][i] = halves(b[term][i]);
+        }
         p_halves[i] = halves(MODULUS[i]);
     }
 
@@ -31,7 +34,10 @@ fn mul(a: Element, b: Element) -> Element {
         var sums = vec3u(carry, carry, 0u);
         // @unroll
         for (var i = max(0, k - LIMBS + 1); i < min(k + 1, LIMBS); i++) {
-            sums += a_halves[i] * b_halves[k - i];
+            // @unroll
+            for (var term = 0; term < TERMS; term++) {
+                sums += a_halves[term][i] * b_halves[term][k - i];
+            }
         }
         // @unroll
         for (var i = max(0, k - LIMBS + 1); i < min(k, LIMBS); i++) {

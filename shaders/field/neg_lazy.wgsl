@@ -8,15 +8,8 @@ struct Params {
     largest_multiple: Number,
 }
 
-@group(0) @binding(1) var<storage, read_write> values: array<Stored>;
-
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = thread_index(id);
-    if index >= params.count {
-        return;
-    }
-    var words = to_words(values[index]);
+fn result_at(index: u32) -> Stored {
+    var words = to_words(value_at(index));
     var borrow = false;
     // @unroll
     for (var i = 0; i < WORDS; i++) {
@@ -32,5 +25,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         carry = select(sum < words[i], sum <= words[i], carry);
         words[i] = sum;
     }
-    values[index] = from_words(words);
+    return from_words(words);
 }

@@ -13,16 +13,10 @@ struct Params {
 const OPERAND_OTHER = 0u;
 const OPERAND_NONE = 2u;
 
-@group(0) @binding(1) var<storage, read_write> values: array<Stored>;
 @group(0) @binding(2) var<storage, read> operands: array<Stored>;
 
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = thread_index(id);
-    if index >= params.count {
-        return;
-    }
-    var operand = values[index];
+fn result_at(index: u32) -> Stored {
+    var operand = value_at(index);
     var value = unpack(operand);
     if params.operand == OPERAND_OTHER {
         operand = operands[index];
@@ -34,5 +28,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
         value = mul(value, unpack(operand));
     }
-    values[index] = pack_product(value);
+    return pack_product(value);
 }

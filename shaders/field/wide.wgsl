@@ -7,14 +7,16 @@
 //   add(a, b)         a + b
 //   sub(a, b)         a − b + a multiple of p that is at most 2·R; takes b ≤ max(R, 2·p)
 //   mul(a, b)         a·b/ρ mod p, below a·b/ρ + p; so below 2·p if a < 128·R and b < 2·p
+//   sum_of_products   the same for Σ a[i]·b[i] over TERMS pairs, with one reduction
 //   pack(a)           the canonical residue; takes a < 32·R
 //   pack_product(a)   the same for a < 2·p, at less cost
 //   ONE               ρ mod p
 //
-// The host defines LIMBS, MODULUS, BIAS and ONE. A multiplier file defines `mul`, and a reduction
-// file defines `pack`.
+// The host defines LIMBS, TERMS, MODULUS, BIAS and ONE. A multiplier file defines `sum_of_products`,
+// and a reduction file defines `pack`.
 
 alias Element = array<u32, LIMBS>;
+alias Factors = array<Element, TERMS>;
 
 const LIMB_MASK = 0x3fffffu;
 

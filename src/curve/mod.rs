@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use self::host::WindowSum;
 use crate::error::{Error, ErrorCode, Result};
-use crate::field::{Prime, field_preludes};
+use crate::field::{Prime, preludes_summing};
 use crate::gpu::{Prelude, wgsl};
 
 /// A curve y² = x³ + b of odd order, over a prime field or its extension by √−1. Points are lists of
@@ -68,6 +68,6 @@ impl Record {
                 .line(wgsl!("curve/coordinate"))
                 .on_demand("times", product)
         };
-        field_preludes(base, workgroup_size, software).into_iter().map(complete).collect()
+        preludes_summing(self.degree(), base, workgroup_size, software).into_iter().map(complete).collect()
     }
 }

@@ -6,13 +6,14 @@
 use futures_util::FutureExt;
 use num_bigint::BigUint;
 
+use super::prelude::values_per_thread;
 use super::{Field, FieldOptions, Vector, field_preludes, self_test};
 use crate::error::{Result, ensure};
 use crate::gpu::{Buffer, Candidates, Dispatch, Kernel, Trusted, kernel};
 
-static LINEAR: Kernel = kernel!("field/linear");
-static NEG_LAZY: Kernel = kernel!("field/neg_lazy");
-static PRODUCT: Kernel = kernel!("field/product");
+static LINEAR: Kernel = kernel!("field/linear", "field/in_place");
+static NEG_LAZY: Kernel = kernel!("field/neg_lazy", "field/in_place");
+static PRODUCT: Kernel = kernel!("field/product", "field/in_place");
 static POWER: Kernel = kernel!("field/power");
 static INVERSE_UP: Kernel = kernel!("field/inverse_up", "field/is_zero");
 static INVERSE_DOWN: Kernel = kernel!("field/inverse_down", "field/is_zero");
@@ -206,7 +207,7 @@ impl Vector {
         self.in_place(&PRODUCT, other, |dispatch| dispatch.set("operand", operand).set_words("factor", &factor))
     }
 
-    /// Runs a kernel with one thread for each element, chunk by chunk.
+    /// Runs a kernel that `in_place.wgsl` completes, chunk by chunk.
     fn in_place(
         &mut self,
         kernel: &'static Kernel,
@@ -217,12 +218,13 @@ impl Vector {
         chunks.make_writable(&field.gpu, &[])?;
         let program = field.arithmetic();
         let work = field.move_work() + 2 * field.prime.multiplication_work();
+        let per_thread = values_per_thread(field.prime.words);
         for (index, (buffer, count)) in chunks.iter().enumerate() {
             let mut dispatch = field.gpu.dispatch(&program, kernel).set("count", count).bind("values", buffer);
             if let Some(other) = other {
                 dispatch = dispatch.bind("operands", &other.chunks.buffers[index]);
             }
-            set_params(dispatch).threads(count, work);
+            set_params(dispatch).threads(count.div_ceil(per_thread), u64::from(per_thread) * work);
         }
         Ok(self)
     }

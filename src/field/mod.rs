@@ -19,9 +19,9 @@ pub(crate) use self::elementwise::KERNELS as ELEMENTWISE_KERNELS;
 pub(crate) use self::layout::ColumnGroup;
 #[cfg(test)]
 pub(crate) use self::layout::KERNELS as LAYOUT_KERNELS;
-pub(crate) use self::prelude::field_preludes;
 #[cfg(test)]
 pub(crate) use self::prelude::storage_prelude;
+pub(crate) use self::prelude::{field_preludes, preludes_summing};
 pub(crate) use self::prime::{Prime, modulus_named};
 pub(crate) use self::self_test::sample_values;
 pub(crate) use self::vector::to_words;

@@ -19,9 +19,21 @@ pub(crate) fn storage_prelude(words: u32, workgroup_size: u32) -> Prelude {
         .line(wgsl!("field/stored"))
 }
 
+/// For `shaders/field/in_place.wgsl`.
+pub(super) fn values_per_thread(words: u32) -> u32 {
+    if words <= 2 { 2 } else { 1 }
+}
+
 /// The field interface of `shaders/field/wide.wgsl`, once for each multiplier, fastest first.
 pub(crate) fn field_preludes(prime: &Prime, workgroup_size: u32, software: bool) -> Vec<Prelude> {
-    let storage = storage_prelude(prime.words, workgroup_size).constant("LIMBS", prime.limbs);
+    preludes_summing(1, prime, workgroup_size, software)
+}
+
+/// The same, with a multiplier that sums so many products at once.
+pub(crate) fn preludes_summing(terms: u32, prime: &Prime, workgroup_size: u32, software: bool) -> Vec<Prelude> {
+    let storage = storage_prelude(prime.words, workgroup_size)
+        .constant("LIMBS", prime.limbs)
+        .constant("VALUES_PER_THREAD", values_per_thread(prime.words));
     if prime.is_goldilocks() {
         return vec![storage.line(wgsl!("field/goldilocks"))];
     }
@@ -35,6 +47,7 @@ pub(crate) fn field_preludes(prime: &Prime, workgroup_size: u32, software: bool)
     let inverse = modulus.modpow(&BigUint::from((1u32 << 20) - 1), &limb_range);
 
     let wide = storage
+        .constant("TERMS", terms)
         .array("MODULUS", &prime.limbs_of(modulus))
         .array("BIAS", &prime.limbs_of(&bias))
         .array("ONE", &prime.limbs_of(&prime.kernel_radix[0]))
@@ -48,7 +61,9 @@ pub(crate) fn field_preludes(prime: &Prime, workgroup_size: u32, software: bool)
     };
 
     let multipliers = [wgsl!("field/multiply_float"), wgsl!("field/multiply_integer")];
-    multipliers[usize::from(software)..].iter().map(|multiplier| wide.clone().on_demand("mul", multiplier)).collect()
+    let complete =
+        |multiplier| wide.clone().on_demand("sum_of_products", multiplier).on_demand("mul", wgsl!("field/multiply"));
+    multipliers.into_iter().skip(software.into()).map(complete).collect()
 }
 
 fn low_word(value: &BigUint) -> u32 {

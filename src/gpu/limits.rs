@@ -4,6 +4,8 @@ use crate::error::{Error, ErrorCode, Result, ensure};
 const MAX_BUFFER_BYTES: u64 = 1 << 31;
 /// The workgroup size of kernels that have no reason to prefer another.
 const PREFERRED_WORKGROUP_SIZE: u64 = 128;
+/// Any kernel may take this much workgroup memory for each thread: one element of the widest field.
+const WORKGROUP_BYTES_PER_THREAD: u64 = 48;
 
 /// The WebGPU limits that shape this library's work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +78,9 @@ impl Limits {
     /// The threads in a workgroup: a power of two, from 16.
     pub(crate) fn workgroup_size(&self) -> u32 {
         let most = self.max_compute_invocations_per_workgroup.min(self.max_compute_workgroup_size_x);
-        1 << most.min(PREFERRED_WORKGROUP_SIZE).ilog2()
+        1 << most
+            .min(self.max_compute_workgroup_storage_size / WORKGROUP_BYTES_PER_THREAD)
+            .min(PREFERRED_WORKGROUP_SIZE)
+            .ilog2()
     }
 }

@@ -1,4 +1,4 @@
-// Runs each built suite in a page of its own. A suite's default export maps names to test functions.
+// Runs the built suites in turn, in one page. A suite's default export maps names to test functions.
 // SUITES=a,b chooses some.
 
 import assert from 'node:assert/strict';
@@ -8,13 +8,13 @@ import { openPages } from '../../scripts/lib/pages.js';
 
 const all = readdirSync(new URL('suites', import.meta.url)).map((file) => file.replace('.js', ''));
 const pages = await openPages();
+const page = await pages.newPage();
+const complaints = [];
+page.on('pageerror', (error) => complaints.push(error.stack));
+page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
 
 for (const suite of process.env.SUITES?.split(',') ?? all) {
   await test(suite, async (context) => {
-    const page = await pages.newPage();
-    const complaints = [];
-    page.on('pageerror', (error) => complaints.push(error.stack));
-    page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
     const names = await page.evaluate(
       async ([path, isFull]) => {
         globalThis.FULL_TIER = isFull;
@@ -29,7 +29,6 @@ for (const suite of process.env.SUITES?.split(',') ?? all) {
         assert.deepEqual(complaints.splice(0), []);
       });
     }
-    await page.close();
   });
 }
 await pages.close();

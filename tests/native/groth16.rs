@@ -9,7 +9,8 @@ use crate::bad_input::assert_refused;
 use crate::support::*;
 
 fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(format!("build/fixtures/{name}")).expect("`node tests/fixtures.js` makes this file, as `npm test` does")
+    std::fs::read(format!("build/fixtures/{name}"))
+        .expect("`node tests/fixtures.js` makes this file, as `npm test` does")
 }
 
 #[test]
@@ -31,6 +32,10 @@ fn a_key_that_is_split_across_buffers_proves_within_a_budget() {
 fn every_cut_of_a_key_is_refused() {
     let zkey = fixture("bls12_381-one.zkey");
     for length in 0..zkey.len() {
-        assert_refused(block_on(Prover::load(&GPU, &zkey[..length], &TaskOptions::new())), InvalidInput, "the .zkey file");
+        assert_refused(
+            block_on(Prover::load(&GPU, &zkey[..length], &TaskOptions::new())),
+            InvalidInput,
+            "the .zkey file",
+        );
     }
 }

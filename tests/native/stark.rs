@@ -70,7 +70,7 @@ where
 fn check(gpu: &Context, log_rows: u32, columns: usize, log_blowup: u32) {
     let mut words = random_words(columns as u64, columns << log_rows);
     words.iter_mut().step_by(3).for_each(|word| *word = GOLDILOCKS + (*word >> 33));
-    let shift = if columns % 2 == 0 { 7 } else { 14_293_326_489_335_486_720 };
+    let shift = if columns.is_multiple_of(2) { 7 } else { 14_293_326_489_335_486_720 };
     let trace = RowMajorMatrix::new(elements(&words), columns);
     let extended = Radix2Dit::default().coset_lde_batch(trace, log_blowup as usize, Goldilocks::new(shift));
     let extended = extended.bit_reverse_rows().to_row_major_matrix();

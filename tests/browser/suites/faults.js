@@ -8,7 +8,7 @@ import { rejects, same, stillWorks, throws } from '../support.js';
 const words = (length) => new BigUint64Array(length).fill(3n);
 // Small, so that its kernels compile quickly.
 const BABY_BEAR = 2013265921n;
-const breakFloats = (code) => code.replaceAll('let estimate = u32(high);', 'let estimate = u32(high * 1.001);');
+const breakFloats = (code) => code.replaceAll('estimate += u32(high[0]);', 'estimate += u32(high[0] * 1.001);');
 const breakIntegers = (code) => code.replaceAll('carry = sums.z +', 'carry = sums.z + (sums.z >> 20u) +');
 
 export default {

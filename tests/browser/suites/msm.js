@@ -5,7 +5,8 @@ import { bn254 } from '@noble/curves/bn254.js';
 import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { assert } from 'chai';
 import { createContext } from 'primeshade';
-import { disguiseAdapter, editShaders } from '../inject.js';
+import { editShaders } from '../inject.js';
+import { contextWithFloats, gpu } from '../shared-context.js';
 import { byTier, checkLongCall, randomNumbers, range, rejects, same, throws, toBytes } from '../support.js';
 
 const CURVES = {
@@ -21,12 +22,6 @@ const CURVES = {
     },
   ),
 };
-
-async function contextWithFloats(options) {
-  using _ = disguiseAdapter({ software: false });
-  return await createContext(options);
-}
-const gpu = await contextWithFloats();
 
 /** Bytes for points, given as multiples of the generator, and for scalars. */
 function encoder(Point, { endian, montgomery } = {}) {

@@ -1,5 +1,4 @@
-// The Groth16 prover and the snarkjs hook, with snarkjs as the verifier. They share a context, and so
-// its compiled kernels.
+// The Groth16 prover and the snarkjs hook, with snarkjs as the verifier.
 
 import { assert } from 'chai';
 import { createContext } from 'primeshade';
@@ -7,9 +6,9 @@ import { loadProver } from 'primeshade/groth16';
 import { accelerate } from 'primeshade/snarkjs';
 import { container } from '../../../scripts/lib/circom-files.js';
 import { captureDevices, disguiseAdapter, wrap } from '../inject.js';
+import { gpu } from '../shared-context.js';
 import { byTier, checkLongCall, fixture, range, rejects, seeded } from '../support.js';
 
-const gpu = await createContext();
 const [zkey, wtns] = [await fixture('bn254-past.zkey'), await fixture('bn254-past.wtns')];
 let snarkjs;
 
@@ -44,6 +43,7 @@ async function proveWithHook(hook, name, system = 'groth16') {
 export default {
   async 'the hook works on a snarkjs that loads after it, and survives terminate()'() {
     const hook = await accelerate({ context: gpu, minSize: 0 });
+    assert.notExists(globalThis.curve_bn128, 'an earlier suite has used snarkjs');
     snarkjs = await import('snarkjs');
     assert.deepEqual(await proveWithHook(hook, 'bn254-one'), { gpu: 11, cpu: 0 });
     await globalThis.curve_bn128.terminate();

@@ -2,7 +2,11 @@
 
 import { assert } from 'chai';
 import { createContext, PrimeshadeError } from 'primeshade';
-import { byTier, range, seeded, stillWorks } from '../support.js';
+import { loadProver } from 'primeshade/groth16';
+import { accelerate } from 'primeshade/snarkjs';
+import { commit } from 'primeshade/stark';
+import { gpu as shared } from '../shared-context.js';
+import { byTier, fixture, range, seeded, stillWorks } from '../support.js';
 
 const next = seeded(11);
 const pick = (list) => list[next() % list.length];
@@ -20,7 +24,22 @@ function detached(array) {
   return array;
 }
 
-const OPTION_NAMES = ['columns', 'shift', 'inputOrder', 'outputOrder', 'logBlowup', 'endian', 'montgomery', 'root'];
+const OPTION_NAMES = [
+  'columns',
+  'shift',
+  'inputOrder',
+  'outputOrder',
+  'logBlowup',
+  'endian',
+  'montgomery',
+  'root',
+  'hash',
+  'signal',
+  'onProgress',
+  'verify',
+  'minSize',
+  'context',
+];
 const PLAIN = [undefined, null, true, 0, 1, 2, -1, 0.5, 31, 2 ** 32, 2 ** 53, NaN, Infinity, Symbol('symbol')];
 const BIGINTS = [0n, 1n, -1n, 7n, 251n, F.modulus, -F.modulus, 2n ** 64n, 2n ** 5000n + 1n];
 const TEXTS = ['', 'goldilocks', 'bit-reversed', 'big', '7', '\ud800', 'x'.repeat(1000)];
@@ -47,6 +66,28 @@ const TARGETS = [
   () => disposed(F.upload(new BigUint64Array(4))),
   () => gpu.bytewise(251n),
 ];
+
+/** For each call that takes several right arguments at once, some right ones, of which one is then spoilt. */
+async function longCalls() {
+  const [zkey, wtns] = [await fixture('bn254-one.zkey'), await fixture('bn254-one.wtns')];
+  const [curve, field, zeros] = [
+    shared.curve('bn254.g1'),
+    shared.field('goldilocks'),
+    (length) => new Uint8Array(length),
+  ];
+  const [bases, prover] = [await curve.upload(zeros(256)), await loadProver(shared, zkey)];
+  const tree = await commit(field, zeros(32), { logBlowup: 1, hash: 'blake3' });
+  return [
+    [curve.msm.bind(curve), zeros(64), zeros(32), {}],
+    [curve.upload.bind(curve), zeros(64), {}],
+    [bases.msm.bind(bases), zeros(32), {}],
+    [loadProver, shared, zkey, {}],
+    [prover.prove.bind(prover), wtns, {}],
+    [commit, field, zeros(32), { logBlowup: 1, hash: 'blake3' }],
+    [tree.open.bind(tree), [0]],
+    [async (...args) => (await accelerate(...args)).restore(), { context: shared }],
+  ];
+}
 
 const methodsOf = (object) =>
   Object.entries(Object.getOwnPropertyDescriptors(Object.getPrototypeOf(object)))
@@ -78,6 +119,20 @@ export default {
     }
     assert.isAbove(results, 300);
     await stillWorks(gpu);
+  },
+
+  async 'so do curves, provers, trees and the hook'() {
+    for (const [call, ...right] of await longCalls()) {
+      (await call(...right))?.dispose?.();
+      for (const _ of range(byTier(40, 400))) {
+        const [place, value] = [next() % right.length, pick(MAKERS)()];
+        const isOptions = [right[place], value].every((it) => it?.constructor === Object);
+        const args = right.with(place, isOptions ? { ...right[place], ...value } : value);
+        (await settles(call.name, () => call(...args)))?.dispose?.();
+        if (value?.lde && value.dispose) value.dispose();
+      }
+    }
+    await stillWorks(shared);
   },
 
   async 'so does createContext'() {
