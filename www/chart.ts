@@ -18,14 +18,12 @@ Chart.register(Legend, LinearScale, LineController, LineElement, LogarithmicScal
 const COLOURS = ['#8468f5', '#e07b1a', '#1ba37a', '#2f8fdd', '#d9548c', '#8c8c9e', '#b3a020'];
 
 export interface Series {
+  label: string;
   /** Series of one contender share a colour. */
   contender: string;
   isResident: boolean;
   points: { size: number; ms: number }[];
 }
-
-export const labelOf = ({ contender, isResident }: Series): string =>
-  `${contender}, ${isResident ? 'resident' : 'with copies'}`;
 
 export function drawChart(canvas: HTMLCanvasElement, allSeries: Series[]): void {
   Chart.getChart(canvas)?.destroy();
@@ -34,7 +32,7 @@ export function drawChart(canvas: HTMLCanvasElement, allSeries: Series[]): void 
   const datasets = allSeries.map((series) => {
     const colour = COLOURS[contenders.indexOf(series.contender) % COLOURS.length] as string;
     return {
-      label: labelOf(series),
+      label: series.label,
       data: series.points.map(({ size, ms }) => ({ x: Math.log2(size), y: ms })),
       borderColor: colour,
       backgroundColor: series.isResident ? colour : 'transparent',

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
+import { bls12_381 } from '@noble/curves/bls12-381.js';
 import { launchChromium } from '../../scripts/lib/chromium.js';
 import { serve } from '../../scripts/lib/server.js';
 import { ROOT } from '../../scripts/lib/shell.js';
@@ -61,7 +62,10 @@ test('Try it computes, and keeps typed text as text', async () => {
   await submit('try', { operation: 'product', a: '1 2', b: '3,-4' });
   assert.deepEqual(await column('try', 4), ['3', '2', String(GOLDILOCKS - 8n)]);
   await submit('try', { operation: 'negation', a: '0' });
-  assert.match(String([await column('try', 3), await column('try', 4)]), /^0xea09a13d\w{88},0x0$/);
+  assert.deepEqual([...(await column('try', 3)), ...(await column('try', 4))].map(BigInt), [
+    9n * bls12_381.fields.Fp.ORDER,
+    0n,
+  ]);
 
   const methods = await page.locator('#try optgroup:last-child option').evaluateAll((all) => all.map((it) => it.value));
   assert.equal(methods.length, 8);

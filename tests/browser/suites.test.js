@@ -1,4 +1,4 @@
-// Runs the built suites in turn, in one page. A suite's default export maps names to test functions.
+// Runs the built suites in turn. A suite's default export maps names to test functions.
 // SUITES=a,b chooses some.
 
 import assert from 'node:assert/strict';
@@ -8,13 +8,20 @@ import { openPages } from '../../scripts/lib/pages.js';
 
 const all = readdirSync(new URL('suites', import.meta.url)).map((file) => file.replace('.js', ''));
 const pages = await openPages();
-const page = await pages.newPage();
 const complaints = [];
-page.on('pageerror', (error) => complaints.push(error.stack));
-page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
+
+async function watchedPage() {
+  const page = await pages.newPage();
+  page.on('pageerror', (error) => complaints.push(error.stack));
+  page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
+  return page;
+}
+const sharedPage = await watchedPage();
 
 for (const suite of process.env.SUITES?.split(',') ?? all) {
   await test(suite, async (context) => {
+    // wasm memory never shrinks, so measuring it takes a new instance.
+    const page = suite === 'memory' ? await watchedPage() : sharedPage;
     const names = await page.evaluate(
       async ([path, isFull]) => {
         globalThis.FULL_TIER = isFull;

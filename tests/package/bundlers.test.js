@@ -102,7 +102,7 @@ test('webpack', async () => {
     output,
     performance: false,
   });
-  assert.equal(stats.toString('errors-warnings'), '');
+  assert(!stats.hasErrors() && !stats.hasWarnings(), stats.toString());
   project.write({ 'webpack/index.html': HTML });
   assert.equal(await shownFrom('webpack'), BOTH);
 });

@@ -1,20 +1,24 @@
-import { drawChart, labelOf, type Series } from '../chart.js';
+import { drawChart, type Series } from '../chart.js';
 import { comparison, duration, folded, shownSize, table } from '../elements.js';
 import type { Operation } from '../jobs/contests.js';
 import { Panel } from '../panel.js';
 import { type DeviceRow, readReport, saveReport } from '../report.js';
 
 function seriesOf(rows: DeviceRow[], suffix: string): Series[] {
-  return [...new Set(rows.map(({ backend }) => backend))].flatMap((backend) =>
-    [true, false].map((isResident) => ({
-      contender: (backend === 'browser' ? 'primeshade' : backend) + suffix,
+  return [...new Set(rows.map(({ backend }) => backend))].flatMap((backend) => {
+    const own = rows.filter((row) => row.backend === backend);
+    const contender = (backend === 'browser' ? 'primeshade' : backend) + suffix;
+    const whole = own[0]?.device === 'CPU' ? 'on the CPU' : 'with copies';
+    return [true, false].map((isResident) => ({
+      label: `${contender}, ${isResident ? 'resident' : whole}`,
+      contender,
       isResident,
-      points: rows.flatMap((row) => {
-        const timing = isResident ? row.residentMs : row.withCopiesMs;
-        return row.backend === backend && timing ? [{ size: row.size, ms: timing.median }] : [];
+      points: own.flatMap(({ size, residentMs, withCopiesMs }) => {
+        const timing = isResident ? residentMs : withCopiesMs;
+        return timing ? [{ size, ms: timing.median }] : [];
       }),
-    })),
-  );
+    }));
+  });
 }
 
 /** Takes one race's rows: at each size, ours and then the rival's. */
@@ -40,7 +44,7 @@ export function setUpRace(): void {
     const both = [seriesOf(raced.get(panel.value('operation')) ?? [], ''), seriesOf(loadedForChoice(), ' (file)')];
     const allSeries = both.flat().filter(({ points }) => points.length > 0);
     const cells = allSeries.flatMap((series) =>
-      series.points.map(({ size, ms }) => [labelOf(series), shownSize(size), duration(ms)]),
+      series.points.map(({ size, ms }) => [series.label, shownSize(size), duration(ms)]),
     );
     panel.find('.chart').hidden = cells.length === 0;
     panel.find<HTMLButtonElement>('[name=export]').disabled = raced.size === 0;
