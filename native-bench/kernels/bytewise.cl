@@ -12,8 +12,8 @@ enum { ADD = 1, SUB, ADD_MOD, SUB_MOD, MUL_OPERAND_SCANNING, MUL_PRODUCT_SCANNIN
 #define FOR _Pragma("unroll 1") for
 #endif
 
-// A product's outer loop stays a loop: unrolled, it overflows the stack of NVIDIA's compiler. What it
-// indexes is a copy, so that the other operations keep their operands in registers.
+// A product's outer loop stays a loop, as in the WGSL twin: unrolled, it takes a driver long to compile.
+// What it indexes is a copy, so that the other operations keep their operands in registers.
 #define FOR_ROUNDS _Pragma("unroll 1") for
 
 #define INLINE static inline __attribute__((always_inline))
@@ -74,7 +74,8 @@ INLINE void reduce(uint* value, uint top, const uint* m) {
     uint difference[BYTES];
     const bool is_below = sub(difference, value, m) > top;
     FOR (int i = 0; i < BYTES; i++) {
-        value[i] = is_below ? value[i] : difference[i];
+        // With ?: or select, NVIDIA's compiler overflows its stack on the chain of additions.
+        value[i] = bitselect(difference[i], value[i], -(uint)is_below);
     }
 }
 

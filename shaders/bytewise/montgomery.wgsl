@@ -12,7 +12,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     load_residues(index);
     var carry = 0u;
     for (var round = 0u; round < BYTES; round++) {
-        // From the buffer, as indexing `a` by a variable would push it out of registers.
         let limb = limb_of_a(index, round);
         carry += result[0] + limb * b[0];
         let multiple = (carry * MODULUS_INVERSE) & 0xffu;

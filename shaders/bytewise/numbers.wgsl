@@ -2,6 +2,9 @@
 //
 // In a buffer a number is BYTES big-endian bytes, and may start anywhere in a word. In a thread it is
 // one limb to a u32, least significant first. The host defines BYTES, and R = 2^(8·BYTES).
+//
+// A product's outer loop is not unrolled, as compile time would then grow with BYTES² or faster. It
+// reads a's limbs from the buffer: indexing `a` by a variable would push it out of registers.
 
 struct Params {
     first_group: u32,

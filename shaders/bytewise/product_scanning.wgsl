@@ -9,11 +9,17 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     load_operands(index);
     // Up to 256 products and a carry: less than 2^24, so the carry out takes two limbs.
     var column = 0u;
-    // @unroll
-    for (var k = 0; k < 2 * BYTES; k++) {
+    // In column k, window[i] is limb k − i of a, or zero if it has none.
+    var window = Limbs();
+    for (var k = 0u; k < 2u * BYTES; k++) {
         // @unroll
-        for (var i = max(0, k - BYTES + 1); i < min(k + 1, BYTES); i++) {
-            column += a[i] * b[k - i];
+        for (var i = 1; i < BYTES; i++) {
+            window[BYTES - i] = window[BYTES - i - 1];
+        }
+        window[0] = select(0u, limb_of_a(index, k % BYTES), k < BYTES);
+        // @unroll
+        for (var i = 0; i < BYTES; i++) {
+            column += window[i] * b[i];
         }
         result[k] = column & 0xffu;
         column >>= 8u;
