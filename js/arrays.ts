@@ -26,13 +26,17 @@ function classOf(name: string, data: unknown): new (buffer: ArrayBuffer) => Data
   return CLASSES[tag as keyof typeof CLASSES];
 }
 
+function checkSize(name: string, byteLength: number): void {
+  if (byteLength > MOST_BYTES) {
+    throw new PrimeshadeError('too-large', `${name} has ${byteLength} bytes; expected less than 4 GiB`);
+  }
+}
+
 /** A view of the same memory. */
 export function bytesOf(name: string, data: unknown): Uint8Array {
   classOf(name, data);
   const { buffer, byteOffset, byteLength } = data as Data;
-  if (byteLength > MOST_BYTES) {
-    throw new PrimeshadeError('too-large', `${name} has ${byteLength} bytes; expected less than 4 GiB`);
-  }
+  checkSize(name, byteLength);
   try {
     return new Uint8Array(buffer, byteOffset, byteLength);
   } catch (cause) {
@@ -66,13 +70,16 @@ export function copied<T extends Data>(bytes: Uint8Array, make: ArrayMaker<T>): 
 export function makerLike<T extends Data>(name: string, data: T): ArrayMaker<Like<T>> {
   const base = classOf(name, data);
   const prototype: object = Object.getPrototypeOf(data);
-  return (byteLength) => {
-    try {
-      return Object.setPrototypeOf(new base(new ArrayBuffer(byteLength)), prototype);
-    } catch (cause) {
-      throw new PrimeshadeError('out-of-memory', `there is no room for a result of ${byteLength} bytes`, { cause });
-    }
-  };
+  return (byteLength) => Object.setPrototypeOf(new base(newBuffer(byteLength)), prototype);
+}
+
+export function newBuffer(byteLength: number): ArrayBuffer {
+  checkSize('the result', byteLength);
+  try {
+    return new ArrayBuffer(byteLength);
+  } catch (cause) {
+    throw new PrimeshadeError('out-of-memory', `there is no room for a result of ${byteLength} bytes`, { cause });
+  }
 }
 
 /** A result on the GPU, which one read uses up. */

@@ -65,7 +65,7 @@ export async function accelerate(options?: AccelerateOptions): Promise<Hook> {
   activeHook?.restore();
   const undoing: (() => void)[] = [];
   for (const [name, family] of Object.entries(FAMILIES)) {
-    undoing.push(watchGlobal(name, (curve) => undoing.push(patchCurve(curve, family, operations))));
+    undoing.push(patchGlobal(name, (curve) => patchCurve(curve, family, operations)));
   }
   if (given.context === undefined) undoing.push(() => gpu?.dispose());
   activeHook = {
@@ -77,19 +77,21 @@ export async function accelerate(options?: AccelerateOptions): Promise<Hook> {
   return activeHook;
 }
 
-/** Calls `onCurve` once for each curve that the global holds, now or later. Gives a way to stop. */
-function watchGlobal(name: string, onCurve: (curve: SnarkjsCurve) => void): () => void {
-  const seen = new WeakSet<SnarkjsCurve>();
+/** Patches each curve that the global holds, now or later, without keeping it alive. Gives a way to undo that. */
+function patchGlobal(name: string, patch: (curve: SnarkjsCurve) => () => void): () => void {
+  const undoing = new WeakMap<SnarkjsCurve, () => void>();
+  const patched: WeakRef<SnarkjsCurve>[] = [];
   let value: SnarkjsCurve | null | undefined;
   const set = (curve: typeof value): void => {
     value = curve;
-    if (!curve || seen.has(curve)) return;
-    seen.add(curve);
-    onCurve(curve);
+    if (!curve || undoing.has(curve)) return;
+    undoing.set(curve, patch(curve));
+    patched.push(new WeakRef(curve));
   };
   set(Reflect.get(globalThis, name));
   Object.defineProperty(globalThis, name, { get: () => value, set, configurable: true, enumerable: true });
   return () => {
+    for (const curve of patched.flatMap((reference) => reference.deref() ?? [])) undoing.get(curve)?.();
     Reflect.deleteProperty(globalThis, name);
     if (value !== undefined) Reflect.set(globalThis, name, value);
   };

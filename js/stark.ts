@@ -1,7 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import { count, integerHex, invalid, oneOf, optionsOf } from './arguments.js';
-import { type ArrayMaker, type Data, inputBytes, type Like, makerLike } from './arrays.js';
+import { type ArrayMaker, type Data, inputBytes, type Like, makerLike, newBuffer } from './arrays.js';
 import { type Field, fields } from './field.js';
 import { RawCommit, type RawTree } from './generated/glue.js';
 import { Handles } from './handles.js';
@@ -57,8 +57,9 @@ class Tree<T extends Data = Data> {
     const checked = Uint32Array.from({ length: indices.length }, (_, place) =>
       count(`indices[${place}]`, indices[place], 0, rows - 1),
     );
-    const bytes = await raw.open(checked);
     const [rowBytes, depth] = [8 * this.#columns, Math.log2(rows)];
+    const bytes = new Uint8Array(newBuffer(checked.length * (rowBytes + DIGEST_BYTES * depth)));
+    await raw.open(checked, bytes);
     return Array.from(checked, (_, place) => {
       const path = place * (rowBytes + DIGEST_BYTES * depth) + rowBytes;
       const sibling = (level: number) => bytes.slice(path + DIGEST_BYTES * level, path + DIGEST_BYTES * (level + 1));

@@ -37,7 +37,8 @@ function ensureOpenCl() {
 
 ensureChromium();
 ensureOpenCl();
-const env = { ...vulkanEnvironment(), ...(process.argv.includes('--full') && { PRIMESHADE_FULL: '1' }) };
+const isFull = process.argv.includes('--full');
+const env = { ...vulkanEnvironment(), ...(isFull && { PRIMESHADE_FULL: '1' }) };
 const strictly = ['--', '--deny', 'warnings'];
 
 step('Format, lint and types', () => {
@@ -56,7 +57,9 @@ step('Keys, examples and packages', () => {
   run('npm', ['pack', '--ignore-scripts', '--loglevel=error', '--pack-destination', 'build']);
   run('cargo', ['package', '--quiet', '--locked', '--allow-dirty', '--package', 'primeshade']);
 });
-step('Rust tests', () => run('cargo', ['test', '--locked', '--workspace'], env));
+step('Rust tests', () =>
+  run('cargo', ['test', '--locked', '--workspace', ...(isFull ? ['--', '--include-ignored'] : [])], env),
+);
 await Promise.all([buildPages(filesIn('tests/browser/suites', '.js')), buildDemo()]);
 step('Browser and package tests', () => {
   const files = ['tests/browser', 'tests/package'].flatMap((folder) => filesIn(folder, '.test.js'));

@@ -13,7 +13,7 @@
 //! let options = NttOptions::new();
 //! let product = a.ntt(&options)?.mul(b.ntt(&options)?)?.intt(&options)?.read::<u64>().await?;
 //! assert_eq!(product, [3, 10, 8, 0]);
-//! # primeshade::Result::Ok(())
+//! # Ok::<_, primeshade::Error>(())
 //! # }).unwrap();
 //! ```
 //!

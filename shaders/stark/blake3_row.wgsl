@@ -1,5 +1,6 @@
-// The hash of a row's little-endian bytes. A chunk is 128 values, and chunks form a tree of their own.
-fn hash_row(start: u32, length: u32) -> Digest {
+// The hash of a row's little-endian bytes, in one pass. A chunk is 128 values, and chunks form a tree.
+fn hash_row(start: u32, unused: Digest) -> Digest {
+    let length = params.columns;
     // The roots of the finished subtrees. A row within one binding has at most 2^21 chunks.
     var subtrees = array<Digest, 21>();
     var depth = 0u;

@@ -1,9 +1,14 @@
 // Hashes rows of a Goldilocks matrix, one to a thread. The hash's files define Digest and `hash_row`.
+//
+// A hash may take a long row in several passes. Then a row's digest holds its state between them.
 
 struct Params {
     first_group: u32,
     count: u32,
     columns: u32,
+    // This pass's part of each row.
+    first_column: u32,
+    end_column: u32,
     // Where the first row starts in `matrix`, and where its digest goes in `digests`.
     first_value: u32,
     first_digest: u32,
@@ -21,6 +26,7 @@ fn matrix_value(index: u32) -> Element {
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let row = thread_index(id);
     if row < params.count {
-        digests[params.first_digest + row] = hash_row(params.first_value + row * params.columns, params.columns);
+        let place = params.first_digest + row;
+        digests[place] = hash_row(params.first_value + row * params.columns, digests[place]);
     }
 }

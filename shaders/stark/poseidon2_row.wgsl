@@ -1,13 +1,20 @@
-// A sponge of rate 4 that overwrites its state and has no padding.
-fn hash_row(start: u32, length: u32) -> Digest {
-    for (var column = 0u; column < length; column += 4u) {
+// A sponge of rate 4 that overwrites its state and has no padding. A later pass starts with a whole
+// block, so it needs only the state's other half.
+fn hash_row(start: u32, earlier: Digest) -> Digest {
+    if params.first_column > 0u {
+        state = array(Element(), Element(), Element(), Element(), earlier[0], earlier[1], earlier[2], earlier[3]);
+    }
+    for (var column = params.first_column; column < params.end_column; column += 4u) {
         // @unroll
         for (var i = 0; i < 4; i++) {
-            if column + i < length {
+            if column + i < params.end_column {
                 state[i] = matrix_value(start + column + i);
             }
         }
         permute();
+    }
+    if params.end_column < params.columns {
+        return Digest(state[4], state[5], state[6], state[7]);
     }
     return squeeze();
 }

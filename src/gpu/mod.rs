@@ -54,6 +54,7 @@ struct Shared {
     programs: Mutex<HashMap<String, Trusted>>,
     /// Least recently used first.
     tables: Mutex<Vec<(String, Buffer)>>,
+    turn: futures_util::lock::Mutex<()>,
 }
 
 impl PartialEq for Gpu {
@@ -70,7 +71,8 @@ impl Gpu {
 
     fn with_limits(device: Arc<Device>, limits: Limits, memory_budget: u64) -> Self {
         let (pool, queue) = (Pool::new(memory_budget), Queue::new(device.clone()));
-        Self(Arc::new(Shared { device, limits, pool, queue, programs: Mutex::default(), tables: Mutex::default() }))
+        let (programs, tables, turn) = Default::default();
+        Self(Arc::new(Shared { device, limits, pool, queue, programs, tables, turn }))
     }
 
     pub(crate) fn info(&self) -> &Info {
@@ -99,6 +101,11 @@ impl Gpu {
         let tables =
             lock(&self.0.tables).iter().filter(|(_, table)| !table.is_shared()).map(|(_, table)| table.size()).sum();
         self.0.pool.spare_bytes().saturating_add(tables)
+    }
+
+    /// For a call that fills whatever memory is spare. Under a budget, such calls run one at a time.
+    pub(crate) async fn take_turn(&self) -> Option<futures_util::lock::MutexGuard<'_, ()>> {
+        if self.memory_budget() == u64::MAX { None } else { Some(self.0.turn.lock().await) }
     }
 
     /// The bound on one submit's work, as a rough count of 32-bit operations.

@@ -4,12 +4,14 @@ use num_bigint::BigUint;
 
 use super::container::{Container, malformed};
 use super::pairing::{FAMILIES, Family};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::field::modulus_named;
 use crate::gpu::{ByteSource, Part};
 
 pub(super) const COEFFICIENT_BYTES: u64 = 44;
 const SCALAR_BYTES: u64 = 32;
+/// Their points and values are kept on the host, where wasm has little memory.
+const MOST_PUBLIC_SIGNALS: u32 = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) struct Circuit {
@@ -55,9 +57,15 @@ impl<'a> Key<'a> {
 
         let (g1, g2) = (2 * base.0, 4 * base.0);
         let mut fixed_points = header.bytes(3 * (g1 + g2))?;
-        let mut verifier = container.section(3)?;
-        fixed_points.extend(verifier.bytes(u64::from(public_signals + 1) * g1)?);
-        verifier.items(0, g1)?;
+        let verifier = container.section(3)?.items(public_signals + 1, g1)?;
+        ensure!(
+            public_signals <= MOST_PUBLIC_SIGNALS,
+            TooLarge,
+            "zkey has {public_signals} public signals; expected at most {MOST_PUBLIC_SIGNALS}"
+        );
+        let start = fixed_points.len();
+        fixed_points.resize(start + verifier.byte_length() as usize, 0);
+        verifier.copy_to(0, &mut fixed_points[start..])?;
 
         let mut coefficients = container.section(4)?;
         let count = coefficients.u32()?;

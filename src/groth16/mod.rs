@@ -124,6 +124,10 @@ impl Prover {
     pub(crate) async fn prove_from(&self, wtns: &dyn ByteSource, options: &ProveOptions) -> Result<Proof> {
         let (witness, task) = (Witness::parse(wtns, &self.circuit)?, &options.task);
         let public_signals = self.field.decode(&witness.public_bytes)?;
+        let _turn = self.field.gpu.take_turn().await;
+        // The witness, and a, b, c and their transforms' scratch.
+        let rows_bytes = self.field.chunking(self.circuit.rows.into())?.bytes();
+        self.field.gpu.check_room(&[witness.values.byte_length(), 4 * rows_bytes])?;
         task.report("constraints", 0.0);
         let values = self.field.upload_from(&witness.values)?;
         let quotient = self.constraints.quotient_scalars(&values)?;

@@ -69,11 +69,12 @@ impl Bases {
 
     /// Like [`Bases::msm`], with the values of a vector of the scalar field, whatever its encoding.
     pub async fn msm_vector<W: Word>(&self, scalars: &Vector, task: &TaskOptions) -> Result<Vec<W>> {
-        Ok(to_words(&self.sum(self.plain_scalars(scalars)?, task).await?))
+        Ok(to_words(&self.sum_in_turn(self.plain_scalars(scalars)?, task).await?))
     }
 
     pub(crate) async fn msm_from(&self, scalars: &(impl ByteSource + ?Sized), task: &TaskOptions) -> Result<Vec<u8>> {
         self.check_count(self.curve.count_scalars(scalars)?)?;
+        let _turn = self.curve.base.gpu.take_turn().await;
         self.sum(self.curve.scalar.upload_from(scalars)?.chunks, task).await
     }
 
@@ -96,7 +97,12 @@ impl Bases {
         Ok(plain.chunks)
     }
 
-    pub(crate) async fn sum(&self, scalars: Chunks, task: &TaskOptions) -> Result<Vec<u8>> {
+    pub(crate) async fn sum_in_turn(&self, scalars: Chunks, task: &TaskOptions) -> Result<Vec<u8>> {
+        let _turn = self.curve.base.gpu.take_turn().await;
+        self.sum(scalars, task).await
+    }
+
+    pub(super) async fn sum(&self, scalars: Chunks, task: &TaskOptions) -> Result<Vec<u8>> {
         let mut point = Vec::new();
         run_all(&[Msm { bases: self, scalars: &scalars, first_scalar: 0 }], task, |_, terms| {
             point = self.curve.base.encode(&(self.curve.record.total)(terms)?);

@@ -80,7 +80,7 @@ fn plan_all<'a>(msms: &[Msm<'a>], spare_bytes: u64) -> Result<(Vec<Step<'a>>, Sc
         let (mut steps, mut sizes, mut results) = (Vec::new(), Scratch::<u64>::default(), 0);
         for (owner, msm) in msms.iter().enumerate().filter(|(_, msm)| msm.count() > 0) {
             let room = msm.bases.curve.room(share);
-            let plan = Plan::new(msm.count().min(msm.bases.chunks.chunking.per_chunk), &room)?;
+            let plan = Plan::new(msm.count(), &room)?;
             sizes.iter_mut().zip(plan.scratch_sizes(&room)).for_each(|(size, needed)| *size = needed.max(*size));
             results = plan.result_memory(&room).max(results);
             steps.extend(msm.steps(owner, plan));
@@ -116,7 +116,7 @@ impl<'a> Msm<'a> {
 }
 
 impl Curve {
-    fn room(&self, spare_bytes: u64) -> Room {
+    pub(super) fn room(&self, spare_bytes: u64) -> Room {
         let gpu = &self.base.gpu;
         Room {
             scalar_bits: self.scalar.modulus().bits() as u32,

@@ -13,6 +13,7 @@ pub use self::bases::Bases;
 use self::bases::IMPORT;
 use self::buckets::{ACCUMULATE, FOLD, MERGE, SCALARS, SCAN, SORT, WEIGH};
 pub(crate) use self::buckets::{Msm, run_all};
+use self::plan::Plan;
 use crate::curve::Record;
 use crate::error::{Result, ensure};
 use crate::field::{Endian, Field, FieldOptions, Word, to_words};
@@ -97,9 +98,14 @@ impl Curve {
             InvalidInput,
             "there are {count} points and {scalar_count} scalars; expected as many"
         );
-        self.base.gpu.check_room(&[points.byte_length(), scalars.byte_length()])?;
+        let (gpu, sizes) = (&self.base.gpu, [points.byte_length(), scalars.byte_length()]);
+        let _turn = gpu.take_turn().await;
+        gpu.check_room(&sizes)?;
+        if count > 0 {
+            Plan::new(count as u32, &self.room(gpu.spare_memory().saturating_sub(sizes.iter().sum())))?;
+        }
         let bases = self.upload_from(points, &task.part(0.0..0.5)).await?;
-        bases.msm_from(scalars, &task.part(0.5..1.0)).await
+        bases.sum(self.scalar.upload_from(scalars)?.chunks, &task.part(0.5..1.0)).await
     }
 
     fn count_points(&self, points: &(impl ByteSource + ?Sized)) -> Result<u64> {

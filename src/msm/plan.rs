@@ -18,6 +18,9 @@ pub(super) const ADDITION: u64 = 14;
 /// The steps that may wait for their readback at once.
 pub(super) const STEPS_IN_FLIGHT: usize = 5;
 
+/// Each step has a readback, so a plan with more would seem to hang.
+const MOST_STEPS: u64 = 1 << 16;
+
 /// What a plan depends on, apart from the count of points.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Room {
@@ -47,7 +50,8 @@ impl Plan {
     /// Takes at least one point. Fewer windows to a step cost no arithmetic, so they are tried before
     /// fewer points.
     pub(super) fn new(count: u32, room: &Room) -> Result<Self> {
-        let mut points = count;
+        // A point is half a sum, and a step's points lie in one binding.
+        let mut points = u64::from(count).min(2 * room.binding_bytes / room.sum_bytes) as u32;
         loop {
             let cost = |bits: &u32| {
                 u64::from(room.scalar_bits.div_ceil(*bits)) * (u64::from(points) * AFFINE_ADDITION + (ADDITION << bits))
@@ -56,6 +60,12 @@ impl Plan {
             let all_windows = room.scalar_bits.div_ceil(window_bits);
             let with_steps = |steps| Self { points, window_bits, windows: all_windows.div_ceil(steps), all_windows };
             if let Some(plan) = (1..=all_windows).map(with_steps).find(|plan| plan.fits(room)) {
+                let steps = u64::from(count.div_ceil(points)) * u64::from(all_windows.div_ceil(plan.windows));
+                ensure!(
+                    steps <= MOST_STEPS,
+                    TooLarge,
+                    "an MSM of {count} points would take {steps} steps; expected more room in memoryBudget and the limits"
+                );
                 return Ok(plan);
             }
             ensure!(
@@ -144,6 +154,9 @@ mod tests {
             for (scalar_bits, sum_bytes) in [(254, 128), (255, 384), (256, 128)] {
                 for (binding_bytes, spare_bytes) in [(1 << 31, u64::MAX), (1 << 27, 1 << 26), (2048, 1 << 14)] {
                     let room = Room { scalar_bits, sum_bytes, binding_bytes, spare_bytes, ..ROOMY };
+                    if binding_bytes == 2048 && count > 1 << 10 {
+                        continue;
+                    }
                     let plan = Plan::new(count, &room).unwrap();
                     let sizes = plan.scratch_sizes(&room);
                     assert!(
@@ -162,8 +175,10 @@ mod tests {
     }
 
     #[test]
-    fn no_room_is_too_large() {
-        let error = Plan::new(1000, &Room { spare_bytes: 100, ..ROOMY }).unwrap_err();
-        assert_eq!(error.code(), crate::ErrorCode::TooLarge);
+    fn no_room_or_endless_steps_are_too_large() {
+        for (count, spare_bytes) in [(1000, 100), (1 << 20, 8192)] {
+            let error = Plan::new(count, &Room { spare_bytes, ..ROOMY }).unwrap_err();
+            assert_eq!(error.code(), crate::ErrorCode::TooLarge);
+        }
     }
 }

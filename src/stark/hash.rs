@@ -1,16 +1,23 @@
 //! The hashes: their WGSL, their constants and their self-test.
 
+use std::ops::Range;
+
 use futures_util::FutureExt;
 use num_bigint::BigUint;
 
 use super::tree::{KERNELS, Tree};
 use crate::error::Result;
 use crate::field::{Field, FieldOptions, Prime, field_preludes};
-use crate::gpu::{Candidates, Prelude, Trusted, wgsl};
+use crate::gpu::{Candidates, Limits, Prelude, Trusted, wgsl};
 
 const FULL_ROUNDS: u32 = 8;
 const PARTIAL_ROUNDS: u32 = 22;
 const WIDTH: u32 = 8;
+
+/// One thread hashes a row. These bound its time, and keep its loops below 65,535 turns in all, where
+/// Mesa's software driver silently ends them.
+const MOST_BLOCKS_IN_A_PASS: u64 = 512;
+pub(super) const MOST_BLAKE3_COLUMNS_IN_SOFTWARE: usize = 1 << 18;
 
 /// What hashes a tree's rows and nodes, as Plonky3 0.8 does it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,6 +42,17 @@ impl Hash {
                 .on_demand("hash_row", wgsl!("stark/poseidon2_row")),
             Self::Blake3 => field.line(wgsl!("stark/blake3")).on_demand("hash_row", wgsl!("stark/blake3_row")),
         }
+    }
+
+    /// The columns of each pass over a row. Passes shrink with the binding size, so that the self-test has several.
+    pub(super) fn passes(self, columns: u32, limits: &Limits) -> impl Iterator<Item = Range<u32>> {
+        let length = match self {
+            Self::Poseidon2 => 4 * (limits.binding_bytes() / 2048).clamp(1, MOST_BLOCKS_IN_A_PASS) as u32,
+            Self::Blake3 => columns,
+        };
+        let count = (columns / length).max(1);
+        // The last also takes what is left over, which alone could be less than a block.
+        (1..=count).map(move |pass| (pass - 1) * length..if pass < count { pass * length } else { columns })
     }
 
     pub(super) fn program(self, field: &Field) -> Trusted {

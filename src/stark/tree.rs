@@ -146,15 +146,19 @@ impl Tree {
                 values = (spare_row, 0);
             }
             let count = (values_left / columns).clamp(1, digests_left);
-            gpu.dispatch(&program, &LEAVES)
-                .set("count", count)
-                .set("columns", *columns)
-                .set("first_value", values.1)
-                .set("first_digest", digests.1)
-                .set("is_montgomery", field.montgomery)
-                .bind("matrix", values.0)
-                .bind("digests", digests.0)
-                .threads(count, u64::from(columns.div_ceil(4)) * HASH_WORK);
+            for pass in self.hash.passes(*columns, gpu.limits()) {
+                gpu.dispatch(&program, &LEAVES)
+                    .set("count", count)
+                    .set("columns", *columns)
+                    .set("first_column", pass.start)
+                    .set("end_column", pass.end)
+                    .set("first_value", values.1)
+                    .set("first_digest", digests.1)
+                    .set("is_montgomery", field.montgomery)
+                    .bind("matrix", values.0)
+                    .bind("digests", digests.0)
+                    .threads(count, pass.len().div_ceil(4) as u64 * HASH_WORK);
+            }
             row += count;
         }
     }

@@ -48,6 +48,6 @@ impl RawBases {
     #[wasm_bindgen(js_name = msmVector, unchecked_return_type = "Promise<Uint8Array>")]
     pub fn msm_vector(&self, scalars: &RawVector, task: &mut RawTask) -> Result<Promise> {
         let (bases, scalars) = (self.0.clone(), self.0.plain_scalars(&scalars.0)?);
-        Ok(task.run(async move |task| bases.sum(scalars, &task).await))
+        Ok(task.run(async move |task| bases.sum_in_turn(scalars, &task).await))
     }
 }

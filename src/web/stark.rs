@@ -3,7 +3,7 @@ use wasm_bindgen::prelude::*;
 
 use super::field::{RawField, RawVector};
 use super::task::RawTask;
-use super::{promise, residue};
+use super::{completion, residue};
 use crate::Field;
 use crate::error::Result;
 use crate::gpu::JsBytes;
@@ -51,11 +51,10 @@ impl RawTree {
         RawVector(self.0.evaluations().share())
     }
 
-    /// Gives the openings one after another, each a row and then its siblings.
-    #[wasm_bindgen(unchecked_return_type = "Promise<Uint8Array<ArrayBuffer>>")]
-    pub fn open(&self, indices: &[usize]) -> Result<Promise> {
+    /// Fills an array of exactly their size with the openings, each a row and then its siblings.
+    #[wasm_bindgen(unchecked_return_type = "Promise<void>")]
+    pub fn open(&self, indices: &[usize], into: Uint8Array) -> Result<Promise> {
         let (gpu, parts) = (self.0.evaluations().field.gpu.clone(), self.0.gather(indices)?);
-        let bytes = Uint8Array::new_with_length(parts.iter().map(|(_, size)| *size as u32).sum());
-        Ok(promise(async move { gpu.read(&parts, &mut JsBytes::from(bytes.clone())).await.map(|()| bytes) }))
+        Ok(completion(async move { gpu.read(&parts, &mut JsBytes::from(into)).await }))
     }
 }

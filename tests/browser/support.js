@@ -136,3 +136,10 @@ export async function checkLongCall(gpu, call, mostAborts = 3) {
   await gpu.sync();
   return result;
 }
+
+export async function collectGarbage() {
+  for (const _ of range(3)) {
+    globalThis.gc();
+    await new Promise((resolve) => setTimeout(resolve, 10));
+  }
+}

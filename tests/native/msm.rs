@@ -92,8 +92,9 @@ fn bls12_381_g1() {
 }
 
 #[test]
+#[ignore = "a software adapter takes 100 s to compile it, so the quick tier has this curve in the browser"]
 fn bls12_381_g2() {
-    check_curve::<ark_bls12_381::g2::Config>("bls12_381.g2", by_tier(&[3], &[3, 11, 16]));
+    check_curve::<ark_bls12_381::g2::Config>("bls12_381.g2", &[3, 11, 16]);
 }
 
 #[test]

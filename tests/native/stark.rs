@@ -104,7 +104,7 @@ fn every_height_equals_plonky3() {
 
 #[test]
 fn every_width_equals_plonky3() {
-    for columns in [1, 3, 4, 5, 8, 128, 129, 256, 300, 512, 897] {
+    for columns in [1, 3, 4, 5, 8, 128, 129, 256, 300, 512, 897, 4097] {
         check(&GPU, by_tier(2, 7), columns, columns as u32 % 2);
     }
 }
@@ -112,7 +112,10 @@ fn every_width_equals_plonky3() {
 #[test]
 fn matrices_and_trees_split_across_buffers_equal_plonky3() {
     check(&SMALL_GPU, 8, 3, 2);
-    check(&SMALL_GPU, 3, 300, 1);
+    // Poseidon2 takes these rows in passes of 16 columns.
+    for (log_rows, columns) in [(3, 300), (1, 32), (1, 33), (1, 47)] {
+        check(&SMALL_GPU, log_rows, columns, 1);
+    }
 }
 
 #[test]

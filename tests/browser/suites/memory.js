@@ -1,7 +1,7 @@
 import { assert } from 'chai';
 import { createContext } from 'primeshade';
 import { watchBuffers, wrap } from '../inject.js';
-import { byTier, range, rejects } from '../support.js';
+import { byTier, collectGarbage, range, rejects } from '../support.js';
 
 let wasmMemory;
 {
@@ -11,13 +11,6 @@ let wasmMemory;
     return result;
   });
   (await createContext()).dispose();
-}
-
-async function collectGarbage() {
-  for (const _ of range(3)) {
-    globalThis.gc();
-    await new Promise((resolve) => setTimeout(resolve, 10));
-  }
 }
 
 export default {

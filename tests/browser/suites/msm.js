@@ -13,14 +13,8 @@ const CURVES = {
   'bn254.g1': [bn254.G1.Point, {}],
   'bn254.g2': [bn254.G2.Point, { montgomery: true }],
   secp256k1: [secp256k1.Point, { endian: 'big' }],
-  // The native tests have these in the quick tier.
-  ...byTier(
-    {},
-    {
-      'bls12_381.g1': [bls12_381.G1.Point, { endian: 'big', montgomery: true }],
-      'bls12_381.g2': [bls12_381.G2.Point, {}],
-    },
-  ),
+  'bls12_381.g1': [bls12_381.G1.Point, { endian: 'big', montgomery: true }],
+  'bls12_381.g2': [bls12_381.G2.Point, {}],
 };
 
 /** Bytes for points, given as multiples of the generator, and for scalars. */
@@ -59,6 +53,11 @@ for (const [name, [Point, options]] of Object.entries(CURVES)) {
       await check(someMultiples(size), randomNumbers(size, size, 32), `${size} random scalars`);
     }
     await check(someMultiples(6), [0n, 1n, r - 1n, r, 2n ** 256n - 1n, 2n ** 128n], 'edge scalars');
+    await check(
+      someMultiples(30),
+      range(30).map((index) => (index % 9 ? BigInt(index % 2) : 2n ** BigInt(9 * index))),
+      'sparse scalars',
+    );
     await check(someMultiples(200), Array(200).fill(r - 1n), 'one crowded bucket');
     await check([5n, 5n, 0n, -5n, 7n, -7n], Array(6).fill(0xabcdefn), 'equal, opposite and infinite points');
     await check([5n, -5n], [r - 2n, r - 2n], 'a sum of infinity');
@@ -90,7 +89,15 @@ export default {
     same(await checkLongCall(small, (options) => G.msm(points, scalars, options)), g1.sum(multiples, values));
     await checkLongCall(small, (options) => G.upload(points, options));
     assert.equal(small.memoryUsed, 0);
-    same(await G.msm(points, scalars), g1.sum(multiples, values));
+    // The budget has no room for these side by side.
+    for (const sum of await Promise.all(range(6).map(() => G.msm(points, scalars))))
+      same(sum, g1.sum(multiples, values));
+    const onProgress = () => assert.fail('a call with no room for its scratch has started');
+    await rejects(
+      G.msm(new Uint8Array(64 * 341), new Uint8Array(32 * 341), { onProgress }),
+      'too-large',
+      /memoryBudget/,
+    );
   },
 
   async 'bad input is named'() {

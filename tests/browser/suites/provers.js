@@ -7,7 +7,7 @@ import { accelerate } from 'primeshade/snarkjs';
 import { container } from '../../../scripts/lib/circom-files.js';
 import { captureDevices, disguiseAdapter, wrap } from '../inject.js';
 import { gpu } from '../shared-context.js';
-import { byTier, checkLongCall, fixture, range, rejects, seeded } from '../support.js';
+import { byTier, checkLongCall, collectGarbage, fixture, range, rejects, seeded } from '../support.js';
 
 const [zkey, wtns] = [await fixture('bn254-past.zkey'), await fixture('bn254-past.wtns')];
 let snarkjs;
@@ -70,6 +70,15 @@ export default {
     }
     assert.isAbove((await proveWithHook(hook, 'bn254-one')).cpu, 0);
     assert.isUndefined(hook.stats.fallbackReason);
+    hook.restore();
+  },
+
+  async 'the hook lets go of a curve that was terminated'() {
+    const hook = await accelerate({ context: gpu });
+    const curve = new WeakRef(await snarkjs.curves.getCurveFromName('bn128'));
+    await curve.deref().terminate();
+    await collectGarbage();
+    assert.isUndefined(curve.deref());
     hook.restore();
   },
 
