@@ -40,14 +40,15 @@ pub fn write(report: &Report, path: &Path) -> Result<()> {
         bars.iter().fold((f64::INFINITY, 0.0), |(least, most), bar| (bar.1.min(least), bar.1.max(most)));
     let left = least / 2.0;
 
-    let area = SVGBackend::new(path, (900, 100 + (-line) as u32 * ROW_PIXELS)).into_drawing_area();
+    let area = SVGBackend::new(path, (1000, 100 + (-line) as u32 * ROW_PIXELS)).into_drawing_area();
     area.fill(&WHITE)?;
     let mut chart = ChartBuilder::on(&area)
         .caption("Milliseconds on resident data; shorter is faster", ("sans-serif", 20))
         .margin(10)
         .margin_left(270)
+        .margin_right(210)
         .x_label_area_size(24)
-        .build_cartesian_2d((left..most * 20.0).log_scale(), line..1.0)?;
+        .build_cartesian_2d((left..most * 1.2).log_scale(), line..1.0)?;
     chart.configure_mesh().disable_y_mesh().max_light_lines(0).x_label_formatter(&|&ms| rounded(ms)).draw()?;
     let font = |side| TextStyle::from(("sans-serif", 15)).pos(Pos::new(side, VPos::Center));
     for (line, time, colour, work, label) in bars {
