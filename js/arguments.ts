@@ -4,6 +4,11 @@ import { PrimeshadeError } from './errors.js';
 
 const LONGEST_QUOTE = 40;
 
+/** The name of a value's class, which holds across realms. */
+export function tagOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice('[object '.length, -1);
+}
+
 function describe(value: unknown): string {
   const cut = (text: string): string => (text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
   switch (typeof value) {
@@ -16,7 +21,7 @@ function describe(value: unknown): string {
     case 'object':
     case 'function':
     case 'symbol': {
-      const kind = Object.prototype.toString.call(value).slice('[object '.length, -1);
+      const kind = tagOf(value);
       return value === null ? 'null' : `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
     }
     default:
@@ -32,7 +37,7 @@ export function invalid(name: string, value: unknown, expected: string): Primesh
 export function optionsOf<Key extends string>(value: unknown, known: readonly Key[]): { [key in Key]?: unknown } {
   if (value === undefined) return {};
   const list = known.join(', ');
-  if (Object.prototype.toString.call(value) !== '[object Object]') {
+  if (tagOf(value) !== 'Object') {
     throw invalid('options', value, `an object with any of ${list}`);
   }
   const options = value as { [key in Key]?: unknown };

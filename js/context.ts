@@ -1,10 +1,10 @@
-import { count, invalid, naturalHex, oneOf, optionsOf } from './arguments.js';
+import { count, invalid, naturalHex, oneOf, optionsOf, tagOf } from './arguments.js';
 import { Bytewise } from './bytewise.js';
 import { Curve, type CurveName, type CurveOptions } from './curve.js';
 import { Field, type FieldName, type FieldOptions } from './field.js';
 import { type RawContext, RawDevice } from './generated/glue.js';
 import { Handles } from './handles.js';
-import { type FoundAdapter, findAdapter, offering, type Platform } from './host.js';
+import { type FoundAdapter, findAdapter, offering } from './host.js';
 import { loadWasm } from './wasm.js';
 
 /** Which GPU a context uses, and how much of it. */
@@ -32,21 +32,15 @@ export interface ContextInfo {
 /** @internal */
 export const contexts = new Handles<RawContext>('Context');
 
-/** The platform of each context that has not been disposed. */
-const platforms = new Set<Platform>();
-
 /** A GPU device with its memory and compiled kernels. Calls on it may overlap freely. */
 export class Context {
   /** The adapter, and the limits in force. */
   readonly info: ContextInfo;
-  readonly #platform: Platform;
 
   /** @internal */
-  constructor(raw: RawContext, info: ContextInfo, platform: Platform) {
+  constructor(raw: RawContext, info: ContextInfo) {
     contexts.adopt(this, raw);
-    platforms.add(platform);
     this.info = info;
-    this.#platform = platform;
   }
 
   /** The bytes of GPU memory that hold data or cached tables. */
@@ -77,7 +71,6 @@ export class Context {
   /** Frees the device and everything on it. Calls in progress reject. */
   dispose(): void {
     contexts.of(this).dispose();
-    platforms.delete(this.#platform);
   }
 
   [Symbol.dispose](): void {
@@ -115,12 +108,12 @@ export async function createContext(options?: ContextOptions): Promise<Context> 
   }
   const inForce = Object.freeze({ ...lowered, ...Object.fromEntries(device.limits()) });
   const info = Object.freeze({ vendor, architecture, software, limits: inForce });
-  return new Context(device.intoContext(budget), info, found.platform);
+  return new Context(device.intoContext(budget), info);
 }
 
 /** Every limit of the adapter, lowered as the user asks. */
 function loweredLimits({ adapter }: FoundAdapter, asked: unknown): Record<string, number> {
-  if (Object.prototype.toString.call(asked) !== '[object Object]') {
+  if (tagOf(asked) !== 'Object') {
     throw invalid('limits', asked, 'an object of WebGPU limits, such as { maxStorageBufferBindingSize: 2 ** 27 }');
   }
   const limits: Record<string, number> = {};

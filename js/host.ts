@@ -15,7 +15,7 @@ export interface Platform {
   advice: string;
 }
 
-/** An adapter, with the platform that must outlive its device: Dawn crashes if that is collected first. */
+/** An adapter, and where it came from. */
 export interface FoundAdapter {
   adapter: GPUAdapter;
   platform: Platform;

@@ -3,6 +3,12 @@
 import { PrimeshadeError } from './errors.js';
 import { type Platform, setFallbackPlatform } from './host.js';
 
+/**
+ * Kept for good, which does not keep the process alive. Dawn crashes if its instance is collected while
+ * a callback is due, and one may be even after a device is destroyed.
+ */
+let instance: GPU | undefined;
+
 setFallbackPlatform(async () => {
   // A variable, so that a server bundle builds without the package.
   const name = 'webgpu';
@@ -12,8 +18,9 @@ setFallbackPlatform(async () => {
       throw new PrimeshadeError('unsupported', message, { cause });
     },
   );
+  instance ??= dawn.create([]);
   return {
-    gpu: dawn.create([]),
+    gpu: instance,
     errorClasses: dawn.globals as Platform['errorClasses'],
     advice: "install the GPU's driver and, on Linux, the Vulkan loader (libvulkan1)",
   };

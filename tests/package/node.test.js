@@ -46,6 +46,23 @@ test('with it, a transform runs, no global is set, and the process exits, dispos
   await runsTransform(project, 'gc(); await gpu.sync();');
 });
 
+test('a context that is disposed before any work survives a collection', async () => {
+  const project = await newProject();
+  project.borrow('webgpu');
+  project.write({
+    'main.js': `
+      import { createContext, isSupported } from 'primeshade';
+      for (let round = 0; round < 5; round++) {
+        await createContext().then((gpu) => gpu.dispose());
+        await createContext({ limits: { maxBufferSize: 1 } }).catch(isSupported);
+        gc();
+        await new Promise((resolve) => setTimeout(resolve, 20));
+      }
+      console.log('survived');`,
+  });
+  assert.equal(await project.run(process.execPath, ['--expose-gc', 'main.js']), 'survived');
+});
+
 const skip = !process.env.PRIMESHADE_FULL && 'it builds the wasm anew, so it is in `npm run test:full`';
 test('the last commit installs from a git URL', { skip }, async () => {
   const project = await newProject(`git+${pathToFileURL(ROOT)}`);
