@@ -1,6 +1,6 @@
 // Users' typed arrays, as bytes on the way in and in their own class on the way out.
 
-import { invalid } from './arguments.js';
+import { invalid, tagOf } from './arguments.js';
 import { PrimeshadeError } from './errors.js';
 
 /** What holds data. Only its bytes matter, so a Node `Buffer` or a view at any offset will do. */
@@ -53,8 +53,12 @@ export function inputBytes(name: string, data: unknown): Uint8Array {
 }
 
 /** A file's bytes, which may also be as `fetch` gives them. */
-export function fileBytes(name: string, data: unknown): Uint8Array {
-  if (Object.prototype.toString.call(data) !== '[object ArrayBuffer]') return inputBytes(name, data);
+export function fileBytes(name: 'zkey' | 'wtns', data: unknown): Uint8Array {
+  if (ArrayBuffer.isView(data)) return inputBytes(name, data);
+  if (tagOf(data) !== 'ArrayBuffer') {
+    const sources = "such as a response's arrayBuffer(), or the data of a file in snarkjs's memory";
+    throw invalid(name, data, `the bytes of a .${name} file in an ArrayBuffer or a Uint8Array, ${sources}`);
+  }
   // A detached buffer has no length, and takes no view.
   return inputBytes(name, (data as ArrayBuffer).byteLength ? new Uint8Array(data as ArrayBuffer) : new Uint8Array());
 }

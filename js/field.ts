@@ -51,6 +51,7 @@ export class Field {
 
   /** The residues of these plain values, in this field's encoding. */
   encode(values: readonly bigint[] | BigUint64Array): Uint8Array<ArrayBuffer> {
+    fields.of(this);
     return encode(this.#encoding, values);
   }
 

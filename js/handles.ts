@@ -1,4 +1,4 @@
-import { invalid } from './arguments.js';
+import { invalid, tagOf } from './arguments.js';
 import { PrimeshadeError } from './errors.js';
 
 /**
@@ -15,6 +15,8 @@ export class Handles<Raw extends { free(): void }> {
 
   adopt(owner: object, raw: Raw): void {
     this.#raws.set(owner, raw);
+    // Names the object in messages. Vue also leaves a tagged object out of its reactive proxies.
+    Object.defineProperty(owner, Symbol.toStringTag, { value: this.#noun });
   }
 
   owns(value: unknown): boolean {
@@ -24,7 +26,11 @@ export class Handles<Raw extends { free(): void }> {
   /** Fails unless the value is a live object of this class. */
   of(value: unknown, name = 'this'): Raw {
     const raw = this.#raws.get(value as object);
-    if (raw === undefined) throw invalid(name, value, `a ${this.#noun}`);
+    if (raw === undefined) {
+      const isLookalike = tagOf(value) === this.#noun;
+      const itself = 'the original, and not a proxy or one from another copy of the package';
+      throw invalid(name, value, isLookalike ? itself : `a ${this.#noun}`);
+    }
     if (raw !== 'disposed') return raw;
     throw new PrimeshadeError('disposed', `${name === 'this' ? `the ${this.#noun}` : name} was disposed`);
   }

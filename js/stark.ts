@@ -34,7 +34,7 @@ const trees = new Handles<RawTree>('Tree');
 /** A committed matrix and its Merkle tree, on the GPU. */
 class Tree<T extends Data = Data> {
   /** The commitment, in 32 bytes. */
-  readonly root: Uint8Array;
+  readonly root: Uint8Array<ArrayBuffer>;
   /** The extended matrix, with its rows bit-reversed. It is the tree's own; `clone()` gives one to change. */
   readonly evaluations: Vector<T>;
   readonly #columns: number;
@@ -42,7 +42,7 @@ class Tree<T extends Data = Data> {
   /** @internal */
   constructor(raw: RawTree, columns: number, make: ArrayMaker<T>) {
     trees.adopt(this, raw);
-    this.root = raw.root();
+    this.root = raw.root() as Uint8Array<ArrayBuffer>;
     this.evaluations = new Vector(raw.evaluations(), make);
     readOnlyVectors.add(this.evaluations);
     this.#columns = columns;

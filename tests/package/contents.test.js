@@ -45,7 +45,7 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       using gpu = await createContext({ memoryBudget: 1 });
       const F = gpu.field('goldilocks');
       const vector: Vector<BigUint64Array> = F.upload(await F.ntt(new BigUint64Array(8)));
-      const root: Uint8Array = (await commit(F, vector, { logBlowup: 1 })).root;
+      const root: Uint8Array<ArrayBuffer> = (await commit(F, vector, { logBlowup: 1 })).root;
       const signals: string[] = (await (await loadProver(gpu, root)).prove(root)).publicSignals;
       const calls: number = (await accelerate({ context: gpu })).stats.gpuCalls;
       // @ts-expect-error

@@ -101,6 +101,13 @@ export default {
     await Promise.all(calls);
   },
 
+  async "the library's own objects are named where they do not belong"() {
+    using vector = F.upload(words(1));
+    await rejects(F.add(vector, words(1)), 'invalid-input', /a is a Vector/);
+    throws(() => vector.add(gpu), 'invalid-input', /is a Context; expected a Vector/);
+    throws(() => new Proxy(F, {}).encode([1n]), 'invalid-input', /not a proxy/);
+  },
+
   async 'a result outlives a much larger call'() {
     const small = await F.neg(words(1));
     const large = await F.neg(new BigUint64Array(2 ** 19 + 1).fill(2n));

@@ -160,7 +160,7 @@ export default {
     await refused(new TextEncoder().encode('\ufeff\n<!DOCTYPE html><title>404</title>'), /HTML/);
     await refused(await fixture('bn254-one.plonk.zkey'), /key for PLONK/);
     await refused(wtns, /really a .wtns file/);
-    await refused('circuit.zkey', /zkey is the string/);
+    await refused('circuit.zkey', /zkey is the string.*bytes of a .zkey file in an ArrayBuffer/);
     await refused(flipped(zkey, offsetOf(zkey, 5) - 1, 0x80), /section 5 needs \d+ more bytes/);
     await refused(flipped(zkey, offsetOf(zkey, 9) + 70), /section 9: the point at index 1/);
     await refused(flipped(zkey, offsetOf(zkey, 4) + 4 + 44 + 10), /coefficient 1 lies outside/);
@@ -168,6 +168,7 @@ export default {
     await rejects(loadProver(zkey), 'invalid-input', /gpu is a Uint8Array; expected a Context/);
 
     using prover = await loadProver(gpu, zkey);
+    await rejects(prover.prove({ type: 'mem', data: wtns }), 'invalid-input', /bytes of a .wtns file.*the data of/);
     await rejects(prover.prove(zkey), 'invalid-input', /really a .zkey file/);
     await rejects(prover.prove(wtns.subarray(0, -1)), 'invalid-input', /cut short/);
     await rejects(
