@@ -2,7 +2,7 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { chromium } from 'playwright-core';
-import { fail, findOnPath, installDebianPackages } from './shell.js';
+import { fail, findOnPath, installDebianPackages, output } from './shell.js';
 
 const SWIFTSHADER_DRIVER = '/usr/lib/chromium/vk_swiftshader_icd.json';
 
@@ -33,7 +33,8 @@ function needsSwiftShader() {
  */
 export function vulkanEnvironment() {
   if (!needsSwiftShader() || process.env.VK_DRIVER_FILES) return {};
-  const hasLoader = readdirSync('/usr/lib').some((folder) => existsSync(`/usr/lib/${folder}/libvulkan.so.1`));
+  // Chromium has a loader of its own, which other programs do not find.
+  const hasLoader = output('/sbin/ldconfig', ['-p'])?.includes('libvulkan.so.1');
   if (!hasLoader || !existsSync(SWIFTSHADER_DRIVER)) {
     const elsewhere =
       "with no GPU, install the Vulkan loader and set VK_DRIVER_FILES to Chromium's vk_swiftshader_icd.json";
