@@ -10,10 +10,8 @@ const sharesContext = (file) => /shared-context|doc-examples/.test(readFileSync(
 
 /** Runs either the suites that share a context, all in one page, or the others, each in its own. */
 export async function runSuites({ sharing }) {
-  const suites = readdirSync(FOLDER)
-    .filter((file) => sharesContext(file) === sharing)
-    .map((file) => file.replace('.js', ''))
-    .filter((suite) => process.env.SUITES?.split(',').includes(suite) ?? true);
+  const all = readdirSync(FOLDER).map((file) => file.replace('.js', ''));
+  const suites = (process.env.SUITES?.split(',') ?? all).filter((suite) => sharesContext(`${suite}.js`) === sharing);
   const [pages, complaints] = [await openPages(), []];
   let page;
   for (const suite of suites) {
