@@ -5,7 +5,7 @@ import { accelerate } from 'primeshade/snarkjs';
 import { groth16, zKey } from 'snarkjs';
 import { firstResult } from './cold.js';
 import { type Group, peakGpuBytes, type Row, type Timing, timeCalls, verify } from './measure.js';
-import { randomBytes } from './numbers.js';
+import { bn254Elements } from './numbers.js';
 import { multiples } from './points.js';
 import { syntheticFiles } from './synthetic-key.js';
 
@@ -31,11 +31,7 @@ async function timeProver({ zkey }: Files, prove: () => Promise<Proved>): Promis
   return timeCalls(prove);
 }
 
-async function* proverRows(
-  operation: string,
-  size: number,
-  files: Files,
-): AsyncGenerator<Row & { withCopiesMs: Timing }> {
+async function* proverRows(operation: string, size: number, files: Files): AsyncGenerator<Row> {
   const row = { backend: 'browser', size, verified: true } as const;
   {
     using gpu = await createContext();
@@ -88,7 +84,7 @@ export const hookSizes: Group = async function* ({ quick }) {
   const { Fr, G1 } = await buildBn128();
   using context = await createContext();
   for (const size of quick ? [16] : [2 ** 6, 2 ** 8, 2 ** 10, 2 ** 12]) {
-    const values = randomBytes(size, 32 * size).map((byte, place) => (place % 32 === 31 ? byte & 0x2f : byte));
+    const values = bn254Elements(size, size);
     const points = await multiples(G1, size, size);
     const calls = { fft: () => Fr.fft(values), msm: async () => G1.toAffine(await G1.multiExpAffine(points, values)) };
     for (const [name, call] of Object.entries(calls)) {

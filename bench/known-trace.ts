@@ -8,7 +8,7 @@ import * as poseidon2 from './poseidon2.js';
 export const [COLUMNS, LOG_BLOWUP] = [32, 3];
 const SLOPE = 0x9e3779b97f4a7c15n;
 
-const HASHES = {
+export const HASHES = {
   poseidon2,
   blake3: {
     hashRow: (row: BigUint64Array) => blake3(new Uint8Array(row.buffer)),

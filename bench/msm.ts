@@ -1,6 +1,6 @@
 import { buildBls12381, buildBn128 } from 'ffjavascript';
 import { type ContextOptions, createContext } from 'primeshade';
-import { type Group, type Row, type Timing, timeCalls, verify } from './measure.js';
+import { type Group, type Row, timeCalls, verify } from './measure.js';
 import { randomBytes } from './numbers.js';
 import { logOfSum, multiples } from './points.js';
 
@@ -27,11 +27,7 @@ async function benchFor(family: 'bn254' | 'bls12_381', groupName: 'g1' | 'g2', l
   const operation = `${family}-${groupName}-msm`;
 
   return {
-    async ours(
-      size: number,
-      kind: keyof typeof SCALARS,
-      options?: ContextOptions,
-    ): Promise<Row & { residentMs: Timing }> {
+    async ours(size: number, kind: keyof typeof SCALARS, options?: ContextOptions): Promise<Row> {
       using gpu = await createContext(options);
       const G = gpu.curve(`${family}.${groupName}`, { montgomery: true });
       const { points, scalars, check } = inputs(size, kind);

@@ -36,3 +36,8 @@ export function geometricSeries(ratio: bigint, count: number, size: number, modu
   }
   return new Uint8Array(words.buffer);
 }
+
+/** Little-endian, and below the modulus of `bn254.fr`, as ffjavascript and a witness need. */
+export function bn254Elements(seed: number, count: number): Uint8Array {
+  return randomBytes(seed, 32 * count).map((byte, place) => (place % 32 === 31 ? byte & 0x2f : byte));
+}

@@ -14,10 +14,11 @@ export const stark: Group = async function* ({ quick }) {
       {
         using tree = await commit(F, trace, options);
         verify(await isCommitmentRight(tree, hash, F.modulus), operation);
-        const indices = sampledIndices(size << LOG_BLOWUP).slice(0, 100);
-        const withCopiesMs = await timeCalls(() => tree.open(indices));
-        if (hash === 'poseidon2')
+        if (hash === 'poseidon2') {
+          const indices = sampledIndices(size << LOG_BLOWUP).slice(0, 100);
+          const withCopiesMs = await timeCalls(() => tree.open(indices));
           yield { backend: 'browser', operation: 'open-100', size, verified: true, withCopiesMs };
+        }
       }
       const withCopiesMs = await timeCalls(async () => (await commit(F, trace, options)).dispose());
       using matrix = F.upload(trace);

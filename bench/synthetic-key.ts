@@ -6,7 +6,7 @@
 
 import type { Curve } from 'ffjavascript';
 import { keyFile, littleEndian, witnessFile } from '../scripts/lib/circom-files.js';
-import { power, randomBytes } from './numbers.js';
+import { bn254Elements, power } from './numbers.js';
 import { logOfSum, multiples } from './points.js';
 
 const PERIOD = 2 ** 14;
@@ -29,8 +29,7 @@ function products(modulus: bigint, a: Uint8Array, b: Uint8Array, c?: Uint8Array)
 export async function syntheticFiles(curve: Curve, rows: number): Promise<{ zkey: Uint8Array; wtns: Uint8Array }> {
   const { r, Fr, G1, G2 } = curve;
   const signals = rows + 1;
-  const witness = randomBytes(rows, 32 * signals);
-  for (let top = 31; top < witness.length; top += 32) witness[top] = (witness[top] ?? 0) & 0x2f;
+  const witness = bn254Elements(rows, signals);
   witness.set(littleEndian(1, 32));
 
   const coefficients = new Uint32Array(2 * 11 * rows);

@@ -24,7 +24,6 @@ declare module 'ffjavascript' {
       ifft(values: Uint8Array): Promise<Uint8Array>;
       batchApplyKey(values: Uint8Array, first: Uint8Array, ratio: Uint8Array | undefined): Promise<Uint8Array>;
     };
-    terminate(): Promise<void>;
   }
   export function buildBn128(singleThread?: boolean): Promise<Curve>;
   export function buildBls12381(singleThread?: boolean): Promise<Curve>;

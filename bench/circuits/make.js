@@ -5,6 +5,7 @@
 
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Field } from '@noble/curves/abstract/modular.js';
 import { buildBn128 } from 'ffjavascript';
 import { r1cs, wtns } from 'snarkjs';
 import { joined, keyFile, littleEndian, words } from '../../scripts/lib/circom-files.js';
@@ -20,22 +21,19 @@ const INPUTS = {
 
 const curve = await buildBn128();
 const { r, G1, G2 } = curve;
-
-/** @type {(base: bigint, exponent: bigint) => bigint} */
-const power = (base, exponent) =>
-  exponent ? (power(base ** 2n % r, exponent / 2n) * (exponent % 2n ? base : 1n)) % r : 1n;
+const Fr = Field(r);
 
 /**
  * Each Lagrange polynomial of the subgroup of this order, at τ.
  * @param {number} order
  */
 function lagrangeValues(order) {
-  const root = power(5n, (r - 1n) / BigInt(order));
-  const scale = (power(TAU, BigInt(order)) - 1n) * power(BigInt(order), r - 2n);
-  let point = power(root, r - 2n);
+  const root = Fr.pow(5n, (r - 1n) / BigInt(order));
+  const scale = Fr.div(Fr.pow(TAU, BigInt(order)) - 1n, BigInt(order));
+  let point = Fr.inv(root);
   return Array.from({ length: order }, () => {
     point = (point * root) % r;
-    return (scale * point * power(TAU + r - point, r - 2n)) % r;
+    return Fr.div(Fr.mul(scale, point), Fr.sub(TAU, point));
   });
 }
 

@@ -1,6 +1,6 @@
 // Operations on typed numbers, each checked against BigInt.
 
-import { bytesToNumberBE, concatBytes, numberToBytesBE } from '@noble/curves/utils.js';
+import { concatBytes, numberToBytesBE } from '@noble/curves/utils.js';
 import type { Context } from 'primeshade';
 import { type BytewiseMethod, bytewiseAnswers } from '../../bench/bytewise-answers.js';
 import { verify } from '../../bench/measure.js';
@@ -19,6 +19,11 @@ interface Answer {
 const decimal = (values: bigint[]): string[] => values.map(String);
 const hex = (values: bigint[]): string[] => values.map((value) => `0x${value.toString(16)}`);
 const residue = (value: bigint, p: bigint): bigint => ((value % p) + p) % p;
+
+const packed = (values: bigint[], size: number): Uint8Array =>
+  concatBytes(...values.map((value) => numberToBytesBE(value, size)));
+const unpacked = (bytes: Uint8Array, count: number): bigint[] =>
+  Array.from({ length: count }, (_, index) => numberAt(bytes, index, bytes.length / count, 'big'));
 
 function checked(results: bigint[], expected: bigint[]): bigint[] {
   verify(String(results) === String(expected), 'The GPU');
@@ -59,14 +64,13 @@ async function multiply(gpu: Context, a: bigint[], b: bigint[]): Promise<Answer>
 async function negate(gpu: Context, text: string): Promise<Answer> {
   const F = gpu.field('bls12_381.fp', { endian: 'big' });
   const [p, a] = [F.modulus, parseNumbers('a', text, { value: 2n ** 384n, name: '2³⁸⁴' })];
-  const bytes = concatBytes(...a.map((value) => numberToBytesBE(value, F.byteLength)));
-  const unreduced = (result: Uint8Array): bigint[] => a.map((_, index) => numberAt(result, index, F.byteLength, 'big'));
+  const bytes = packed(a, F.byteLength);
   const lazy = checked(
-    unreduced(await F.negLazy(bytes)),
+    unpacked(await F.negLazy(bytes), a.length),
     a.map((value) => (value > 9n * p ? 10n : 9n) * p - value),
   );
   const canonical = checked(
-    unreduced(await F.neg(bytes)),
+    unpacked(await F.neg(bytes), a.length),
     a.map((value) => residue(-value, p)),
   );
   const note = 'The lazy result is 9p − a, plus p if that is negative.';
@@ -80,11 +84,10 @@ async function computeBytewise(gpu: Context, method: BytewiseMethod, texts: { a:
   const [a, b] = [parseNumbers('a', texts.a, bound), parseNumbers('b', texts.b, bound)];
   if (a.length !== b.length) throw new RangeError(`a has ${a.length} values and b has ${b.length}; expected as many.`);
 
-  const packed = (values: bigint[]): Uint8Array => concatBytes(...values.map((value) => numberToBytesBE(value, 32)));
-  const bytes = await gpu.bytewise()[method](packed(a), packed(b));
-  const [size, answer] = [bytes.length / a.length, bytewiseAnswers(p)[method]];
+  const bytes = await gpu.bytewise()[method](packed(a, 32), packed(b, 32));
+  const answer = bytewiseAnswers(p)[method];
   const results = checked(
-    a.map((_, index) => bytesToNumberBE(bytes.subarray(index * size, (index + 1) * size))),
+    unpacked(bytes, a.length),
     a.map((value, index) => answer(value, b[index] ?? 0n)),
   );
   return { columns: { a: hex(a), b: hex(b), result: hex(results) }, note: 'They were computed on 8-bit limbs.' };

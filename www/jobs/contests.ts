@@ -5,7 +5,7 @@ import { Field as nobleField } from '@noble/curves/abstract/modular.js';
 import { buildBn128 } from 'ffjavascript';
 import type { Context, Field, Vector } from 'primeshade';
 import { type Timing, timeCalls, timeQueued } from '../../bench/measure.js';
-import { randomBytes } from '../../bench/numbers.js';
+import { bn254Elements, randomBytes } from '../../bench/numbers.js';
 import { multiples } from '../../bench/points.js';
 
 /** One size of one operation. */
@@ -20,10 +20,6 @@ export interface Contest {
 
 const sameItems = (ours: ArrayLike<unknown>, theirs: unknown): boolean =>
   (theirs as unknown[]).length === ours.length && (theirs as unknown[]).every((item, index) => item === ours[index]);
-
-/** Below 2^253, as ffjavascript needs its elements to be below the modulus. */
-const bn254Elements = (size: number): Uint8Array =>
-  randomBytes(size, 32 * size).map((byte, place) => (place % 32 === 31 ? byte >> 3 : byte));
 
 async function timeOnVector(
   gpu: Context,
@@ -60,7 +56,7 @@ function againstNoble(
 export const CONTESTS = {
   async 'bn254-g1-msm'(gpu, size) {
     const [{ G1 }, G] = [await buildBn128(), gpu.curve('bn254.g1', { montgomery: true })];
-    const [points, scalars] = [await multiples(G1, size, 2 ** 16), bn254Elements(size)];
+    const [points, scalars] = [await multiples(G1, size, 2 ** 16), bn254Elements(size, size)];
     return {
       rival: 'ffjavascript',
       onGpu: () => G.msm(points, scalars),
@@ -75,7 +71,8 @@ export const CONTESTS = {
   },
 
   async 'bn254-ntt'(gpu, size) {
-    const [{ Fr }, F, data] = [await buildBn128(), gpu.field('bn254.fr', { montgomery: true }), bn254Elements(size)];
+    const [{ Fr }, F] = [await buildBn128(), gpu.field('bn254.fr', { montgomery: true })];
+    const data = bn254Elements(size, size);
     return {
       rival: 'ffjavascript',
       onGpu: () => F.ntt(data),

@@ -1,10 +1,9 @@
 // The native tests compare with Plonky3. Here a whole tree is rebuilt with noble's BLAKE3 and a BigInt Poseidon2.
 
-import { blake3 } from '@noble/hashes/blake3.js';
 import { assert } from 'chai';
 import { createContext } from 'primeshade';
 import { commit } from 'primeshade/stark';
-import * as poseidon2 from '../../../bench/poseidon2.ts';
+import { HASHES } from '../../../bench/known-trace.ts';
 import {
   bitReversed,
   checkLongCall,
@@ -20,14 +19,6 @@ import {
 
 const gpu = await createContext();
 const F = gpu.field('goldilocks');
-
-const HASHES = {
-  poseidon2,
-  blake3: {
-    hashRow: (row) => blake3(new Uint8Array(row.buffer)),
-    hashPair: (left, right) => blake3(Uint8Array.of(...left, ...right)),
-  },
-};
 
 export default {
   async 'the root, the evaluations and every opening are right'() {
