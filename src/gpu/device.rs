@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorCode, Result};
 pub(crate) type Pending<T> = Shared<BoxFuture<'static, Result<T>>>;
 
 /// Whether the device accepted some calls. Known at once on native wgpu, and later in a browser.
-pub(super) type Verdict = Pending<()>;
+pub(super) type ScopeResult = Pending<()>;
 
 /// Which GPU to prefer on a machine with several.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -98,22 +98,22 @@ impl Device {
         self.raw.destroy();
     }
 
-    /// Runs `calls` inside error scopes. A lost device reports no errors, so a good verdict
+    /// Runs `calls` inside error scopes. A lost device reports no errors, so a good result
     /// counts only together with a later readback.
-    pub(super) fn scoped<T>(&self, calls: impl FnOnce() -> T) -> (T, Verdict) {
+    pub(super) fn scoped<T>(&self, calls: impl FnOnce() -> T) -> (T, ScopeResult) {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let [validation, internal, memory] =
             [Validation, Internal, OutOfMemory].map(|filter| self.raw.push_error_scope(filter));
         let value = calls();
         // Innermost first. That is also the order of blame: a refused allocation makes later calls invalid.
         let reports = [memory.pop(), internal.pop(), validation.pop()];
-        let verdict = async {
+        let result = async {
             for report in reports {
                 report.await.map_or(Ok(()), |error| Err(classify(error)))?;
             }
             Ok(())
         };
-        (value, started(verdict))
+        (value, started(result))
     }
 }
 
@@ -123,11 +123,11 @@ impl Drop for Device {
     }
 }
 
-/// Shares a verdict, which then resolves without anyone waiting for it.
-pub(super) fn started(verdict: impl Future<Output = Result<()>> + Send + 'static) -> Verdict {
-    let verdict = verdict.boxed().shared();
-    platform::start(verdict.clone().map(drop));
-    verdict
+/// Shares a result, which then resolves without anyone waiting for it.
+pub(super) fn started(result: impl Future<Output = Result<()>> + Send + 'static) -> ScopeResult {
+    let result = result.boxed().shared();
+    platform::start(result.clone().map(drop));
+    result
 }
 
 fn lost(reason: &str) -> Error {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::device::{Device, Verdict};
+use super::device::{Device, ScopeResult};
 use super::lock;
 use crate::error::{Error, Result, ensure};
 
@@ -20,7 +20,7 @@ pub(super) enum Usage {
 /// A WebGPU buffer, destroyed when the last lease or queued command lets go of it.
 pub(super) struct Allocation {
     pub(super) raw: wgpu::Buffer,
-    pub(super) verdict: Verdict,
+    pub(super) result: ScopeResult,
     size: u64,
     usage: Usage,
 }
@@ -34,12 +34,12 @@ impl Allocation {
             Usage::Params => Flags::UNIFORM | Flags::COPY_DST,
         };
         let descriptor = wgpu::BufferDescriptor { label: None, size, usage: flags, mapped_at_creation: false };
-        let (raw, verdict) = device.scoped(|| device.raw.create_buffer(&descriptor));
-        Arc::new(Self { raw, verdict, size, usage })
+        let (raw, result) = device.scoped(|| device.raw.create_buffer(&descriptor));
+        Arc::new(Self { raw, result, size, usage })
     }
 
     pub(super) fn was_refused(&self) -> bool {
-        matches!(self.verdict.peek(), Some(Err(_)))
+        matches!(self.result.peek(), Some(Err(_)))
     }
 
     /// Whether a command that has not been submitted yet uses this idle allocation.

@@ -8,7 +8,7 @@ mod device;
 mod kernel;
 mod limits;
 mod memory;
-#[cfg_attr(target_arch = "wasm32", path = "browser.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "browser/mod.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
 mod platform;
 mod program;
@@ -180,7 +180,7 @@ impl Gpu {
         if self.0.queue.push(command) {
             // The GPU need not wait for a read: a browser submits once the running JavaScript returns.
             let gpu = self.clone();
-            platform::get_ahead(async move { gpu.flush().await });
+            platform::start_early(async move { gpu.flush().await });
         }
     }
 

@@ -3,7 +3,7 @@
 use futures_channel::oneshot;
 use futures_util::FutureExt;
 
-use super::device::{Device, Verdict};
+use super::device::{Device, ScopeResult};
 use super::program::Blueprint;
 
 pub(super) fn instance() -> wgpu::Instance {
@@ -16,7 +16,7 @@ pub(super) fn start(task: impl Future<Output = ()>) {
 }
 
 /// Skips a task that only does early what would be done anyway, once a result is awaited.
-pub(super) fn get_ahead(_task: impl Future<Output = ()>) {}
+pub(super) fn start_early(_task: impl Future<Output = ()>) {}
 
 /// Resolves once all submitted work is done and its callbacks have run. The wait is on a thread
 /// of its own, so that it blocks no executor.
@@ -40,7 +40,10 @@ pub(super) fn parse(device: &wgpu::Device, shader: wgpu::ShaderModuleDescriptor<
 }
 
 /// Compiles each pipeline on a thread of its own.
-pub(super) async fn compile_all(device: &Device, blueprints: &[Blueprint]) -> Vec<(wgpu::ComputePipeline, Verdict)> {
+pub(super) async fn compile_all(
+    device: &Device,
+    blueprints: &[Blueprint],
+) -> Vec<(wgpu::ComputePipeline, ScopeResult)> {
     std::thread::scope(|scope| {
         let compile = |blueprint| scope.spawn(move || device.scoped(|| Blueprint::compile(blueprint, &device.raw)));
         let threads: Vec<_> = blueprints.iter().map(compile).collect();

@@ -33,8 +33,8 @@ impl Program {
         let compiled = platform::compile_all(device, &blueprints).await;
         drawn.await?;
         let mut pipelines = HashMap::new();
-        for (blueprint, (raw, verdict)) in blueprints.into_iter().zip(compiled) {
-            verdict.await?;
+        for (blueprint, (raw, result)) in blueprints.into_iter().zip(compiled) {
+            result.await?;
             pipelines.insert(blueprint.name, Pipeline { raw, layout: blueprint.bindings });
         }
         Ok(Self { pipelines })

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use super::command::{self, Action, Command, Operand, Ready};
-use super::device::{Device, Verdict, started};
+use super::device::{Device, ScopeResult, started};
 use super::kernel::PARAMS_BYTES;
 use super::memory::{Allocation, Fault, Usage};
 use super::{Trusted, lock};
@@ -26,7 +26,7 @@ pub(super) struct Queue {
 struct State {
     waiting: VecDeque<Command>,
     waiting_work: u64,
-    /// Batches whose verdicts have not been applied to their buffers yet, oldest first.
+    /// Batches whose results have not been applied to their buffers yet, oldest first.
     unsettled: VecDeque<Batch>,
     settled_count: u64,
     /// The first fault that no call has reported.
@@ -34,7 +34,7 @@ struct State {
 }
 
 struct Batch {
-    verdict: Verdict,
+    result: ScopeResult,
     /// For each command, its buffers' faults and whether it writes to each.
     effects: Vec<Vec<(Fault, bool)>>,
 }
@@ -70,7 +70,7 @@ impl Queue {
     pub(super) fn submit_ready(&self) -> Option<Trusted> {
         let mut state = lock(&self.state);
         let mut batch: Vec<Ready> = Vec::new();
-        let mut batch_doubts: Vec<Verdict> = Vec::new();
+        let mut batch_unconfirmed: Vec<ScopeResult> = Vec::new();
         let mut batch_work = 0;
         let mut blocker = None;
         while let Some(next) = state.waiting.front() {
@@ -89,7 +89,7 @@ impl Queue {
             let pipeline = match self.device.check().and(pipeline) {
                 Ok(pipeline) => pipeline,
                 Err(error) => {
-                    self.submit(&mut state, &mut batch, &batch_doubts);
+                    self.submit(&mut state, &mut batch, &batch_unconfirmed);
                     state.record(started(async { Err(error) }), [command.operands.as_slice()]);
                     continue;
                 }
@@ -97,35 +97,36 @@ impl Queue {
 
             // One refused buffer voids a whole submit. So commands share a submit only if they
             // depend on the same unconfirmed buffers, and a refusal harms nothing else.
-            let objects = command.operands.iter().map(|operand| &operand.allocation.verdict);
-            let objects = objects.chain([&self.params.verdict]);
-            let doubts: Vec<Verdict> = objects.filter(|verdict| verdict.peek() != Some(&Ok(()))).cloned().collect();
+            let objects = command.operands.iter().map(|operand| &operand.allocation.result);
+            let objects = objects.chain([&self.params.result]);
+            let unconfirmed: Vec<ScopeResult> =
+                objects.filter(|result| result.peek() != Some(&Ok(()))).cloned().collect();
             let is_full = batch.len() == COMMANDS_PER_SUBMIT || batch_work + command.work > self.work_per_submit;
-            if is_full || !same_verdicts(&doubts, &batch_doubts) {
-                self.submit(&mut state, &mut batch, &batch_doubts);
-                (batch_doubts, batch_work) = (doubts, 0);
+            if is_full || !same_results(&unconfirmed, &batch_unconfirmed) {
+                self.submit(&mut state, &mut batch, &batch_unconfirmed);
+                (batch_unconfirmed, batch_work) = (unconfirmed, 0);
             }
             batch_work += command.work;
             batch.push((command, pipeline));
         }
-        self.submit(&mut state, &mut batch, &batch_doubts);
+        self.submit(&mut state, &mut batch, &batch_unconfirmed);
         blocker
     }
 
-    fn submit(&self, state: &mut State, batch: &mut Vec<Ready>, doubts: &[Verdict]) {
+    fn submit(&self, state: &mut State, batch: &mut Vec<Ready>, unconfirmed: &[ScopeResult]) {
         if batch.is_empty() {
             return;
         }
-        let ((), verdict) = self.device.scoped(|| command::submit(&self.device, &self.params.raw, batch));
+        let ((), result) = self.device.scoped(|| command::submit(&self.device, &self.params.raw, batch));
         let operands = batch.iter().map(|(command, _)| command.operands.as_slice());
-        state.record(first_failure([doubts, &[verdict]].concat()), operands);
+        state.record(first_failure([unconfirmed, &[result]].concat()), operands);
         batch.clear();
     }
 
     /// Notes an upload, which went to the device outside the queue.
-    pub(super) fn record_upload(&self, target: Operand, verdict: Verdict) {
-        let verdict = first_failure(vec![target.allocation.verdict.clone(), verdict]);
-        lock(&self.state).record(verdict, [[target].as_slice()]);
+    pub(super) fn record_upload(&self, target: Operand, result: ScopeResult) {
+        let result = first_failure(vec![target.allocation.result.clone(), result]);
+        lock(&self.state).record(result, [[target].as_slice()]);
     }
 
     /// Waits until the faults of all that has been submitted have reached their buffers.
@@ -137,11 +138,11 @@ impl Queue {
         loop {
             let oldest = {
                 let mut state = lock(&self.state);
-                state.apply_verdicts();
-                state.unsettled.front().filter(|_| state.settled_count < goal).map(|batch| batch.verdict.clone())
+                state.apply_results();
+                state.unsettled.front().filter(|_| state.settled_count < goal).map(|batch| batch.result.clone())
             };
-            let Some(verdict) = oldest else { return };
-            let _ = verdict.await;
+            let Some(result) = oldest else { return };
+            let _ = result.await;
         }
     }
 
@@ -156,15 +157,15 @@ impl Queue {
 }
 
 impl State {
-    fn record<'a>(&mut self, verdict: Verdict, commands: impl IntoIterator<Item = &'a [Operand]>) {
+    fn record<'a>(&mut self, result: ScopeResult, commands: impl IntoIterator<Item = &'a [Operand]>) {
         let effect = |operands: &[Operand]| operands.iter().map(|used| (used.fault.clone(), used.written)).collect();
-        self.unsettled.push_back(Batch { verdict, effects: commands.into_iter().map(effect).collect() });
-        self.apply_verdicts();
+        self.unsettled.push_back(Batch { result, effects: commands.into_iter().map(effect).collect() });
+        self.apply_results();
     }
 
     /// Spoils what each command wrote if it read a spoilt buffer, or if its batch failed.
-    fn apply_verdicts(&mut self) {
-        while let Some(outcome) = self.unsettled.front().and_then(|batch| batch.verdict.peek().cloned()) {
+    fn apply_results(&mut self) {
+        while let Some(outcome) = self.unsettled.front().and_then(|batch| batch.result.peek().cloned()) {
             for buffers in self.unsettled.pop_front().into_iter().flat_map(|batch| batch.effects) {
                 let inherited = buffers.iter().find_map(|(fault, _)| fault.get());
                 if let (None, Err(error)) = (inherited, &outcome) {
@@ -181,15 +182,16 @@ impl State {
     }
 }
 
-fn same_verdicts(left: &[Verdict], right: &[Verdict]) -> bool {
-    let within = |some: &[Verdict], all: &[Verdict]| some.iter().all(|one| all.iter().any(|other| one.ptr_eq(other)));
+fn same_results(left: &[ScopeResult], right: &[ScopeResult]) -> bool {
+    let within =
+        |some: &[ScopeResult], all: &[ScopeResult]| some.iter().all(|one| all.iter().any(|other| one.ptr_eq(other)));
     within(left, right) && within(right, left)
 }
 
-fn first_failure(verdicts: Vec<Verdict>) -> Verdict {
+fn first_failure(results: Vec<ScopeResult>) -> ScopeResult {
     started(async {
-        for verdict in verdicts {
-            verdict.await?;
+        for result in results {
+            result.await?;
         }
         Ok(())
     })

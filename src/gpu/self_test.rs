@@ -38,7 +38,7 @@ impl Gpu {
         let trusted = choose(self.0.device.clone(), key.to_owned(), candidates()).boxed().shared();
         programs.insert(key.to_owned(), trusted.clone());
         // Programs that are asked for together then compile together.
-        platform::get_ahead(trusted.clone().map(drop));
+        platform::start_early(trusted.clone().map(drop));
         trusted
     }
 }

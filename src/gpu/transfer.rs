@@ -47,7 +47,7 @@ impl Gpu {
         for (buffer, &size) in buffers.iter().zip(sizes) {
             let target = |offset| UploadTarget { queue: &device.queue, buffer: &buffer.allocation().raw, offset };
             let whole_words = size & !3;
-            let (written, verdict) = device.scoped(|| {
+            let (written, result) = device.scoped(|| {
                 if whole_words < size {
                     let mut last_word = [0; 4];
                     source.copy_to(start + whole_words, &mut last_word[..size as usize % 4])?;
@@ -56,7 +56,7 @@ impl Gpu {
                 source.upload(start..start + whole_words, &target(0))
             });
             written?;
-            self.0.queue.record_upload(Operand::new(buffer, true), verdict);
+            self.0.queue.record_upload(Operand::new(buffer, true), result);
             start += size;
         }
         Ok(buffers)
