@@ -1,3 +1,3 @@
 fn times(a: Coordinate, b: Coordinate) -> Coordinate {
-    return Coordinate(sum_of_products(a, b));
+    return array<Element, 1>(sum_of_products(a, b));
 }

@@ -4,7 +4,7 @@
 // Takes a below R and b below 2·p. The negation is at most 2·R, which leaves both parts below 2·p.
 fn times(a: Coordinate, b: Coordinate) -> Coordinate {
     var product = Coordinate();
-    var factors = Factors(b[1], b[0]);
+    var factors = array<Element, 2>(b[1], b[0]);
     // This is false, but a compiler cannot know that, and so does not unroll the loop.
     var is_real_part = params.first_group == 0xffffffffu;
     loop {
@@ -13,7 +13,7 @@ fn times(a: Coordinate, b: Coordinate) -> Coordinate {
             break;
         }
         product[1] = product[0];
-        factors = Factors(factors[1], sub(Element(), factors[0]));
+        factors = array<Element, 2>(factors[1], sub(Element(), factors[0]));
         is_real_part = true;
     }
     return product;

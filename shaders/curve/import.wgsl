@@ -47,7 +47,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             bases[place] = pack_coordinate(power);
         }
     }
-    if !is_zero(settle(minus(minus(y_squared, power), CURVE_B))) {
+    var b = Coordinate();
+    // @unroll
+    for (var part = 0; part < DEGREE; part++) {
+        b[part] = CURVE_B[part];
+    }
+    if !is_zero(settle(minus(minus(y_squared, power), b))) {
         atomicMin(&first_off_curve, params.chunk_start + index);
     }
 }

@@ -31,11 +31,11 @@ fn unpack(stored: Stored) -> Element {
 }
 
 fn pack(a: Element) -> Stored {
-    return Stored(a);
+    return array<Lane, 1>(a);
 }
 
 fn pack_product(a: Element) -> Stored {
-    return Stored(a);
+    return array<Lane, 1>(a);
 }
 
 fn add(a: Element, b: Element) -> Element {

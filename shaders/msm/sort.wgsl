@@ -39,7 +39,7 @@ fn digit(index: u32, window: u32) -> i32 {
     let shift = u32(below) & 31u;
     let bits = (magnitude_word(index, word) >> shift) | ((magnitude_word(index, word + 1u) << 1u) << (31u - shift));
     let spare = 31u - params.window_bits;
-    return (((i32(bits) << spare) >> spare) + 1) >> 1u;
+    return ((i32(bits << spare) >> spare) + 1) >> 1u;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)

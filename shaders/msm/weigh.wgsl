@@ -17,7 +17,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     // For each bit from the top, double and add its S_j. The last step adds the total.
     let first_slot = window << params.log_buckets;
-    for (var step = 2 * i32(params.log_buckets); step >= 0; step--) {
+    for (var step = i32(2u * params.log_buckets); step >= 0; step--) {
         let is_doubling = step % 2 == 0 && step > 0;
         apply(select(ADD, DOUBLE, is_doubling), first_slot + select(1u << u32(step / 2), 0u, step == 0));
     }

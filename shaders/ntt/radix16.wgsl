@@ -97,6 +97,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         if params.result_factors != NO_TABLE {
             x[i] = twist(x[i], twiddles[params.result_factors + result]);
         }
-        output[first_output + select(result, reversed(result, 4u), output_is_reversed) * output_stride] = Stored(gather(x[i]));
+        output[first_output + select(result, reversed(result, 4u), output_is_reversed) * output_stride] = pack(gather(x[i]));
     }
 }

@@ -6,6 +6,8 @@
 //
 // Ranges are given by ‖x‖, the sum of the limbs' magnitudes. `spread` and `twist` give less than
 // 2^25.3, and a 16-point transform of those gives less than 2^29.3.
+//
+// Products and left shifts are in u32, since Safari leaves the overflow of an i32 undefined.
 
 alias Spread = vec4i;
 
@@ -16,6 +18,11 @@ alias Twiddle = vec4i;
 fn spread(value: vec2u) -> Spread {
     let middle = (value.x >> 24u) | ((value.y & 0xffffu) << 8u);
     return Spread(i32(value.x & 0xffffffu), i32(middle), i32(value.y >> 16u), 0);
+}
+
+// x·2^bits, wrapped to 32 bits.
+fn shifted_left(x: vec4i, bits: u32) -> vec4i {
+    return vec4i(vec4u(x) << vec4(bits));
 }
 
 fn times_x(x: Spread) -> Spread {
@@ -32,7 +39,7 @@ fn times_x3(x: Spread) -> Spread {
 
 // x·(2^12)^power, for a power below 8 that is known at compile time.
 fn times_root(x: Spread, power: u32) -> Spread {
-    let shifted = ((x & vec4(0xfff)) << vec4(12u)) + times_x(x >> vec4(12u));
+    let shifted = shifted_left(x & vec4(0xfff), 12u) + times_x(x >> vec4(12u));
     let once = select(x, shifted, (power & 1u) != 0u);
     let twice = select(once, times_x(once), (power & 2u) != 0u);
     return select(twice, times_x2(twice), (power & 4u) != 0u);
@@ -44,14 +51,15 @@ fn to_twiddle(value: Element) -> Twiddle {
     var limbs = spread(value);
     for (var move_count = 0; move_count < 2; move_count++) {
         let excess = (limbs + 0x8000) >> vec4(16u);
-        limbs += times_x2(excess) - 0x100 * times_x3(excess) - 0x10000 * excess;
+        limbs += times_x2(excess) - shifted_left(times_x3(excess), 8u) - shifted_left(excess, 16u);
     }
     return limbs;
 }
 
 // The product's four limbs, each wrapped to 32 bits.
-fn convolve(x: Spread, w: Twiddle) -> vec4i {
-    return x.x * w + x.y * times_x(w) + x.z * times_x2(w) + x.w * times_x3(w);
+fn convolve(x: Spread, w: Twiddle) -> vec4u {
+    let limbs = vec4u(x);
+    return limbs.x * vec4u(w) + limbs.y * vec4u(times_x(w)) + limbs.z * vec4u(times_x2(w)) + limbs.w * vec4u(times_x3(w));
 }
 
 // x·w, for ‖x‖ < 2^29.3.
@@ -61,24 +69,24 @@ fn convolve(x: Spread, w: Twiddle) -> vec4i {
 // within 4·2^13·(2^15 + 514) + 2^24 + 2^23 < 2^31, so the difference of the two is exact in an i32.
 // Each limb then keeps a remainder within ±2^23 and passes on a carry within ±2^20.4.
 fn twist(x: Spread, w: Twiddle) -> Spread {
-    let low = convolve(x, w) + 0x800000;
-    let estimate = convolve((x + 0x2000) >> vec4(14u), w) >> vec4(10u);
-    let carry = estimate + ((low - (estimate << vec4(24u))) >> vec4(24u));
-    return (low & vec4(0xffffff)) - 0x800000 + times_x(carry);
+    let low = convolve(x, w) + 0x800000u;
+    let estimate = vec4i(convolve((x + 0x2000) >> vec4(14u), w)) >> vec4(10u);
+    let carry = estimate + (vec4i(low - (vec4u(estimate) << vec4(24u))) >> vec4(24u));
+    return vec4i(low & vec4(0xffffffu)) - 0x800000 + times_x(carry);
 }
 
 // The canonical residue, for ‖x‖ < 2^29.3.
 fn gather(x: Spread) -> vec2u {
     // Signed digits in radix 2^16, by X³ ≡ 2^40 − 2^8 and 2^64 ≡ 2^32 − 1.
-    let top_low = (x.w & 0xff) << 8u;
+    let top_low = i32(u32(x.w & 0xff) << 8u);
     let top_high = x.w >> 8u;
     let top = x.z + top_high;
     let digit0 = x.x - top_low - (top >> 16u);
-    let digit1 = ((x.y & 0xff) << 8u) - top_high;
+    let digit1 = i32(u32(x.y & 0xff) << 8u) - top_high;
     let digit2 = (x.y >> 8u) + top_low + (top >> 16u) + ((digit1 + (digit0 >> 16u)) >> 16u);
     let digit3 = top & 0xffff;
-    let low = u32(digit0 + (digit1 << 16u));
-    let high = u32(digit2 + (digit3 << 16u));
+    let low = u32(digit0) + (u32(digit1) << 16u);
+    let high = u32(digit2) + (u32(digit3) << 16u);
 
     // The value is within 2^54 of the range of 64 bits, so adding or subtracting p once is enough.
     let overflow = (digit3 + (digit2 >> 16u)) >> 16u;

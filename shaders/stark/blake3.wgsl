@@ -4,7 +4,7 @@ alias Digest = array<vec2u, 4>;
 alias Block = array<vec2u, 8>;
 
 // SHA-256's: the fractions of the square roots of the first eight primes.
-const IV = Digest(
+const IV = array(
     vec2u(0x6a09e667u, 0xbb67ae85u),
     vec2u(0x3c6ef372u, 0xa54ff53au),
     vec2u(0x510e527fu, 0x9b05688cu),
@@ -55,11 +55,11 @@ fn compress(chained: Digest, block: Block, chunk: u32, byte_count: u32, flags: u
     }
     let front = rows[0] ^ rows[2];
     let back = rows[1] ^ rows[3];
-    return Digest(front.xy, front.zw, back.xy, back.zw);
+    return array(front.xy, front.zw, back.xy, back.zw);
 }
 
 fn joined(left: Digest, right: Digest) -> Block {
-    return Block(left[0], left[1], left[2], left[3], right[0], right[1], right[2], right[3]);
+    return array(left[0], left[1], left[2], left[3], right[0], right[1], right[2], right[3]);
 }
 
 fn hash_pair(left: Digest, right: Digest) -> Digest {

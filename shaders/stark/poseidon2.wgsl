@@ -4,6 +4,8 @@
 // Four canonical elements.
 alias Digest = array<vec2u, 4>;
 
+// A variable, since naga and WebKit copy a `const` array wherever it is indexed at run time.
+var<private> round_constants: array<u32, 2 * (8 * FULL_ROUNDS + PARTIAL_ROUNDS)> = ROUND_CONSTANTS;
 var<private> state: array<Element, 8> = array<Element, 8>();
 
 fn double(x: Element) -> Element {
@@ -17,7 +19,7 @@ fn halve(x: Element) -> Element {
 
 // (x + a round constant)^7.
 fn substitute(x: Element, constant: u32) -> Element {
-    let base = add(x, Element(ROUND_CONSTANTS[2u * constant], ROUND_CONSTANTS[2u * constant + 1u]));
+    let base = add(x, Element(round_constants[2u * constant], round_constants[2u * constant + 1u]));
     let square = mul(base, base);
     return mul(mul(square, square), mul(square, base));
 }
@@ -84,7 +86,7 @@ fn permute() {
 }
 
 fn squeeze() -> Digest {
-    return Digest(state[0], state[1], state[2], state[3]);
+    return array<vec2u, 4>(state[0], state[1], state[2], state[3]);
 }
 
 fn hash_pair(left: Digest, right: Digest) -> Digest {

@@ -64,7 +64,7 @@ impl Record {
             field
                 .constant("DEGREE", self.degree())
                 .array("ORDER", &order.to_u32_digits())
-                .line(format_args!("const CURVE_B = Coordinate({});", b.join(", ")))
+                .line(format_args!("const CURVE_B = array({});", b.join(", ")))
                 .line(wgsl!("curve/coordinate"))
                 .on_demand("times", product)
         };
