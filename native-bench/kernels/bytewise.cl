@@ -106,9 +106,14 @@ INLINE void multiply_by_columns(uint* product, const uint* a, const uint* b) {
     uint limbs[2 * BYTES] = {0}, window[BYTES] = {0}, column = 0;
     copy(limbs, a);
     FOR_ROUNDS (int k = 0; k < 2 * BYTES; k++) {
-        FOR (int i = BYTES - 1; i >= 0; i--) {
-            window[i] = i > 0 ? window[i - 1] : limbs[k];
-            column += window[i] * b[i];
+        // Each limb is handed up to the next place. With `window[i - 1]` in a descending loop, NVIDIA's
+        // compiler keeps the window in memory, which takes ten times as long.
+        uint entering = limbs[k];
+        FOR (int i = 0; i < BYTES; i++) {
+            const uint leaving = window[i];
+            window[i] = entering;
+            column += entering * b[i];
+            entering = leaving;
         }
         limbs[k] = column & 0xff;
         column >>= 8;
