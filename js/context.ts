@@ -1,6 +1,7 @@
 import { count, invalid, naturalHex, oneOf, optionsOf, tagOf } from './arguments.js';
 import { Bytewise } from './bytewise.js';
 import { Curve, type CurveName, type CurveOptions } from './curve.js';
+import type { PrimeshadeError } from './errors.js';
 import { Field, type FieldName, type FieldOptions } from './field.js';
 import { type RawContext, RawDevice } from './generated/glue.js';
 import { Handles } from './handles.js';
@@ -29,6 +30,24 @@ export interface ContextInfo {
   readonly limits: Readonly<Record<string, number>>;
 }
 
+/** The outcome of one self-test. */
+export interface Diagnostic {
+  /** The family of kernels, such as `the curve bn254.g1`. */
+  readonly subject: string;
+  /** `float` for the fast wide multiplier, and `integer` for its slower twin and for all other kernels. */
+  readonly variant: string;
+  /** Whether the kernels compiled and got their known answers right. */
+  readonly passed: boolean;
+  /** The time to compile and test them. */
+  readonly milliseconds: number;
+}
+
+/** Which adapters count. */
+export interface SupportOptions {
+  /** Whether one that is emulated on the CPU does. The default is true. */
+  software?: boolean | undefined;
+}
+
 /** @internal */
 export const contexts = new Handles<RawContext>('Context');
 
@@ -36,14 +55,23 @@ export const contexts = new Handles<RawContext>('Context');
 export class Context {
   /** The adapter, and the limits in force. */
   readonly info: ContextInfo;
+  /** Resolves with the error that ends the device, which is `device-lost` or `disposed`. It never rejects. */
+  readonly lost: Promise<PrimeshadeError>;
 
   /** @internal */
   constructor(raw: RawContext, info: ContextInfo) {
     contexts.adopt(this, raw);
     this.info = info;
+    this.lost = raw.lost() as Promise<PrimeshadeError>;
   }
 
-  /** The bytes of GPU memory that hold data or cached tables. */
+  /** The self-tests that have finished so far, in order. */
+  get diagnostics(): Diagnostic[] {
+    const rows = contexts.of(this).diagnostics();
+    return rows.map(([subject, variant, passed, milliseconds]) => ({ subject, variant, passed, milliseconds }));
+  }
+
+  /** The bytes of GPU memory that hold data, cached tables, and the scratch of calls in progress. */
   get memoryUsed(): number {
     return contexts.of(this).memoryUsed();
   }
@@ -78,12 +106,15 @@ export class Context {
   }
 }
 
-/** Whether `createContext` can find an adapter. Never rejects. */
-export function isSupported(): Promise<boolean> {
-  return findAdapter('high-performance').then(
-    () => true,
-    () => false,
-  );
+/** Whether there is an adapter, and the wasm can load. Never rejects. */
+export async function isSupported(options?: SupportOptions): Promise<boolean> {
+  try {
+    const { adapter } = await findAdapter('high-performance');
+    await loadWasm();
+    return options?.software !== false || !RawDevice.isSoftware(adapter);
+  } catch {
+    return false;
+  }
 }
 
 /** Loads the wasm and opens a device. */
@@ -95,9 +126,7 @@ export async function createContext(options?: ContextOptions): Promise<Context> 
   const lowered = loweredLimits(found, limits);
   await loadWasm();
 
-  const { vendor, architecture, isFallbackAdapter } = found.adapter.info;
-  const software = isFallbackAdapter === true || /swiftshader|llvmpipe|software|warp/i.test(architecture);
-  const device = await offering(found, () => RawDevice.open(vendor, software));
+  const device = await offering(found, RawDevice.open);
   try {
     for (const [name] of device.limits()) {
       if (lowered[name] !== undefined) device.lowerLimit(name, lowered[name]);
@@ -107,7 +136,13 @@ export async function createContext(options?: ContextOptions): Promise<Context> 
     throw error;
   }
   const inForce = Object.freeze({ ...lowered, ...Object.fromEntries(device.limits()) });
-  const info = Object.freeze({ vendor, architecture, software, limits: inForce });
+  const { adapter } = found;
+  const info = Object.freeze({
+    vendor: device.vendor(),
+    architecture: adapter.info.architecture,
+    software: RawDevice.isSoftware(adapter),
+    limits: inForce,
+  });
   return new Context(device.intoContext(budget), info);
 }
 
@@ -118,8 +153,9 @@ function loweredLimits({ adapter }: FoundAdapter, asked: unknown): Record<string
   }
   const limits: Record<string, number> = {};
   for (const name in adapter.limits) limits[name] = Reflect.get(adapter.limits, name);
-  for (const [name, value] of Object.entries(optionsOf(asked, Object.keys(limits)))) {
-    if (value !== undefined) limits[name] = Math.min(count(name, value, 0), limits[name] ?? 0);
+  const given = optionsOf(asked, Object.keys(limits));
+  for (const [name, most] of Object.entries(limits)) {
+    if (given[name] !== undefined) limits[name] = Math.min(count(name, given[name], 0), most);
   }
   return limits;
 }

@@ -55,13 +55,7 @@ export async function findAdapter(powerPreference: GPUPowerPreference): Promise<
 /** Runs `open`, during which wgpu finds this adapter and no other. */
 export function offering<T>({ adapter, platform }: FoundAdapter, open: () => T): T {
   ({ GPUValidationError, GPUInternalError, GPUOutOfMemoryError } = platform.errorClasses);
-  const { features, limits, info } = adapter;
-  // wgpu asks for limits that some browsers do not know, and they would refuse the device.
-  const requestDevice = (descriptor: GPUDeviceDescriptor): Promise<GPUDevice> => {
-    const known = Object.entries(descriptor.requiredLimits ?? {}).filter(([name]) => name in limits);
-    return adapter.requestDevice({ ...descriptor, requiredLimits: Object.fromEntries(known) });
-  };
-  hostScope.navigator.gpu = { requestAdapter: async () => ({ features, limits, info, requestDevice }) };
+  hostScope.navigator.gpu = { requestAdapter: async () => adapter };
   try {
     return open();
   } finally {

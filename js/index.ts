@@ -2,7 +2,7 @@
 
 export type { Data } from './arrays.js';
 export type { Bytewise } from './bytewise.js';
-export type { Context, ContextInfo, ContextOptions } from './context.js';
+export type { Context, ContextInfo, ContextOptions, Diagnostic, SupportOptions } from './context.js';
 export { createContext, isSupported } from './context.js';
 export type { Bases, Curve, CurveName, CurveOptions } from './curve.js';
 export { type ErrorCode, PrimeshadeError } from './errors.js';

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex};
 use num_bigint::BigUint;
 
 use crate::bytewise::Bytewise;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::field::{Field, FieldOptions, Prime, modulus_named};
-use crate::gpu::{Device, Gpu, Info, PowerPreference, lock};
+use crate::gpu::{Device, Diagnostic, Gpu, Info, PowerPreference, lock};
 use crate::msm::{Curve, CurveOptions};
 
 /// Which GPU a context uses, and how much of it.
@@ -70,7 +70,18 @@ impl Context {
         self.gpu.info()
     }
 
-    /// The bytes of GPU memory that hold data or cached tables.
+    /// The self-tests that have finished so far, in order.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.gpu.diagnostics()
+    }
+
+    /// Resolves with the error that ends the device: [`DeviceLost`](crate::ErrorCode::DeviceLost), or
+    /// [`Disposed`](crate::ErrorCode::Disposed) once the context is disposed or dropped with all that it made.
+    pub fn lost(&self) -> impl Future<Output = Error> + Send + use<> {
+        self.gpu.lost()
+    }
+
+    /// The bytes of GPU memory that hold data, cached tables, and the scratch of calls in progress.
     pub fn memory_used(&self) -> u64 {
         self.gpu.memory_used()
     }

@@ -44,7 +44,7 @@ pub use crate::bytewise::{Bytewise, BytewiseBatch, BytewiseOperation};
 pub use crate::context::{Context, ContextOptions};
 pub use crate::error::{Error, ErrorCode, Result};
 pub use crate::field::{Endian, Field, FieldOptions, Vector, Word};
-pub use crate::gpu::{Info, Limits, PowerPreference};
+pub use crate::gpu::{Diagnostic, Info, Limits, PowerPreference};
 pub use crate::msm::{Bases, Curve, CurveOptions};
 pub use crate::ntt::{NttOptions, Order};
 pub use crate::task::{Progress, TaskOptions};

@@ -1,6 +1,7 @@
 // Hashes rows of a Goldilocks matrix, one to a thread. The hash's files define Digest and `hash_row`.
 //
-// A hash may take a long row in several passes. Then a row's digest holds its state between them.
+// A long row takes several passes. Between them, the hash keeps its state in the row's digest, or in the
+// row's part of `states`.
 
 struct Params {
     first_group: u32,
@@ -13,20 +14,22 @@ struct Params {
     first_value: u32,
     first_digest: u32,
     is_montgomery: u32,
+    // The length of each row's part of `states`.
+    state_digests: u32,
 }
 
 @group(0) @binding(1) var<storage, read> matrix: array<vec2u>;
 @group(0) @binding(2) var<storage, read_write> digests: array<Digest>;
+@group(0) @binding(3) var<storage, read_write> states: array<Digest>;
 
-fn matrix_value(index: u32) -> Element {
-    return plain_value(matrix[index], params.is_montgomery);
+fn matrix_value(row: u32, column: u32) -> Element {
+    return plain_value(matrix[params.first_value + row * params.columns + column], params.is_montgomery);
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let row = thread_index(id);
     if row < params.count {
-        let place = params.first_digest + row;
-        digests[place] = hash_row(params.first_value + row * params.columns, digests[place]);
+        digests[params.first_digest + row] = hash_row(row);
     }
 }

@@ -25,7 +25,7 @@ impl Field {
         self.gpu.program(&format!("layout {words}"), || {
             let prime = self.prime.clone();
             Candidates {
-                subject: "moving data".into(),
+                subject: format!("moving elements of {} bytes", 4 * words),
                 kernels: KERNELS.into(),
                 preludes: vec![storage_prelude(words, self.gpu.limits().workgroup_size())],
                 test: Box::new(move |gpu| {
@@ -35,11 +35,10 @@ impl Field {
         })
     }
 
-    pub(super) fn swap_bytes(&self, chunks: &Chunks) {
+    /// Reverses the bytes of each of a buffer's first elements.
+    pub(super) fn swap_bytes(&self, values: &Buffer, count: u32) {
         let (program, work) = (self.layout(), self.move_work());
-        for (buffer, count) in chunks.iter() {
-            self.gpu.dispatch(&program, &SWAP_BYTES).set("count", count).bind("values", buffer).threads(count, work);
-        }
+        self.gpu.dispatch(&program, &SWAP_BYTES).set("count", count).bind("values", values).threads(count, work);
     }
 
     /// Copies some columns of a split matrix into a compact matrix.
@@ -82,15 +81,17 @@ impl Field {
 
 /// Swaps a split matrix's bytes, and copies its last two columns over its first two.
 async fn moves_known_bytes(field: Result<Field>) -> Result<bool> {
-    const ROWS: usize = 100;
     let field = field?;
     let size = field.byte_length();
-    let bytes: Vec<u8> = (0..3 * ROWS * size).map(|index| (index % 251) as u8).collect();
-    let chunking = Chunking { length: 3 * ROWS as u32, item_bytes: size as u64, per_chunk: 200 };
+    // Two columns fill a chunk, so the matrix is split in the middle of a row unless 3 divides this count.
+    let rows = (field.gpu.limits().binding_bytes() as usize / (2 * size)).min(100);
+    let rows = rows - usize::from(rows.is_multiple_of(3));
+    let bytes: Vec<u8> = (0..3 * rows * size).map(|index| (index % 251) as u8).collect();
+    let chunking = Chunking { length: 3 * rows as u32, item_bytes: size as u64, per_chunk: 2 * rows as u32 };
     let matrix = Chunks { chunking, buffers: field.gpu.upload(bytes.as_slice(), &chunking.sizes())? };
-    let compact = field.gpu.allocate(&[(2 * ROWS * size) as u64])?;
+    let compact = field.gpu.allocate(&[(2 * rows * size) as u64])?;
 
-    field.swap_bytes(&matrix);
+    matrix.iter().for_each(|(buffer, count)| field.swap_bytes(buffer, count));
     field.gather_columns(&matrix, ColumnGroup { matrix_columns: 3, first: 1, count: 2 }, &compact[0]);
     field.scatter_columns(&compact[0], ColumnGroup { matrix_columns: 3, first: 0, count: 2 }, &matrix);
     let mut moved = vec![0; bytes.len()];

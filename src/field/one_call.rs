@@ -88,8 +88,7 @@ impl Vector {
     /// Reads a one-call result, which is a whole number of words as its input was.
     pub(crate) async fn into_words<W: Word>(self) -> Result<Vec<W>> {
         let mut words = vec![W::zeroed(); self.chunks.chunking.bytes() as usize / size_of::<W>()];
-        let gpu = self.field.gpu.clone();
-        self.into_snapshot().read(&gpu, bytemuck::cast_slice_mut::<W, u8>(&mut words)).await?;
+        self.drain(bytemuck::cast_slice_mut::<W, u8>(&mut words)).await?;
         Ok(words)
     }
 }

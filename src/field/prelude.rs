@@ -60,9 +60,10 @@ pub(crate) fn preludes_summing(terms: u32, prime: &Prime, workgroup_size: u32, s
         wide.line(wgsl!("field/reduce_by_product"))
     };
 
-    let multipliers = [wgsl!("field/multiply_float"), wgsl!("field/multiply_integer")];
-    let complete =
-        |multiplier| wide.clone().on_demand("sum_of_products", multiplier).on_demand("mul", wgsl!("field/multiply"));
+    let multipliers = [("float", wgsl!("field/multiply_float")), ("integer", wgsl!("field/multiply_integer"))];
+    let complete = |(variant, source)| {
+        wide.clone().variant(variant).on_demand("sum_of_products", source).on_demand("mul", wgsl!("field/multiply"))
+    };
     multipliers.into_iter().skip(software.into()).map(complete).collect()
 }
 

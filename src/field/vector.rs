@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Endian, Field};
 use crate::error::{Result, ensure};
-use crate::gpu::{ByteSource, Chunking, Chunks};
+use crate::gpu::{Buffer, ByteSink, ByteSource, Chunking, Chunks, Conversion};
 
 /// `u8`, `u32` or `u64`: what data may be held in. Only its bytes matter.
 pub trait Word: bytemuck::Pod + Send + Sync + sealed::Sealed {}
@@ -43,7 +43,9 @@ impl Field {
     pub(crate) fn upload_from(&self, source: &(impl ByteSource + ?Sized)) -> Result<Vector> {
         let chunking = self.chunking(self.count_elements(source.byte_length())?)?;
         let chunks = Chunks { chunking, buffers: self.gpu.upload(source, &chunking.sizes())? };
-        self.swap_if_big_endian(&chunks);
+        if self.endian == Endian::Big {
+            chunks.iter().for_each(|(buffer, count)| self.swap_bytes(buffer, count));
+        }
         Ok(Vector { field: self.clone(), chunks })
     }
 
@@ -59,12 +61,6 @@ impl Field {
             "the data has {bytes} bytes, which cuts an element; expected a multiple of {size}"
         );
         Ok(bytes / size)
-    }
-
-    fn swap_if_big_endian(&self, chunks: &Chunks) {
-        if self.endian == Endian::Big {
-            self.swap_bytes(chunks);
-        }
     }
 }
 
@@ -99,25 +95,22 @@ impl Vector {
     /// Like [`Vector::read`], into a slice of exactly the vector's size.
     pub async fn read_into<W: Word>(&self, into: &mut [W]) -> Result<()> {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(into);
-        self.snapshot(bytes.len() as u64)?.read(&self.field.gpu, bytes).await
+        self.snapshot(bytes.len() as u64)?.drain(bytes).await
     }
 
-    /// The present contents in the field's byte order, for a reader with room for `bytes`.
-    pub(crate) fn snapshot(&self, bytes: u64) -> Result<Chunks> {
+    /// The present contents, for a reader with room for `bytes`.
+    pub(crate) fn snapshot(&self, bytes: u64) -> Result<Self> {
         let expected = self.chunks.chunking.bytes();
         ensure!(bytes == expected, InvalidInput, "into has {bytes} bytes; expected {expected}, the vector's size");
-        let mut chunks = self.chunks.clone();
-        if self.field.endian == Endian::Big {
-            chunks.make_writable(&self.field.gpu, &[])?;
-        }
-        self.field.swap_if_big_endian(&chunks);
-        Ok(chunks)
+        Ok(self.share())
     }
 
-    /// Like [`Vector::snapshot`] for a vector that is no longer needed, which saves a copy.
-    pub(crate) fn into_snapshot(self) -> Chunks {
-        self.field.swap_if_big_endian(&self.chunks);
-        self.chunks
+    /// Gives the sink the elements in the field's byte order.
+    pub(crate) async fn drain(self, sink: &mut (impl ByteSink + ?Sized)) -> Result<()> {
+        let Self { field, chunks } = self;
+        let apply = |buffer: &Buffer, count| field.swap_bytes(buffer, count);
+        let swap = Conversion { item_bytes: chunks.chunking.item_bytes, apply: &apply };
+        field.gpu.read_converted(&chunks.into_parts(), (field.endian == Endian::Big).then_some(swap), sink).await
     }
 }
 

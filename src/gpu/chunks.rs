@@ -86,8 +86,12 @@ impl Chunks {
         Ok(scratch)
     }
 
+    /// Each buffer, and the bytes of its items.
+    pub(crate) fn into_parts(self) -> Vec<(Buffer, u64)> {
+        self.buffers.into_iter().zip(self.chunking.sizes()).collect()
+    }
+
     pub(crate) async fn read(self, gpu: &Gpu, sink: &mut (impl ByteSink + ?Sized)) -> Result<()> {
-        let parts: Vec<_> = self.buffers.into_iter().zip(self.chunking.sizes()).collect();
-        gpu.read(&parts, sink).await
+        gpu.read(&self.into_parts(), sink).await
     }
 }

@@ -1,11 +1,10 @@
-//! Commands as plain data, and their encoding for WebGPU.
+//! Commands as plain data.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::device::Device;
+use super::fault::Contents;
 use super::kernel::{Kernel, PARAMS_BYTES};
-use super::memory::{Allocation, Buffer, Fault};
-use super::program::Pipeline;
+use super::memory::{Allocation, Buffer};
 use super::{Gpu, Trusted};
 
 pub(super) type Params = [u32; PARAMS_BYTES as usize / 4];
@@ -14,13 +13,13 @@ pub(super) type Params = [u32; PARAMS_BYTES as usize / 4];
 #[derive(Clone)]
 pub(super) struct Operand {
     pub(super) allocation: Arc<Allocation>,
-    pub(super) fault: Fault,
+    pub(super) contents: Arc<Contents>,
     pub(super) written: bool,
 }
 
 impl Operand {
     pub(super) fn new(buffer: &Buffer, written: bool) -> Self {
-        Self { allocation: buffer.allocation().clone(), fault: buffer.fault().clone(), written }
+        Self { allocation: buffer.allocation().clone(), contents: buffer.contents().clone(), written }
     }
 }
 
@@ -35,18 +34,21 @@ pub(super) enum Action {
     Dispatch {
         program: Trusted,
         kernel: &'static Kernel,
-        params: Box<Params>,
+        /// Without the zeros at their end.
+        params: Box<[u32]>,
         groups: u32,
     },
     /// From the first operand to the second.
-    Copy {
-        offsets: [u64; 2],
+    Copy { offsets: [u64; 2], size: u64 },
+    /// From the first operand to the start of the second, with the checksum after the last word.
+    Readback {
+        offset: u64,
         size: u64,
+        /// Set once this submit and all before it have settled.
+        expected_checksum: Arc<OnceLock<u32>>,
     },
     /// Zeroes the start of the operand.
-    Clear {
-        size: u64,
-    },
+    Clear { size: u64 },
 }
 
 /// A kernel run that is being described. Parameters that are not set are zero.
@@ -98,59 +100,13 @@ impl<'a> Dispatch<'a> {
         let queue = &gpu.0.queue;
         let operands: Vec<_> = operands.into_iter().map(|bound| bound.unwrap_or_else(|| queue.placeholder())).collect();
         let most = (queue.work_per_submit / work).clamp(1, gpu.limits().max_compute_workgroups_per_dimension) as u32;
+        let used_words = params.iter().rposition(|&word| word != 0).unwrap_or(0) + 1;
         for first_group in (0..count).step_by(most as usize) {
             params[0] = first_group;
             let groups = most.min(count - first_group);
-            let action = Action::Dispatch { program: program.clone(), kernel, params: Box::new(params), groups };
+            let action =
+                Action::Dispatch { program: program.clone(), kernel, params: params[..used_words].into(), groups };
             gpu.enqueue(Command { action, operands: operands.clone(), work: work * u64::from(groups) });
         }
     }
-}
-
-/// A command that is free to run, with its pipeline if it is a dispatch.
-pub(super) type Ready = (Command, Option<Pipeline>);
-
-/// Encodes the commands and submits them together. `params` has one slot for each.
-pub(super) fn submit(device: &Device, params: &wgpu::Buffer, commands: &[Ready]) {
-    let mut slots: Vec<Params> = Vec::new();
-    let mut encoder = device.raw.create_command_encoder(&Default::default());
-    let mut pass: Option<wgpu::ComputePass<'static>> = None;
-    for (Command { action, operands, .. }, pipeline) in commands {
-        match action {
-            Action::Dispatch { params: values, groups, .. } => {
-                let pipeline = pipeline.as_ref().expect("a ready dispatch has its pipeline");
-                let slot = wgpu::BufferBinding {
-                    buffer: params,
-                    offset: slots.len() as u64 * PARAMS_BYTES,
-                    size: PARAMS_BYTES.try_into().ok(),
-                };
-                slots.push(**values);
-                let storage = operands.iter().map(|operand| operand.allocation.raw.as_entire_binding());
-                let entries: Vec<_> = (0..)
-                    .zip([wgpu::BindingResource::Buffer(slot)].into_iter().chain(storage))
-                    .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-                    .collect();
-                let bindings = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout, entries: &entries };
-                let pass =
-                    pass.get_or_insert_with(|| encoder.begin_compute_pass(&Default::default()).forget_lifetime());
-                pass.set_pipeline(&pipeline.raw);
-                pass.set_bind_group(0, &device.raw.create_bind_group(&bindings), &[]);
-                pass.dispatch_workgroups(*groups, 1, 1);
-            }
-            Action::Copy { offsets, size } => {
-                drop(pass.take());
-                let [from, to] = [0, 1].map(|index| &operands[index].allocation.raw);
-                encoder.copy_buffer_to_buffer(from, offsets[0], to, offsets[1], *size);
-            }
-            Action::Clear { size } => {
-                drop(pass.take());
-                encoder.clear_buffer(&operands[0].allocation.raw, 0, Some(*size));
-            }
-        }
-    }
-    drop(pass);
-    if !slots.is_empty() {
-        device.queue.write_buffer(params, 0, bytemuck::cast_slice(&slots));
-    }
-    device.queue.submit([encoder.finish()]);
 }

@@ -3,7 +3,7 @@
 use std::fmt::{Display, Write};
 use std::sync::OnceLock;
 
-use super::unroll::unroll;
+use super::unroll::{inline_constants, unroll};
 
 /// The room for one dispatch's parameters. WebGPU lets uniform bindings start at multiples of it.
 pub(super) const PARAMS_BYTES: u64 = 256;
@@ -73,7 +73,8 @@ impl Kernel {
 /// The constants, types and functions that a family of kernels is written against.
 #[derive(Clone)]
 pub(crate) struct Prelude {
-    constants: Vec<(&'static str, u32)>,
+    /// Which units do the arithmetic, for diagnostics.
+    pub(super) variant: &'static str,
     source: String,
     /// Functions by name, with their source. Each may call those before it.
     optional: Vec<(&'static str, &'static str)>,
@@ -82,9 +83,13 @@ pub(crate) struct Prelude {
 
 impl Prelude {
     pub(crate) fn new(workgroup_size: u32) -> Self {
-        let empty =
-            Self { constants: Vec::new(), source: wgsl!("dispatch").into(), optional: Vec::new(), unrolls: true };
+        let source = wgsl!("dispatch").into();
+        let empty = Self { variant: "integer", source, optional: Vec::new(), unrolls: true };
         empty.constant("WORKGROUP_SIZE", workgroup_size)
+    }
+
+    pub(crate) fn variant(self, variant: &'static str) -> Self {
+        Self { variant, ..self }
     }
 
     /// Leaves every loop as it is written, for when the unrolled code would be too long.
@@ -93,8 +98,7 @@ impl Prelude {
     }
 
     /// Adds an integer constant, which the bounds of unrolled loops may use.
-    pub(crate) fn constant(mut self, name: &'static str, value: u32) -> Self {
-        self.constants.push((name, value));
+    pub(crate) fn constant(self, name: &str, value: u32) -> Self {
         self.line(format_args!("const {name} = {value};"))
     }
 
@@ -127,6 +131,7 @@ impl Prelude {
                 source += definition;
             }
         }
-        if self.unrolls { unroll(&source, &self.constants) } else { source }
+        let source = inline_constants(&source);
+        if self.unrolls { unroll(&source) } else { source }
     }
 }

@@ -1,14 +1,19 @@
 //! Buffers, and their reuse within the memory budget.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Mutex};
 
 use super::device::{Device, ScopeResult};
+use super::fault::{Contents, Fault};
 use super::lock;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 
 /// Idle buffers may lift the total this far above the busiest moment so far, or by a sixteenth of
 /// it if that is more. With no slack, scratch and staging buffers would keep evicting each other.
 const IDLE_SLACK_BYTES: u64 = 4 << 20;
+/// Every lease searches the idle buffers, so there are no more than this.
+const MOST_IDLE_BUFFERS: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Usage {
@@ -23,10 +28,17 @@ pub(super) struct Allocation {
     pub(super) result: ScopeResult,
     size: u64,
     usage: Usage,
+    /// The bytes in this and all other live allocations of its owner.
+    total: Arc<AtomicU64>,
 }
 
 impl Allocation {
+    /// One that belongs to no pool.
     pub(super) fn new(device: &Device, size: u64, usage: Usage) -> Arc<Self> {
+        Self::counted(device, size, usage, Arc::default())
+    }
+
+    fn counted(device: &Device, size: u64, usage: Usage, total: Arc<AtomicU64>) -> Arc<Self> {
         use wgpu::BufferUsages as Flags;
         let flags = match usage {
             Usage::Storage => Flags::STORAGE | Flags::COPY_SRC | Flags::COPY_DST,
@@ -35,10 +47,11 @@ impl Allocation {
         };
         let descriptor = wgpu::BufferDescriptor { label: None, size, usage: flags, mapped_at_creation: false };
         let (raw, result) = device.scoped(|| device.raw.create_buffer(&descriptor));
-        Arc::new(Self { raw, result, size, usage })
+        total.fetch_add(size, Relaxed);
+        Arc::new(Self { raw, result, size, usage, total })
     }
 
-    pub(super) fn was_refused(&self) -> bool {
+    fn was_refused(&self) -> bool {
         matches!(self.result.peek(), Some(Err(_)))
     }
 
@@ -50,12 +63,10 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        self.total.fetch_sub(self.size, Relaxed);
         self.raw.destroy();
     }
 }
-
-/// Set once a buffer's contents are known to be wrong. Whatever is computed from them inherits it.
-pub(super) type Fault = Arc<OnceLock<Error>>;
 
 /// A lease on an allocation, which returns to the pool with the last clone. Its contents start
 /// out arbitrary.
@@ -64,7 +75,7 @@ pub(crate) struct Buffer(Arc<Lease>);
 
 struct Lease {
     allocation: Arc<Allocation>,
-    fault: Fault,
+    contents: Arc<Contents>,
     pool: Arc<Pool>,
 }
 
@@ -82,16 +93,31 @@ impl Buffer {
         &self.0.allocation
     }
 
-    pub(super) fn fault(&self) -> &Fault {
-        &self.0.fault
+    pub(super) fn contents(&self) -> &Arc<Contents> {
+        &self.0.contents
+    }
+
+    pub(super) fn fault(&self) -> Option<&Fault> {
+        self.0.contents.fault.get()
+    }
+
+    pub(super) fn is_spoilt(&self) -> bool {
+        self.fault().is_some() || self.0.allocation.was_refused()
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
+        self.contents.is_released.store(true, Relaxed);
+        self.pool.has_new_releases.store(true, Relaxed);
         let mut state = lock(&self.pool.state);
         state.leased_bytes -= self.allocation.size;
-        if self.fault.get().is_none() {
+        if self.allocation.was_refused() {
+            state.note_refusal();
+        } else if self.contents.fault.get().is_none() {
+            if state.idle.len() == MOST_IDLE_BUFFERS {
+                state.idle.remove(0);
+            }
             state.idle.push(self.allocation.clone());
         }
     }
@@ -108,6 +134,9 @@ pub(super) enum Filled {
 
 pub(super) struct Pool {
     pub(super) budget: u64,
+    /// Leased, idle, or held only by waiting commands.
+    allocated_bytes: Arc<AtomicU64>,
+    has_new_releases: AtomicBool,
     state: Mutex<PoolState>,
 }
 
@@ -116,12 +145,15 @@ struct PoolState {
     /// Oldest first.
     idle: Vec<Arc<Allocation>>,
     leased_bytes: u64,
+    /// Since the last refusal.
     peak_leased_bytes: u64,
+    has_met_refusal: bool,
 }
 
 impl Pool {
     pub(super) fn new(budget: u64) -> Arc<Self> {
-        Arc::new(Self { budget, state: Mutex::default() })
+        let (allocated_bytes, has_new_releases, state) = Default::default();
+        Arc::new(Self { budget, allocated_bytes, has_new_releases, state })
     }
 
     pub(super) fn leased_bytes(&self) -> u64 {
@@ -132,23 +164,35 @@ impl Pool {
         self.budget.saturating_sub(self.leased_bytes())
     }
 
+    /// Whether any lease has ended since this was last asked.
+    pub(super) fn take_new_releases(&self) -> bool {
+        self.has_new_releases.swap(false, Relaxed)
+    }
+
     /// Fails unless buffers of these sizes fit the budget, beside those that are leased or awaited.
     pub(super) fn check_room(&self, sizes: &[u64], filled: Filled) -> Result<()> {
+        if sizes.is_empty() || self.budget == u64::MAX {
+            return Ok(());
+        }
         let state = lock(&self.state);
-        let mut awaited: Vec<u64> = state.idle.iter().filter(|idle| idle.is_awaited()).map(|idle| idle.size).collect();
+        let (mut awaited, free): (Vec<_>, Vec<_>) = state.idle.iter().partition(|idle| idle.is_awaited());
+        let mut used = self.allocated_bytes.load(Relaxed) - free.iter().map(|idle| idle.size).sum::<u64>();
         let mut needed = 0;
         for size in sizes.iter().map(|&size| padded(size)) {
             needed += size;
-            if let (Filled::InOrder, Some(reused)) = (filled, awaited.iter().position(|&idle| idle == size)) {
-                awaited.swap_remove(reused);
+            if let (Filled::InOrder, Some(reused)) = (filled, awaited.iter().position(|idle| idle.size == size)) {
+                used -= awaited.swap_remove(reused).size;
             }
         }
-        let used = state.leased_bytes + awaited.iter().sum::<u64>();
+        let waiting = match used.saturating_sub(state.leased_bytes) {
+            0 => String::new(),
+            bytes => format!(" (of which {bytes} are for work that waits for its kernels)"),
+        };
         ensure!(
-            needed == 0 || used + needed <= self.budget,
+            used + needed <= self.budget,
             TooLarge,
-            "the call needs {needed} bytes of GPU memory beside the {used} in use; expected at most {} in all, \
-             which is memoryBudget",
+            "the call needs {needed} bytes of GPU memory beside the {used} in use{waiting}; expected at most {} in \
+             all, which is memoryBudget",
             self.budget
         );
         Ok(())
@@ -158,9 +202,11 @@ impl Pool {
     pub(super) fn lease(self: &Arc<Self>, device: &Device, size: u64, usage: Usage, filled: Filled) -> Buffer {
         let size = padded(size);
         let mut state = lock(&self.state);
+        if state.idle.extract_if(.., |idle| idle.was_refused()).count() > 0 {
+            state.note_refusal();
+        }
         state.leased_bytes += size;
         state.peak_leased_bytes = state.peak_leased_bytes.max(state.leased_bytes);
-        state.idle.retain(|idle| !idle.was_refused());
 
         let fits = |idle: &Arc<Allocation>| idle.size == size && idle.usage == usage;
         let awaited = state.idle.iter().rposition(|idle| fits(idle) && idle.is_awaited() && filled == Filled::InOrder);
@@ -168,29 +214,29 @@ impl Pool {
         {
             Some(index) => state.idle.remove(index),
             None => {
-                let slack = IDLE_SLACK_BYTES.max(state.peak_leased_bytes / 16);
+                let slack = if state.has_met_refusal { 0 } else { IDLE_SLACK_BYTES.max(state.peak_leased_bytes / 16) };
                 let most = self.budget.min(state.peak_leased_bytes + slack);
-                state.evict_down_to(most);
-                Allocation::new(device, size, usage)
+                // Each eviction lowers the total at once.
+                state.idle.retain(|idle| self.allocated_bytes.load(Relaxed) + size <= most || idle.is_awaited());
+                Allocation::counted(device, size, usage, self.allocated_bytes.clone())
             }
         };
-        Buffer(Arc::new(Lease { allocation, fault: Fault::default(), pool: self.clone() }))
+        Buffer(Arc::new(Lease { allocation, contents: Arc::default(), pool: self.clone() }))
     }
 
-    /// Gives every idle buffer back to the device.
+    /// Gives every idle buffer back to the device, which is full or gone.
     pub(super) fn trim(&self) {
-        lock(&self.state).evict_down_to(0);
+        let mut state = lock(&self.state);
+        state.idle.clear();
+        state.note_refusal();
     }
 }
 
 impl PoolState {
-    fn evict_down_to(&mut self, most_bytes: u64) {
-        let mut total = self.leased_bytes + self.idle.iter().map(|idle| idle.size).sum::<u64>();
-        self.idle.retain(|idle| {
-            let keep = total <= most_bytes || idle.is_awaited();
-            total -= if keep { 0 } else { idle.size };
-            keep
-        });
+    /// The peak so far included memory that the device does not have. From here on, idle buffers stay
+    /// within a total that leases have reached since.
+    fn note_refusal(&mut self) {
+        (self.peak_leased_bytes, self.has_met_refusal) = (0, true);
     }
 }
 

@@ -1,11 +1,16 @@
 //! The device, its memory and its queue. This module knows no mathematics, and nothing outside it
 //! knows wgpu.
 
+mod adapter;
 mod bytes;
+mod checksum;
 mod chunks;
 mod command;
 mod device;
+mod encoder;
+mod fault;
 mod kernel;
+mod ledger;
 mod limits;
 mod memory;
 #[cfg_attr(target_arch = "wasm32", path = "browser/mod.rs")]
@@ -13,31 +18,34 @@ mod memory;
 mod platform;
 mod program;
 mod queue;
+mod readback;
 mod self_test;
+mod tables;
 mod transfer;
 mod unroll;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use self::adapter::{Info, PowerPreference};
 pub(crate) use self::bytes::{ByteSink, ByteSource, Part};
+#[cfg(test)]
+pub(crate) use self::checksum::CHECKSUM;
 pub(crate) use self::chunks::{Chunking, Chunks};
 use self::command::Command;
 pub(crate) use self::command::Dispatch;
 pub(crate) use self::device::Device;
-pub use self::device::{Info, PowerPreference};
 pub(crate) use self::kernel::{Kernel, Prelude, kernel, wgsl};
 pub use self::limits::Limits;
 pub(crate) use self::memory::Buffer;
 use self::memory::{Filled, Pool, Usage};
 #[cfg(all(target_arch = "wasm32", feature = "npm"))]
-pub(crate) use self::platform::JsBytes;
+pub(crate) use self::platform::{JsBytes, is_software};
 use self::queue::Queue;
+pub(crate) use self::readback::Conversion;
+pub use self::self_test::Diagnostic;
 pub(crate) use self::self_test::{Candidates, Trusted};
 use crate::error::{Error, ErrorCode, Result};
-
-/// The most tables that are kept for reuse.
-const CACHED_TABLES: usize = 16;
 
 /// A handle to one device with its own memory pool and ordered queue.
 ///
@@ -52,8 +60,9 @@ struct Shared {
     pool: Arc<Pool>,
     queue: Queue,
     programs: Mutex<HashMap<String, Trusted>>,
+    diagnostics: Mutex<Vec<Diagnostic>>,
     /// Least recently used first.
-    tables: Mutex<Vec<(String, Buffer)>>,
+    tables: Mutex<Vec<(String, Vec<Buffer>)>>,
     turn: futures_util::lock::Mutex<()>,
 }
 
@@ -71,8 +80,8 @@ impl Gpu {
 
     fn with_limits(device: Arc<Device>, limits: Limits, memory_budget: u64) -> Self {
         let (pool, queue) = (Pool::new(memory_budget), Queue::new(device.clone()));
-        let (programs, tables, turn) = Default::default();
-        Self(Arc::new(Shared { device, limits, pool, queue, programs, tables, turn }))
+        let (programs, diagnostics, tables, turn) = Default::default();
+        Self(Arc::new(Shared { device, limits, pool, queue, programs, diagnostics, tables, turn }))
     }
 
     pub(crate) fn info(&self) -> &Info {
@@ -88,6 +97,11 @@ impl Gpu {
         self.0.device.check()
     }
 
+    /// Resolves with what [`Gpu::check`] then fails with.
+    pub(crate) fn lost(&self) -> impl Future<Output = Error> + Send + use<> {
+        self.0.device.ended()
+    }
+
     pub(crate) fn memory_used(&self) -> u64 {
         self.check().map_or(0, |()| self.0.pool.leased_bytes())
     }
@@ -98,9 +112,7 @@ impl Gpu {
 
     /// The bytes that the budget has left, once cached tables make way.
     pub(crate) fn spare_memory(&self) -> u64 {
-        let tables =
-            lock(&self.0.tables).iter().filter(|(_, table)| !table.is_shared()).map(|(_, table)| table.size()).sum();
-        self.0.pool.spare_bytes().saturating_add(tables)
+        self.0.pool.spare_bytes().saturating_add(self.evictable_table_bytes())
     }
 
     /// For a call that fills whatever memory is spare. Under a budget, such calls run one at a time.
@@ -135,11 +147,23 @@ impl Gpu {
 
     fn make_room(&self, sizes: &[u64], filled: Filled) -> Result<()> {
         self.check()?;
-        self.0.pool.check_room(sizes, filled).or_else(|_| {
+        let (pool, queue) = (&self.0.pool, &self.0.queue);
+        queue.check_backlog(sizes.len()).or_else(|_| {
+            self.drop_dead_commands();
+            queue.check_backlog(sizes.len())
+        })?;
+        pool.check_room(sizes, filled).or_else(|_| {
             lock(&self.0.tables).clear();
-            self.0.queue.submit_ready();
-            self.0.pool.check_room(sizes, filled)
+            self.drop_dead_commands();
+            queue.submit_ready();
+            pool.check_room(sizes, filled)
         })
+    }
+
+    fn drop_dead_commands(&self) {
+        if self.0.pool.take_new_releases() {
+            self.0.queue.drop_dead_commands();
+        }
     }
 
     fn release_spare_memory(&self) {
@@ -152,24 +176,6 @@ impl Gpu {
         if fault.code() == ErrorCode::OutOfMemory {
             self.release_spare_memory();
         }
-    }
-
-    /// The table that was kept under this key, unless it was evicted or its making failed.
-    pub(crate) fn cached_table(&self, key: &str) -> Option<Buffer> {
-        let mut tables = lock(&self.0.tables);
-        tables.retain(|(_, table)| table.fault().get().is_none() && !table.allocation().was_refused());
-        let index = tables.iter().position(|(cached, _)| cached == key)?;
-        tables[index..].rotate_left(1);
-        tables.last().map(|(_, table)| table.clone())
-    }
-
-    /// Keeps a table, whose making is already queued, until memory is short or others displace it.
-    pub(crate) fn cache_table(&self, key: String, table: Buffer) {
-        let mut tables = lock(&self.0.tables);
-        if tables.len() == CACHED_TABLES {
-            tables.remove(0);
-        }
-        tables.push((key, table));
     }
 
     pub(crate) fn dispatch<'a>(&'a self, program: &'a Trusted, kernel: &'static Kernel) -> Dispatch<'a> {

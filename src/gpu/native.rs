@@ -1,13 +1,46 @@
 //! What differs on native wgpu, where nothing runs until someone polls it.
 
+use std::sync::LazyLock;
+use std::time::Instant;
+
 use futures_channel::oneshot;
 use futures_util::FutureExt;
 
+use super::adapter::{Opened, no_usable_gpu, vendor_name};
 use super::device::{Device, ScopeResult};
 use super::program::Blueprint;
+use super::{Info, Limits, PowerPreference};
+use crate::error::Result;
 
-pub(super) fn instance() -> wgpu::Instance {
-    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+pub(super) async fn open(preference: PowerPreference) -> Result<Opened> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let power_preference = match preference {
+        PowerPreference::HighPerformance => wgpu::PowerPreference::HighPerformance,
+        PowerPreference::LowPower => wgpu::PowerPreference::LowPower,
+    };
+    let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+    let adapter = instance.request_adapter(&options).await.map_err(no_usable_gpu)?;
+    let (about, required_limits) = (adapter.get_info(), adapter.limits());
+    let info = Info {
+        vendor: vendor_name(about.vendor).into(),
+        architecture: about.name,
+        driver: format!("{} {} {}", about.backend, about.driver, about.driver_info).trim().into(),
+        software: about.device_type == wgpu::DeviceType::Cpu,
+        limits: Limits::of(&required_limits),
+    };
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (device, queue) = adapter.request_device(&descriptor).await.map_err(no_usable_gpu)?;
+    Ok((device, queue, info))
+}
+
+pub(super) fn reports_loss(_device: &wgpu::Device) -> bool {
+    true
+}
+
+/// A monotonic clock with an arbitrary start.
+pub(super) fn now_in_milliseconds() -> f64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_secs_f64() * 1e3
 }
 
 /// Runs a task as far as it goes without waiting, which for error scopes is to the end.
@@ -18,19 +51,27 @@ pub(super) fn start(task: impl Future<Output = ()>) {
 /// Skips a task that only does early what would be done anyway, once a result is awaited.
 pub(super) fn start_early(_task: impl Future<Output = ()>) {}
 
-/// Resolves once all submitted work is done and its callbacks have run. The wait is on a thread
-/// of its own, so that it blocks no executor.
-pub(super) async fn run_callbacks(device: &wgpu::Device) {
+/// Waits for what a mapping's callback sends. The device is polled on a thread of its own, so that
+/// no executor is blocked.
+pub(super) async fn wait_for_mapping<T>(device: &Device, mapped: &mut oneshot::Receiver<T>) -> Option<T> {
+    if let Ok(Some(outcome)) = mapped.try_recv() {
+        return Some(outcome);
+    }
     let (done, finished) = oneshot::channel::<()>();
-    let device = device.clone();
+    let device = device.raw.clone();
     std::thread::spawn(move || {
-        // A failed wait also fails the mapping that the caller awaits next.
+        // A failed wait also fails the mapping.
         let _ = device.poll(wgpu::PollType::wait_indefinitely());
         // In this order, so that the driver is not still in use when the program exits.
         drop(device);
         drop(done);
     });
     let _ = finished.await;
+    mapped.await.ok()
+}
+
+pub(super) fn word_at(view: &wgpu::BufferView, offset: u64) -> u32 {
+    bytemuck::pod_read_unaligned(&view[offset as usize..][..4])
 }
 
 pub(super) fn parse(device: &wgpu::Device, shader: wgpu::ShaderModuleDescriptor<'_>) -> wgpu::ShaderModule {

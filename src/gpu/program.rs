@@ -45,6 +45,14 @@ impl Program {
     }
 }
 
+impl Pipeline {
+    /// For a kernel so small that it need not compile in the background.
+    pub(super) fn compile_at_once(device: &wgpu::Device, prelude: &Prelude, kernel: &Kernel) -> Self {
+        let blueprint = Blueprint::new(device, prelude, kernel);
+        Self { raw: blueprint.compile(device), layout: blueprint.bindings }
+    }
+}
+
 impl Blueprint {
     fn new(device: &wgpu::Device, prelude: &Prelude, kernel: &Kernel) -> Self {
         let label = Some(kernel.name);

@@ -1,24 +1,32 @@
-//! The ordered queue: commands wait here for their program's self-test, go to the device in
-//! batches, and pass any fault on to the buffers that depend on them.
+//! The ordered queue: commands wait here for their program's self-test, and go to the device in batches.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use super::command::{self, Action, Command, Operand, Ready};
-use super::device::{Device, ScopeResult, started};
-use super::kernel::PARAMS_BYTES;
-use super::memory::{Allocation, Fault, Usage};
-use super::{Trusted, lock};
-use crate::error::{Error, Result};
+use futures_util::FutureExt;
 
-const COMMANDS_PER_SUBMIT: usize = 64;
+use super::command::{Action, Command, Operand};
+use super::device::{Device, ScopeResult, first_failure};
+use super::encoder::{Encoder, Ready};
+use super::fault::Fault;
+use super::ledger::{COMMANDS_PER_ENTRY, Entry, Ledger, effect};
+use super::memory::{Allocation, Usage};
+use super::{Trusted, checksum, lock};
+use crate::error::{Error, ErrorCode, Result};
+
+/// Commands stay in the host's memory until the device has answered for them, which in a browser takes a
+/// turn of the event loop. Past this many, calls are refused.
+const MOST_BACKLOG: usize = 1 << 20;
+/// Under very low limits, one call can make millions of commands. Past this many, they fail instead.
+const MOST_BACKLOG_WITHIN_A_CALL: usize = 4 * MOST_BACKLOG;
 
 pub(super) struct Queue {
     /// Windows and Android reset a GPU after about 2 s in one submit, so each has a bound on its work.
     pub(super) work_per_submit: u64,
     device: Arc<Device>,
-    params: Arc<Allocation>,
-    placeholder: Arc<Allocation>,
+    encoder: Encoder,
+    placeholder: Operand,
     state: Mutex<State>,
 }
 
@@ -26,44 +34,73 @@ pub(super) struct Queue {
 struct State {
     waiting: VecDeque<Command>,
     waiting_work: u64,
-    /// Batches whose results have not been applied to their buffers yet, oldest first.
-    unsettled: VecDeque<Batch>,
-    settled_count: u64,
-    /// The first fault that no call has reported.
-    unreported: Option<Error>,
+    submit_count: u32,
+    ledger: Ledger,
 }
 
-struct Batch {
-    result: ScopeResult,
-    /// For each command, its buffers' faults and whether it writes to each.
-    effects: Vec<Vec<(Fault, bool)>>,
+impl State {
+    fn backlog(&mut self) -> usize {
+        self.waiting.len() + self.ledger.backlog()
+    }
 }
 
 impl Queue {
     pub(super) fn new(device: Arc<Device>) -> Self {
         // 2^35 operations take a phone about 0.2 s. They would not fill a discrete NVIDIA GPU.
         let work_per_submit = if device.info.vendor == "nvidia" { 1 << 38 } else { 1 << 35 };
-        let params = Allocation::new(&device, COMMANDS_PER_SUBMIT as u64 * PARAMS_BYTES, Usage::Params);
-        let placeholder = Allocation::new(&device, 512, Usage::Storage);
-        Self { work_per_submit, device, params, placeholder, state: Mutex::default() }
+        let allocation = Allocation::new(&device, 512, Usage::Storage);
+        let placeholder = Operand { allocation, contents: Arc::default(), written: false };
+        Self { work_per_submit, encoder: Encoder::new(&device), device, placeholder, state: Mutex::default() }
     }
 
     /// What fills a read-only binding that a dispatch does not read.
     pub(super) fn placeholder(&self) -> Operand {
-        Operand { allocation: self.placeholder.clone(), fault: Fault::default(), written: false }
+        self.placeholder.clone()
+    }
+
+    /// Fails unless the backlog has room for a call that makes so many buffers.
+    pub(super) fn check_backlog(&self, new_buffers: usize) -> Result<()> {
+        let backlog = lock(&self.state).backlog() + new_buffers.saturating_mul(COMMANDS_PER_ENTRY).min(MOST_BACKLOG);
+        if backlog < MOST_BACKLOG { Ok(()) } else { Err(too_much_waiting()) }
+    }
+
+    pub(super) fn waiting_count(&self) -> usize {
+        lock(&self.state).waiting.len()
     }
 
     /// Adds a command, and says whether it is the only one waiting.
     pub(super) fn push(&self, command: Command) -> bool {
         let mut state = lock(&self.state);
+        if state.backlog() >= MOST_BACKLOG_WITHIN_A_CALL && !matches!(command.action, Action::Readback { .. }) {
+            state.ledger.faults.propagate(&effect(command.operands), &Err(too_much_waiting()));
+            return false;
+        }
         state.waiting_work += command.work;
         state.waiting.push_back(command);
         let (count, work) = (state.waiting.len(), state.waiting_work);
         drop(state);
-        if count >= COMMANDS_PER_SUBMIT || work >= self.work_per_submit {
+        if count >= self.encoder.commands_per_submit || work >= self.work_per_submit {
             self.submit_ready();
         }
         count == 1
+    }
+
+    /// Drops the waiting commands whose results nobody can read, which frees the buffers that only they hold.
+    pub(super) fn drop_dead_commands(&self) {
+        let mut state = lock(&self.state);
+        // The released contents that a later command, which stays, still uses.
+        let mut needed = BTreeSet::new();
+        let is_released = |operand: &Operand| operand.contents.is_released.load(Relaxed);
+        for command in std::mem::take(&mut state.waiting).into_iter().rev() {
+            let is_live = |operand: &Operand| !is_released(operand) || needed.contains(&Arc::as_ptr(&operand.contents));
+            if command.operands.iter().any(|operand| operand.written && is_live(operand)) {
+                let released = command.operands.iter().filter(|operand| is_released(operand));
+                needed.extend(released.map(|operand| Arc::as_ptr(&operand.contents)));
+                state.waiting.push_front(command);
+            } else {
+                state.waiting_work -= command.work;
+            }
+        }
     }
 
     /// Submits commands up to the first whose self-test has not finished, and returns that test.
@@ -75,7 +112,7 @@ impl Queue {
         let mut blocker = None;
         while let Some(next) = state.waiting.front() {
             let pipeline = match &next.action {
-                Action::Copy { .. } | Action::Clear { .. } => Ok(None),
+                Action::Copy { .. } | Action::Readback { .. } | Action::Clear { .. } => Ok(None),
                 Action::Dispatch { program, kernel, .. } => match program.peek() {
                     Some(outcome) => outcome.clone().map(|program| Some(program.pipeline(kernel))),
                     None => {
@@ -90,18 +127,18 @@ impl Queue {
                 Ok(pipeline) => pipeline,
                 Err(error) => {
                     self.submit(&mut state, &mut batch, &batch_unconfirmed);
-                    state.record(started(async { Err(error) }), [command.operands.as_slice()]);
+                    state.ledger.record(Entry::submit(failed(error), [command], 0));
                     continue;
                 }
             };
 
             // One refused buffer voids a whole submit. So commands share a submit only if they
             // depend on the same unconfirmed buffers, and a refusal harms nothing else.
-            let objects = command.operands.iter().map(|operand| &operand.allocation.result);
-            let objects = objects.chain([&self.params.result]);
-            let unconfirmed: Vec<ScopeResult> =
-                objects.filter(|result| result.peek() != Some(&Ok(()))).cloned().collect();
-            let is_full = batch.len() == COMMANDS_PER_SUBMIT || batch_work + command.work > self.work_per_submit;
+            let results = command.operands.iter().map(|operand| &operand.allocation.result);
+            let results = results.chain([&self.encoder.result]);
+            let unconfirmed: Vec<_> = results.filter(|result| result.peek() != Some(&Ok(()))).cloned().collect();
+            let is_full =
+                batch.len() == self.encoder.commands_per_submit || batch_work + command.work > self.work_per_submit;
             if is_full || !same_results(&unconfirmed, &batch_unconfirmed) {
                 self.submit(&mut state, &mut batch, &batch_unconfirmed);
                 (batch_unconfirmed, batch_work) = (unconfirmed, 0);
@@ -117,82 +154,55 @@ impl Queue {
         if batch.is_empty() {
             return;
         }
-        let ((), result) = self.device.scoped(|| command::submit(&self.device, &self.params.raw, batch));
-        let operands = batch.iter().map(|(command, _)| command.operands.as_slice());
-        state.record(first_failure([unconfirmed, &[result]].concat()), operands);
-        batch.clear();
+        state.submit_count = state.submit_count.wrapping_add(1);
+        let stamp = checksum::stamp(state.submit_count);
+        let (checksum_gain, result) = self.device.scoped(|| self.encoder.submit(&self.device, batch, stamp));
+        let result = first_failure([unconfirmed, &[result]].concat());
+        state.ledger.record(Entry::submit(result, batch.drain(..).map(|(command, _)| command), checksum_gain));
     }
 
     /// Notes an upload, which went to the device outside the queue.
     pub(super) fn record_upload(&self, target: Operand, result: ScopeResult) {
         let result = first_failure(vec![target.allocation.result.clone(), result]);
-        lock(&self.state).record(result, [[target].as_slice()]);
+        lock(&self.state).ledger.record(Entry::upload(result, target));
     }
 
     /// Waits until the faults of all that has been submitted have reached their buffers.
     pub(super) async fn settle(&self) {
-        let goal = {
-            let state = lock(&self.state);
-            state.settled_count + state.unsettled.len() as u64
-        };
-        loop {
-            let oldest = {
-                let mut state = lock(&self.state);
-                state.apply_results();
-                state.unsettled.front().filter(|_| state.settled_count < goal).map(|batch| batch.result.clone())
-            };
-            let Some(result) = oldest else { return };
+        let count = lock(&self.state).ledger.entry_count();
+        let oldest_unsettled = || lock(&self.state).ledger.oldest_unsettled(count);
+        while let Some(result) = oldest_unsettled() {
             let _ = result.await;
         }
     }
 
     /// Fails with the first fault that no call has reported yet.
     pub(super) fn report_any(&self) -> Result<()> {
-        lock(&self.state).unreported.take().map_or(Ok(()), Err)
+        lock(&self.state).ledger.faults.report_oldest()
     }
 
-    pub(super) fn mark_reported(&self, fault: &Error) {
-        lock(&self.state).unreported.take_if(|unreported| unreported == fault);
+    pub(super) fn mark_reported(&self, fault: &Fault) {
+        lock(&self.state).ledger.faults.mark_reported(fault);
     }
 }
 
-impl State {
-    fn record<'a>(&mut self, result: ScopeResult, commands: impl IntoIterator<Item = &'a [Operand]>) {
-        let effect = |operands: &[Operand]| operands.iter().map(|used| (used.fault.clone(), used.written)).collect();
-        self.unsettled.push_back(Batch { result, effects: commands.into_iter().map(effect).collect() });
-        self.apply_results();
-    }
+/// A result that can be peeked at once, so that millions of doomed commands leave nothing behind.
+fn failed(error: Error) -> ScopeResult {
+    let result = futures_util::future::ready(Err(error)).boxed().shared();
+    result.clone().now_or_never();
+    result
+}
 
-    /// Spoils what each command wrote if it read a spoilt buffer, or if its batch failed.
-    fn apply_results(&mut self) {
-        while let Some(outcome) = self.unsettled.front().and_then(|batch| batch.result.peek().cloned()) {
-            for buffers in self.unsettled.pop_front().into_iter().flat_map(|batch| batch.effects) {
-                let inherited = buffers.iter().find_map(|(fault, _)| fault.get());
-                if let (None, Err(error)) = (inherited, &outcome) {
-                    self.unreported.get_or_insert_with(|| error.clone());
-                }
-                if let Some(error) = inherited.or(outcome.as_ref().err()) {
-                    for (fault, _) in buffers.iter().filter(|(_, written)| *written) {
-                        fault.get_or_init(|| error.clone());
-                    }
-                }
-            }
-            self.settled_count += 1;
-        }
-    }
+fn too_much_waiting() -> Error {
+    let message = format!(
+        "too much work is waiting for the GPU; expected fewer than {MOST_BACKLOG} commands, so await a read or \
+         sync() now and then"
+    );
+    Error::new(ErrorCode::TooLarge, message)
 }
 
 fn same_results(left: &[ScopeResult], right: &[ScopeResult]) -> bool {
     let within =
         |some: &[ScopeResult], all: &[ScopeResult]| some.iter().all(|one| all.iter().any(|other| one.ptr_eq(other)));
     within(left, right) && within(right, left)
-}
-
-fn first_failure(results: Vec<ScopeResult>) -> ScopeResult {
-    started(async {
-        for result in results {
-            result.await?;
-        }
-        Ok(())
-    })
 }

@@ -1,4 +1,4 @@
-//! Unrolls the WGSL loops that ask for it.
+//! Unrolls the WGSL loops that ask for it, and writes out integer constants.
 //!
 //! Limb arithmetic is only fast when every array index is a literal, and WGSL has no pragma for
 //! that. So a loop of exactly this form becomes one block for each value of its counter:
@@ -15,7 +15,7 @@ use std::iter::Peekable;
 const DIRECTIVE: &str = "// @unroll";
 
 /// Panics on a malformed loop, which the test that validates every shader would meet first.
-pub(super) fn unroll(source: &str, constants: &[(&str, u32)]) -> String {
+pub(super) fn unroll(source: &str) -> String {
     let Some((before, after)) = source.split_once(DIRECTIVE) else { return source.into() };
     let (header, after_header) = after.split_once('{').expect("a loop follows the directive");
     let (body, rest) = split_at_closing_brace(after_header);
@@ -24,15 +24,38 @@ pub(super) fn unroll(source: &str, constants: &[(&str, u32)]) -> String {
     let (declaration, start) = clauses[0].split_once('=').expect("a loop sets its counter");
     let (_, end) = clauses[1].split_once('<').expect("a loop has an upper bound");
     let counter = tokens(declaration).last().expect("a loop names its counter");
-    let [start, end] = [start, end].map(|bound| sum(&mut tokens(bound).peekable(), constants));
+    let [start, end] = [start, end].map(evaluate);
 
     let mut unrolled = before.to_owned();
     for value in start..end {
-        let literal = value.to_string();
-        let turn: String = pieces(body).map(|piece| if piece == counter { &literal } else { piece }).collect();
-        unrolled.extend(["{", &unroll(&turn, constants), "}"]);
+        let turn = substitute(body, &[(counter, value.to_string())]);
+        unrolled.extend(["{", &unroll(&turn), "}"]);
     }
-    unrolled + &unroll(rest, constants)
+    unrolled + &unroll(rest)
+}
+
+/// Writes out each constant that is an integer with no type, or is made from such constants before it.
+///
+/// That gives loops their bounds. Also, the naga in Deno 2.5 makes such a constant an i32, which then mixes
+/// with no u32.
+pub(super) fn inline_constants(source: &str) -> String {
+    let mut constants = Vec::new();
+    for definition in source.lines().filter_map(|line| line.strip_prefix("const ")?.strip_suffix(';')) {
+        let (name, expression) = definition.split_once(" = ").expect("a constant has a value");
+        let expression = substitute(expression, &constants);
+        if tokens(&expression).all(|token| "+-*/".contains(token) || token.parse::<u32>().is_ok()) {
+            constants.push((name, evaluate(&expression).to_string()));
+        }
+    }
+    substitute(source, &constants)
+}
+
+/// Replaces each name by its value, except where it is declared.
+fn substitute(text: &str, values: &[(&str, String)]) -> String {
+    pieces(text).fold(String::with_capacity(text.len()), |result, piece| {
+        let value = values.iter().find(|(name, _)| *name == piece).filter(|_| !result.ends_with("const "));
+        result + value.map_or(piece, |(_, value)| value)
+    })
 }
 
 fn split_at_closing_brace(text: &str) -> (&str, &str) {
@@ -60,28 +83,32 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
     pieces(text).filter(|piece| !piece.trim().is_empty())
 }
 
-fn sum<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>, constants: &[(&str, u32)]) -> i64 {
-    let mut value = product(tokens, constants);
+fn evaluate(expression: &str) -> i64 {
+    sum(&mut tokens(expression).peekable())
+}
+
+fn sum<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>) -> i64 {
+    let mut value = product(tokens);
     while let Some(operator) = tokens.next_if(|token| matches!(*token, "+" | "-")) {
-        let term = product(tokens, constants);
+        let term = product(tokens);
         value = if operator == "+" { value + term } else { value - term };
     }
     value
 }
 
-fn product<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>, constants: &[(&str, u32)]) -> i64 {
-    let mut value = operand(tokens, constants);
+fn product<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>) -> i64 {
+    let mut value = operand(tokens);
     while let Some(operator) = tokens.next_if(|token| matches!(*token, "*" | "/")) {
-        let factor = operand(tokens, constants);
+        let factor = operand(tokens);
         value = if operator == "*" { value * factor } else { value / factor };
     }
     value
 }
 
-fn operand<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>, constants: &[(&str, u32)]) -> i64 {
+fn operand<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>) -> i64 {
     let token = tokens.next().expect("a bound is complete");
     let argument = |tokens: &mut Peekable<_>| {
-        let value = sum(tokens, constants);
+        let value = sum(tokens);
         tokens.next(); // The comma or bracket that ends it.
         value
     };
@@ -92,10 +119,7 @@ fn operand<'a>(tokens: &mut Peekable<impl Iterator<Item = &'a str>>, constants: 
             let (left, right) = (argument(tokens), argument(tokens));
             if token == "min" { left.min(right) } else { left.max(right) }
         }
-        _ => match constants.iter().find(|(name, _)| *name == token) {
-            Some(&(_, value)) => value.into(),
-            None => token.parse().expect("a bound uses only integers and the shader's constants"),
-        },
+        _ => token.parse().expect("a bound uses only integers and the shader's constants"),
     }
 }
 
@@ -104,10 +128,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn inner_bounds_follow_the_outer_counter() {
-        let source = "a; // @unroll\nfor (var k = 1; k < 2 * (N - 1); k++) {// @unroll\n\
+    fn bounds_follow_constants_and_the_outer_counter() {
+        let source = "const M = 6;\nconst N = M / 2;\nconst U = 1u;\nU; N; // @unroll\nfor (var k = 1; k < 2 * (N - 1); k++) {// @unroll\n\
                       for (var i = max(0, k - N + 1); i < min(k, N) / 2 + 1; i++) {f(k,i,ik);}} b;";
-        let expected = "a; {{f(1,0,ik);}}{{f(2,0,ik);}{f(2,1,ik);}}{{f(3,1,ik);}} b;";
-        assert_eq!(unroll(source, &[("N", 3)]), expected);
+        let expected = "const M = 6;\nconst N = 6 / 2;\nconst U = 1u;\nU; 3; \
+                        {{f(1,0,ik);}}{{f(2,0,ik);}{f(2,1,ik);}}{{f(3,1,ik);}} b;";
+        assert_eq!(unroll(&inline_constants(source)), expected);
     }
 }

@@ -10,8 +10,11 @@ use crate::gpu::{ByteSource, Part};
 
 pub(super) const COEFFICIENT_BYTES: u64 = 44;
 const SCALAR_BYTES: u64 = 32;
-/// Their points and values are kept on the host, where wasm has little memory.
+/// Their values come back as numbers on the host, where wasm has little memory.
 const MOST_PUBLIC_SIGNALS: u32 = 1 << 20;
+/// Verification multiplies this many public signals by their points on the host, which takes about as
+/// long as one more MSM would. Any others go to the GPU.
+pub(super) const HOST_PUBLIC_SIGNALS: u32 = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Circuit {
@@ -25,8 +28,10 @@ pub(super) struct Circuit {
 /// Points are affine, little-endian and in Montgomery form.
 pub(super) struct Key<'a> {
     pub(super) circuit: Circuit,
-    /// α, β in G1, β in G2, γ in G2, δ in G1 and δ in G2; then the verifier's point for each public value.
+    /// α, β in G1, β in G2, γ in G2, δ in G1 and δ in G2; then the first of the verifier's points.
     pub(super) fixed_points: Vec<u8>,
+    /// Section 3: a point for the constant 1, and one for each public signal.
+    pub(super) verifier_points: Part<'a>,
     pub(super) coefficients: Part<'a>,
     /// A, B in G1, B in G2, C and H: sections 5 to 9.
     pub(super) bases: Vec<Part<'a>>,
@@ -57,15 +62,15 @@ impl<'a> Key<'a> {
 
         let (g1, g2) = (2 * base.0, 4 * base.0);
         let mut fixed_points = header.bytes(3 * (g1 + g2))?;
-        let verifier = container.section(3)?.items(public_signals + 1, g1)?;
+        let verifier_points = container.section(3)?.items(public_signals + 1, g1)?;
         ensure!(
             public_signals <= MOST_PUBLIC_SIGNALS,
             TooLarge,
             "zkey has {public_signals} public signals; expected at most {MOST_PUBLIC_SIGNALS}"
         );
         let start = fixed_points.len();
-        fixed_points.resize(start + verifier.byte_length() as usize, 0);
-        verifier.copy_to(0, &mut fixed_points[start..])?;
+        fixed_points.resize(start + g1 as usize * (1 + public_signals.min(HOST_PUBLIC_SIGNALS) as usize), 0);
+        verifier_points.copy_to(0, &mut fixed_points[start..])?;
 
         let mut coefficients = container.section(4)?;
         let count = coefficients.u32()?;
@@ -74,6 +79,7 @@ impl<'a> Key<'a> {
         Ok(Self {
             circuit: Circuit { family, signals, public_signals, rows },
             fixed_points,
+            verifier_points,
             coefficients: coefficients.items(count, COEFFICIENT_BYTES)?,
             bases: bases.collect::<Result<_>>()?,
         })

@@ -13,7 +13,7 @@ use num_bigint::BigUint;
 
 use self::constraints::Constraints;
 use self::container::malformed;
-use self::files::{Circuit, Key, Witness};
+use self::files::{Circuit, HOST_PUBLIC_SIGNALS, Key, Witness};
 use self::pairing::{FixedPoints, Sum};
 use crate::error::{Error, ErrorCode, Result, ensure};
 use crate::gpu::ByteSource;
@@ -23,7 +23,7 @@ use crate::{Bases, Context, CurveOptions, Field, FieldOptions, TaskOptions};
 /// snarkjs takes its roots of unity from this non-residue on both curves.
 const SNARKJS_GENERATOR: u32 = 5;
 /// The sums that leave the host most to do come first, so that it works while the GPU does.
-const ORDER_OF_SUMS: [Sum; 5] = [Sum::B2, Sum::A, Sum::B1, Sum::C, Sum::H];
+const ORDER_OF_SUMS: [Sum; 6] = [Sum::B2, Sum::A, Sum::B1, Sum::C, Sum::H, Sum::Public];
 
 /// A proof in plain affine coordinates, with zeros for infinity, and the statement that it proves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,7 +78,7 @@ pub struct Prover {
     field: Field,
     fixed_points: Arc<dyn FixedPoints>,
     constraints: Constraints,
-    /// One for each [`Sum`].
+    /// One for each [`Sum`], but the last only if the host lacks some of the verifier's points.
     bases: Vec<Bases>,
 }
 
@@ -95,23 +95,28 @@ impl Prover {
 
     pub(crate) async fn load_from(context: &Context, zkey: &dyn ByteSource, task: &TaskOptions) -> Result<Self> {
         let key = Key::parse(zkey)?;
-        let Circuit { family, signals, rows, .. } = key.circuit;
+        let Circuit { family, signals, public_signals, rows } = key.circuit;
         let fixed_points = (family.read_points)(&key.fixed_points)?.into();
         let field = snarkjs_field(context, family.name)?;
         constraints::coset(&field, rows)?;
-        let sizes: Vec<u64> = key.bases.iter().chain([&key.coefficients]).map(ByteSource::byte_length).collect();
-        field.gpu.check_room(&sizes)?;
+        let mut sections: Vec<_> = (5u32..).zip(key.bases).collect();
+        if public_signals > HOST_PUBLIC_SIGNALS {
+            sections.push((3, key.verifier_points));
+        }
+        let parts = sections.iter().map(|(_, points)| points).chain([&key.coefficients]);
+        field.gpu.check_room(&parts.map(ByteSource::byte_length).collect::<Vec<_>>())?;
         let curve = |group| context.curve(&format!("{}.{group}", family.name), &CurveOptions::new().montgomery(true));
         let (g1, g2) = (curve("g1")?, curve("g2")?);
 
         task.report("compile", 0.0);
         let uploads = async {
             let mut bases = Vec::new();
-            for ((number, points), curve) in (5u32..).zip(&key.bases).zip([&g1, &g1, &g2, &g1, &g1]) {
-                let share = f64::from(number - 5) / 6.0..f64::from(number - 4) / 6.0;
-                bases.push(
-                    curve.upload_from(points, &task.part(share)).await.map_err(|error| in_section(number, error))?,
-                );
+            // The coefficients take the last share of the progress.
+            let share = |index: usize| index as f64 / (sections.len() + 1) as f64;
+            for (index, (number, points)) in sections.iter().enumerate() {
+                let curve = if index == Sum::B2 as usize { &g2 } else { &g1 };
+                let uploaded = curve.upload_from(points, &task.part(share(index)..share(index + 1))).await;
+                bases.push(uploaded.map_err(|error| in_section(*number, error))?);
             }
             Ok((bases, Constraints::upload(&field, rows, signals, &key.coefficients).await?))
         };
@@ -132,16 +137,19 @@ impl Prover {
         let values = self.field.upload_from(&witness.values)?;
         let quotient = self.constraints.quotient_scalars(&values)?;
 
-        let msms = ORDER_OF_SUMS.map(|sum| {
-            let (scalars, first_scalar) = match sum {
-                Sum::A | Sum::B1 | Sum::B2 => (&values.chunks, 0),
-                Sum::C => (&values.chunks, self.circuit.public_signals + 1),
-                Sum::H => (&quotient.chunks, 0),
+        let sums = &ORDER_OF_SUMS[..if options.verify { self.bases.len() } else { Sum::Public as usize }];
+        let msm = |&sum: &Sum| {
+            let (first_base, scalars, first_scalar) = match sum {
+                Sum::A | Sum::B1 | Sum::B2 => (0, &values.chunks, 0),
+                Sum::C => (0, &values.chunks, self.circuit.public_signals + 1),
+                Sum::H => (0, &quotient.chunks, 0),
+                Sum::Public => (HOST_PUBLIC_SIGNALS + 1, &values.chunks, HOST_PUBLIC_SIGNALS + 1),
             };
-            Msm { bases: &self.bases[sum as usize], scalars, first_scalar }
-        });
+            Msm { bases: &self.bases[sum as usize], first_base, scalars, first_scalar }
+        };
+        let msms: Vec<Msm<'_>> = sums.iter().map(msm).collect();
         let mut assembly = self.fixed_points.blinded([self.random_scalar()?, self.random_scalar()?]);
-        run_all(&msms, &task.part(0.1..0.9), |index, terms| assembly.add(ORDER_OF_SUMS[index], terms)).await?;
+        run_all(&msms, &task.part(0.1..0.9), |index, terms| assembly.add(sums[index], terms)).await?;
 
         ensure!(
             !options.verify || assembly.verifies(&public_signals),

@@ -24,7 +24,7 @@ pub(super) static FAMILIES: [Family; 2] = [
     Family { name: "bls12_381", snarkjs_name: "bls12381", read_points: Points::<ark_bls12_381::Bls12_381>::read },
 ];
 
-/// A proof's five MSMs, in the order of their bases in a key.
+/// A proof's five MSMs, in the order of their bases in a key, and one for its verification.
 #[derive(Clone, Copy)]
 pub(super) enum Sum {
     A,
@@ -32,6 +32,8 @@ pub(super) enum Sum {
     B2,
     C,
     H,
+    /// The public signals whose points the host does not have.
+    Public,
 }
 
 pub(super) trait FixedPoints: Send + Sync {
@@ -69,7 +71,7 @@ struct Points<E: Groups> {
     beta: (E::G1Affine, E::G2Affine),
     gamma: E::G2Affine,
     delta: (E::G1Affine, E::G2Affine),
-    /// For the constant 1, and then for each public signal.
+    /// For the constant 1, and then for the first public signals.
     public: Vec<E::G1Affine>,
 }
 
@@ -101,7 +103,7 @@ fn next_point<C: SWCurveConfig>(bytes: &mut &[u8]) -> Result<Affine<C>> {
 
 impl<E: Groups> FixedPoints for Points<E> {
     fn blinded(&self, [r, s]: [BigUint; 2]) -> Box<dyn Assembly + '_> {
-        Box::new(Partial { key: self, r, s, a: Zero::zero(), b: Zero::zero(), c: Zero::zero() })
+        Box::new(Partial { key: self, r, s, a: Zero::zero(), b: Zero::zero(), c: Zero::zero(), public: Zero::zero() })
     }
 }
 
@@ -112,6 +114,7 @@ struct Partial<'a, E: Groups> {
     a: Projective<E::First>,
     b: Projective<E::Second>,
     c: Projective<E::First>,
+    public: Projective<E::First>,
 }
 
 impl<E: Groups> Assembly for Partial<'_, E> {
@@ -126,6 +129,7 @@ impl<E: Groups> Assembly for Partial<'_, E> {
             Sum::B1 => self.c += scaled(total(terms)? + beta.0, &self.r),
             Sum::B2 => self.b = total(terms)? + beta.1 + scaled(delta.1.into(), &self.s),
             Sum::C | Sum::H => self.c += total::<E::First>(terms)?,
+            Sum::Public => self.public = total(terms)?,
         }
         Ok(())
     }
@@ -137,6 +141,7 @@ impl<E: Groups> Assembly for Partial<'_, E> {
     /// Whether e(A, B) = e(α, β)·e(Σ signal·point, γ)·e(C, δ).
     fn verifies(&self, public_signals: &[BigUint]) -> bool {
         let Points { alpha, beta, gamma, delta, public } = self.key;
+        let public_signals = &public_signals[..public.len() - 1];
         let mut inputs = Projective::<E::First>::zero();
         for bit in (0..public_signals.iter().map(BigUint::bits).max().unwrap_or(0)).rev() {
             inputs.double_in_place();
@@ -146,7 +151,8 @@ impl<E: Groups> Assembly for Partial<'_, E> {
                 .filter(|(_, signal)| signal.bit(bit))
                 .fold(inputs, |sum, (point, _)| sum + point);
         }
-        let first = [(-self.a).into_affine(), *alpha, (inputs + public[0]).into_affine(), self.c.into_affine()];
+        let inputs = inputs + public[0] + self.public;
+        let first = [(-self.a).into_affine(), *alpha, inputs.into_affine(), self.c.into_affine()];
         let second = [self.b.into_affine(), beta.1, *gamma, delta.1];
         E::final_exponentiation(E::multi_miller_loop(first, second)).is_some_and(|product| product.is_zero())
     }

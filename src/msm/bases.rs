@@ -104,7 +104,7 @@ impl Bases {
 
     pub(super) async fn sum(&self, scalars: Chunks, task: &TaskOptions) -> Result<Vec<u8>> {
         let mut point = Vec::new();
-        run_all(&[Msm { bases: self, scalars: &scalars, first_scalar: 0 }], task, |_, terms| {
+        run_all(&[Msm { bases: self, first_base: 0, scalars: &scalars, first_scalar: 0 }], task, |_, terms| {
             point = self.curve.base.encode(&(self.curve.record.total)(terms)?);
             Ok(())
         })

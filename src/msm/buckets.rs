@@ -19,10 +19,11 @@ pub(super) static MERGE: Kernel = kernel!("msm/merge", "msm/slices", "curve/accu
 pub(super) static FOLD: Kernel = kernel!("msm/fold", "curve/accumulator", "curve/stored_addends");
 pub(super) static WEIGH: Kernel = kernel!("msm/weigh", "curve/accumulator", "curve/stored_addends");
 
-/// The first bases times the plain scalars from `first_scalar` to the end.
+/// The bases from `first_base` times the plain scalars from `first_scalar`, as far as both go.
 #[derive(Clone, Copy)]
 pub(crate) struct Msm<'a> {
     pub(crate) bases: &'a Bases,
+    pub(crate) first_base: u32,
     pub(crate) scalars: &'a Chunks,
     pub(crate) first_scalar: u32,
 }
@@ -95,14 +96,14 @@ fn plan_all<'a>(msms: &[Msm<'a>], spare_bytes: u64) -> Result<(Vec<Step<'a>>, Sc
 
 impl<'a> Msm<'a> {
     fn count(&self) -> u32 {
-        self.scalars.chunking.length - self.first_scalar
+        (self.scalars.chunking.length - self.first_scalar).min(self.bases.len() as u32 - self.first_base)
     }
 
     fn steps(&self, owner: usize, plan: Plan) -> Vec<Step<'a>> {
         let mut steps = Vec::new();
         let mut start = 0;
         while start < self.count() {
-            let (bases, bases_left) = self.bases.chunks.locate(start);
+            let (bases, bases_left) = self.bases.chunks.locate(self.first_base + start);
             let (scalars, scalars_left) = self.scalars.locate(self.first_scalar + start);
             let points = plan.points.min(bases_left).min(scalars_left);
             steps.extend((0..plan.all_windows).step_by(plan.windows as usize).map(|first_window| {
@@ -116,6 +117,21 @@ impl<'a> Msm<'a> {
 }
 
 impl Curve {
+    /// Queues the exclusive prefix sum of the first words of `values`. `tile_totals` has a word for each workgroup.
+    pub(super) fn prefix_sum(&self, values: &Buffer, count: u32, per_thread: u32, tile_totals: &Buffer) {
+        let (gpu, program) = (&self.base.gpu, self.program());
+        let workgroup_size = gpu.limits().workgroup_size();
+        for is_scanning in [false, true] {
+            gpu.dispatch(&program, &SCAN)
+                .set("count", count)
+                .set("per_thread", per_thread)
+                .set("is_scanning", is_scanning)
+                .bind("values", values)
+                .bind("tile_totals", tile_totals)
+                .groups(count.div_ceil(workgroup_size * per_thread), 1000 * u64::from(workgroup_size));
+        }
+    }
+
     pub(super) fn room(&self, spare_bytes: u64) -> Room {
         let gpu = &self.base.gpu;
         Room {
@@ -174,19 +190,9 @@ impl Step<'_> {
                 .bind("entries", entries)
                 .groups(plan.windows * plan.points.div_ceil(workgroup_size), 300 * u64::from(workgroup_size));
         };
-        let scan = |is_scanning: bool| {
-            gpu.dispatch(&program, &SCAN)
-                .set("count", plan.buckets())
-                .set("per_thread", COUNTS_PER_THREAD)
-                .set("is_scanning", is_scanning)
-                .bind("values", cursors)
-                .bind("tile_totals", tile_totals)
-                .groups(plan.scan_tiles(workgroup_size), 1000 * u64::from(workgroup_size));
-        };
         gpu.clear(cursors, 4 * u64::from(plan.buckets()));
         sort(false);
-        scan(false);
-        scan(true);
+        self.curve.prefix_sum(cursors, plan.buckets(), COUNTS_PER_THREAD, tile_totals);
         sort(true);
     }
 

@@ -104,7 +104,7 @@ impl Plan {
             .take_while(move |&stride| stride <= most_heads)
     }
 
-    pub(super) fn scan_tiles(&self, workgroup_size: u32) -> u32 {
+    fn scan_tiles(&self, workgroup_size: u32) -> u32 {
         self.buckets().div_ceil(workgroup_size * COUNTS_PER_THREAD)
     }
 

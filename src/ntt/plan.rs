@@ -7,6 +7,9 @@ use crate::gpu::Limits;
 /// The bytes that neighbouring lines should cover together: one sector of a GPU's memory.
 const SECTOR_BYTES: u64 = 32;
 
+/// A smaller binding cannot hold the twiddles of a radix-16 pass.
+const LEAST_RADIX_16_BINDING_BYTES: u64 = 4096;
+
 /// The butterfly kernel that runs the passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Butterflies {
@@ -33,14 +36,17 @@ impl Engine {
             let most = limits.max_compute_workgroup_storage_size / bytes_per_thread;
             1 << most.min(limits.workgroup_size().into()).ilog2()
         };
-        if prime.is_goldilocks() && log_rows >= 4 {
+        if prime.is_goldilocks() && log_rows >= 4 && limits.binding_bytes() >= LEAST_RADIX_16_BINDING_BYTES {
             let threads: u32 = fitted(17 * 4);
             let butterflies = Butterflies::Radix16;
             return Self { butterflies, threads, log_tile: threads.ilog2() + 4, twiddle_bytes: 16, max_log_radix: 8 };
         }
         let threads: u32 = fitted(2 * 4 * u64::from(prime.limbs));
         let log_tile = threads.ilog2() + 1;
-        let max_log_radix = log_tile - (SECTOR_BYTES / prime.byte_length()).max(1).ilog2();
+        // A pass of radix r over n rows has at most 2.2·√(n·r) + 1.5·r twiddles. They fit a binding that holds
+        // n elements if r ≤ n/8, or if r = 2 and n ≥ 10.
+        let fitting_radix = (limits.binding_bytes() / prime.byte_length() / 8).max(2);
+        let max_log_radix = (log_tile - (SECTOR_BYTES / prime.byte_length()).max(1).ilog2()).min(fitting_radix.ilog2());
         Self { butterflies: Butterflies::Radix2, threads, log_tile, twiddle_bytes: prime.byte_length(), max_log_radix }
     }
 
@@ -74,7 +80,7 @@ pub(super) struct Shape {
     pub(super) log_direct_twiddles: u32,
 }
 
-/// A table of 2^log_rows × 2^log_columns twiddles, by its place in the transform's one buffer.
+/// A table of 2^log_rows × 2^log_columns twiddles, by its place in its pass's buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Table {
     pub(super) start: u32,
@@ -101,10 +107,19 @@ pub(super) struct Pass {
     pub(super) log_radix: u32,
     pub(super) log_done: u32,
     pub(super) rounds: Vec<Round>,
-    /// For radix-2 butterflies: the first half of the powers of the radix's root of unity.
+    /// For radix-2 butterflies of several levels: the first half of the powers of the radix's root of unity.
     pub(super) roots: Option<Table>,
     /// For the last pass of an inverse transform on a coset: the part of s^−row that no twiddle can carry.
     pub(super) result_factors: Option<Table>,
+    twiddle_count: u32,
+}
+
+impl Pass {
+    fn table(&mut self, log_rows: u32, log_columns: u32) -> Table {
+        let table = Table { start: self.twiddle_count, log_rows, log_columns };
+        self.twiddle_count += table.len();
+        table
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -112,25 +127,28 @@ pub(super) struct Plan {
     pub(super) engine: Engine,
     pub(super) shape: Shape,
     pub(super) passes: Vec<Pass>,
-    pub(super) twiddle_count: u32,
 }
 
 impl Plan {
     pub(super) fn new(engine: Engine, shape: Shape) -> Self {
-        let mut plan = Self { engine, shape, passes: Vec::new(), twiddle_count: 0 };
+        let mut plan = Self { engine, shape, passes: Vec::new() };
         let mut log_done = shape.log_blowup;
         for log_radix in engine.log_radices(shape.log_rows) {
-            let (rounds, roots) = match engine.butterflies {
+            let mut pass =
+                Pass { log_radix, log_done, rounds: Vec::new(), roots: None, result_factors: None, twiddle_count: 0 };
+            match engine.butterflies {
                 Butterflies::Radix2 => {
-                    (vec![plan.round(log_radix, log_done)], Some(plan.table(log_radix.saturating_sub(1), 0)))
+                    plan.add_round(&mut pass, log_radix, log_done);
+                    pass.roots = (log_radix > 1).then(|| pass.table(log_radix - 1, 0));
                 }
                 Butterflies::Radix16 => {
-                    (vec![plan.round(log_radix - 4, log_done), plan.round(4, log_done + log_radix - 4)], None)
+                    plan.add_round(&mut pass, log_radix - 4, log_done);
+                    plan.add_round(&mut pass, 4, log_done + log_radix - 4);
                 }
-            };
-            let last_round = rounds.last().filter(|round| shape.inverse && shape.coset && plan.is_last(round));
-            let result_factors = last_round.map(|round| plan.table(round.log_radix, 0));
-            plan.passes.push(Pass { log_radix, log_done, rounds, roots, result_factors });
+            }
+            let last_round = pass.rounds.last().filter(|round| shape.inverse && shape.coset && plan.is_last(round));
+            pass.result_factors = last_round.map(|round| round.log_radix).map(|log_radix| pass.table(log_radix, 0));
+            plan.passes.push(pass);
             log_done += log_radix;
         }
         plan
@@ -144,27 +162,22 @@ impl Plan {
         round.log_done + round.log_radix == self.log_output_rows()
     }
 
-    pub(super) fn twiddle_bytes(&self) -> u64 {
-        u64::from(self.twiddle_count.max(1)) * self.engine.twiddle_bytes
+    /// The size of each pass's buffer of twiddles.
+    pub(super) fn twiddle_sizes(&self) -> impl Iterator<Item = u64> {
+        self.passes.iter().map(|pass| u64::from(pass.twiddle_count.max(1)) * self.engine.twiddle_bytes)
     }
 
-    fn round(&mut self, log_radix: u32, log_done: u32) -> Round {
+    fn add_round(&self, pass: &mut Pass, log_radix: u32, log_done: u32) {
         let mut round = Round { log_radix, log_done, factors: Vec::new() };
         let Shape { inverse, coset, log_direct_twiddles, .. } = self.shape;
         // An inverse transform's last twiddles also carry 1/n.
         let is_needed = log_radix > 0 && (log_done > 0 || if inverse { self.is_last(&round) } else { coset });
         if is_needed && (log_radix + log_done <= log_direct_twiddles || log_done < 2) {
-            round.factors = vec![self.table(log_radix, log_done)];
+            round.factors = vec![pass.table(log_radix, log_done)];
         } else if is_needed {
-            round.factors = vec![self.table(log_radix, log_done.div_ceil(2)), self.table(log_radix, log_done / 2)];
+            round.factors = vec![pass.table(log_radix, log_done.div_ceil(2)), pass.table(log_radix, log_done / 2)];
         }
-        round
-    }
-
-    fn table(&mut self, log_rows: u32, log_columns: u32) -> Table {
-        let table = Table { start: self.twiddle_count, log_rows, log_columns };
-        self.twiddle_count += table.len();
-        table
+        pass.rounds.push(round);
     }
 }
 
@@ -195,8 +208,8 @@ mod tests {
         for limits in [Limits::baseline(), smallest_limits()] {
             for plan in ["goldilocks", "bn254.fr", "bls12_381.fp"].iter().flat_map(|name| plans(name, limits, 0..=28)) {
                 let mut log_done = plan.shape.log_blowup;
-                let mut tables = Vec::new();
                 for pass in &plan.passes {
+                    let mut tables = Vec::new();
                     assert!(pass.log_done == log_done && pass.log_radix <= plan.engine.log_tile, "{plan:?}");
                     for round in &pass.rounds {
                         assert_eq!(round.log_done, log_done, "{plan:?}");
@@ -206,13 +219,13 @@ mod tests {
                         tables.extend(&round.factors);
                     }
                     tables.extend(pass.roots.iter().chain(&pass.result_factors));
+                    let end = tables.iter().fold(0, |start, table: &&Table| {
+                        assert_eq!(table.start, start, "{plan:?}");
+                        start + table.len()
+                    });
+                    assert_eq!(end, pass.twiddle_count);
                 }
                 assert_eq!(log_done, plan.log_output_rows(), "{plan:?}");
-                let end = tables.iter().fold(0, |start, table: &&Table| {
-                    assert_eq!(table.start, start, "{plan:?}");
-                    start + table.len()
-                });
-                assert_eq!(end, plan.twiddle_count);
             }
         }
     }
@@ -222,7 +235,31 @@ mod tests {
         for (name, log_sizes, element_bytes) in [("goldilocks", 22..=24, 8u64), ("bn254.fr", 22..=22, 32)] {
             for plan in plans(name, Limits::baseline(), log_sizes) {
                 assert!(plan.passes.len() <= 3, "{plan:?}");
-                assert!(plan.twiddle_bytes() <= (element_bytes << plan.log_output_rows()) / 16, "{plan:?}");
+                assert!(
+                    plan.twiddle_sizes().sum::<u64>() <= (element_bytes << plan.log_output_rows()) / 16,
+                    "{plan:?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn twiddles_fit_any_binding_that_their_column_fits() {
+        let named = ["goldilocks", "bn254.fr", "bls12_381.fp"].map(|name| modulus_named(name).unwrap());
+        let others = [0x7800_0001u128, (1 << 89) - 1].map(Into::into);
+        for prime in named.into_iter().chain(others).map(|modulus| Prime::new(modulus).unwrap()) {
+            for binding in (512..9000).step_by(16).chain((14..=20).map(|log| 1 << log)) {
+                let limits = Limits { max_storage_buffer_binding_size: binding, ..Limits::baseline() };
+                let log_most = (binding / prime.byte_length()).ilog2();
+                let shapes = (0..=log_most).flat_map(|log_rows| [(log_rows, 0), (log_rows, log_most - log_rows)]);
+                for (log_rows, log_blowup) in shapes {
+                    let engine = Engine::new(&prime, log_rows, &limits);
+                    let log_direct_twiddles = (binding / 16 / engine.twiddle_bytes).max(1).ilog2();
+                    let shape =
+                        Shape { log_rows, log_blowup, inverse: log_blowup == 0, coset: true, log_direct_twiddles };
+                    let plan = Plan::new(engine, shape);
+                    assert!(plan.twiddle_sizes().all(|size| size <= binding), "{binding}: {plan:?}");
+                }
             }
         }
     }

@@ -33,8 +33,9 @@ impl Engine {
         let (gpu, butterflies) = (&field.gpu, self.butterflies);
         gpu.program(&format!("{} {butterflies:?}", field.prime.name), || {
             let prime = field.prime.clone();
+            let radix = if butterflies == Butterflies::Radix2 { 2 } else { 16 };
             Candidates {
-                subject: format!("transforms in the field {}", prime.name),
+                subject: format!("radix-{radix} transforms in the field {}", prime.name),
                 kernels: self.kernels().into(),
                 preludes: self.preludes(&prime, gpu.limits().workgroup_size(), gpu.info().software),
                 test: Box::new(move |gpu| {
@@ -76,12 +77,12 @@ impl Stage {
         format!("{} {root:x} {:x} {:?}", self.field.prime.name, self.shift, self.plan.shape)
     }
 
-    /// Queues the making of every table of the plan.
-    pub(super) fn make_twiddles(&self, twiddles: &Buffer) {
+    /// Queues the making of every table of the plan, in one buffer for each pass.
+    pub(super) fn make_twiddles(&self, buffers: &[Buffer]) {
         let Self { field, plan, .. } = self;
         let prime = &field.prime;
         let program = plan.engine.program(field);
-        let fill = |table: Table, series: Series| {
+        let fill = |twiddles: &Buffer, table: Table, series: Series| {
             field
                 .gpu
                 .dispatch(&program, &POWERS)
@@ -105,7 +106,7 @@ impl Stage {
         let (shift, unshift) =
             if inverse { (one.clone(), prime.inverse(&self.shift)) } else { (self.shift.clone(), one) };
 
-        for pass in &plan.passes {
+        for (pass, twiddles) in plan.passes.iter().zip(buffers) {
             for round in &pass.rounds {
                 let log_order = round.log_done + round.log_radix;
                 let mut series = Series::rows(prime.pow(&shift, 1u32 << (log_rows - log_order)));
@@ -118,15 +119,15 @@ impl Stage {
                     // The next table goes on from where this one's columns end.
                     let onward = |base| prime.pow(base, 1u32 << table.log_columns);
                     let (column_base, cross_base) = (onward(&series.column_base), onward(&series.cross_base));
-                    fill(table, series);
+                    fill(twiddles, table, series);
                     series = Series { column_base, cross_base, ..Series::rows(1u32.into()) };
                 }
             }
             if let Some(table) = pass.roots {
-                fill(table, Series::rows(root(pass.log_radix)));
+                fill(twiddles, table, Series::rows(root(pass.log_radix)));
             }
             if let Some(table) = pass.result_factors {
-                fill(table, Series::rows(prime.pow(&unshift, 1u32 << (log_rows - table.log_rows))));
+                fill(twiddles, table, Series::rows(prime.pow(&unshift, 1u32 << (log_rows - table.log_rows))));
             }
         }
     }
@@ -138,6 +139,10 @@ impl Stage {
         let log_rows = plan.log_output_rows();
         let (is_first, is_last) = (pass.log_done == log_blowup, pass.log_done + pass.log_radix == log_rows);
         let lines = columns << (log_rows - pass.log_radix);
+        let roots = match plan.engine.butterflies {
+            Butterflies::Radix2 => pass.roots.map_or(NO_TABLE, |table| table.start),
+            Butterflies::Radix16 => self.power_that_is_a_shift(),
+        };
         let multiplications = u64::from(pass.log_radix / 2 + 3) << plan.engine.log_tile;
         field
             .gpu
@@ -150,7 +155,7 @@ impl Stage {
             .set("log_repeat", if is_first { log_blowup } else { 0 })
             .set("input_reversed", is_first && self.input_order == Order::BitReversed)
             .set("output_reversed", is_last && self.output_order == Order::BitReversed)
-            .set("roots", pass.roots.map_or_else(|| self.power_that_is_a_shift(), |table| table.start))
+            .set("roots", roots)
             .set("result_factors", pass.result_factors.map_or(NO_TABLE, |table| table.start))
             .set_words("first_round", &round_words(pass.rounds.first()))
             .set_words("second_round", &round_words(pass.rounds.get(1)))

@@ -116,7 +116,7 @@ impl Transform {
 
     /// All the buffers that [`Transform::run`] may need.
     pub(crate) fn sizes(&self, overwrite: bool) -> Vec<u64> {
-        self.stages.iter().map(|stage| stage.plan.twiddle_bytes()).chain(self.buffer_sizes(overwrite)).collect()
+        self.stages.iter().flat_map(|stage| stage.plan.twiddle_sizes()).chain(self.buffer_sizes(overwrite)).collect()
     }
 
     /// Transforms a vector's data where it lies, unless a read still needs it.
@@ -129,15 +129,15 @@ impl Transform {
     pub(crate) fn run(&self, input: &Chunks, overwrite: bool) -> Result<Chunks> {
         let gpu = &self.field.gpu;
         let keys: Vec<String> = self.stages.iter().map(Stage::twiddle_key).collect();
-        let cached: Vec<Option<Buffer>> = keys.iter().map(|key| gpu.cached_table(key)).collect();
+        let cached: Vec<Option<Vec<Buffer>>> = keys.iter().map(|key| gpu.cached_table(key)).collect();
         let missing = self.stages.iter().zip(&cached).filter(|(_, table)| table.is_none());
-        let sizes = missing.map(|(stage, _)| stage.plan.twiddle_bytes()).chain(self.buffer_sizes(overwrite));
+        let sizes = missing.flat_map(|(stage, _)| stage.plan.twiddle_sizes()).chain(self.buffer_sizes(overwrite));
         let mut buffers = gpu.allocate(&sizes.collect::<Vec<_>>())?;
 
         let mut twiddles = Vec::new();
         for ((stage, key), table) in self.stages.iter().zip(keys).zip(cached) {
-            twiddles.push(table.unwrap_or_else(|| {
-                let table = buffers.remove(0);
+            twiddles.extend(table.unwrap_or_else(|| {
+                let table: Vec<Buffer> = buffers.drain(..stage.plan.passes.len()).collect();
                 stage.make_twiddles(&table);
                 gpu.cache_table(key, table.clone());
                 table
@@ -174,13 +174,10 @@ impl Transform {
     /// Queues every pass, which write to the two buffers of `pair` by turns. Gives the last one written.
     fn run_passes<'a>(&self, columns: u32, twiddles: &[Buffer], input: &'a Buffer, pair: &'a [Buffer]) -> &'a Buffer {
         let mut current = input;
-        let mut turn = 0;
-        for (stage, twiddles) in self.stages.iter().zip(twiddles) {
-            for pass in &stage.plan.passes {
-                stage.run_pass(pass, columns, twiddles, current, &pair[turn]);
-                current = &pair[turn];
-                turn ^= 1;
-            }
+        let passes = self.stages.iter().flat_map(|stage| stage.plan.passes.iter().map(move |pass| (stage, pass)));
+        for (((stage, pass), twiddles), output) in passes.zip(twiddles).zip(pair[..2].iter().cycle()) {
+            stage.run_pass(pass, columns, twiddles, current, output);
+            current = output;
         }
         current
     }

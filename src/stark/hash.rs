@@ -1,23 +1,34 @@
 //! The hashes: their WGSL, their constants and their self-test.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use futures_util::FutureExt;
+use futures_util::future::{try_join, try_join_all};
 use num_bigint::BigUint;
 
-use super::tree::{KERNELS, Tree};
+use super::tree::{KERNELS, Tree, opening_bytes};
 use crate::error::Result;
 use crate::field::{Field, FieldOptions, Prime, field_preludes};
-use crate::gpu::{Candidates, Limits, Prelude, Trusted, wgsl};
+use crate::gpu::{Candidates, Gpu, Limits, Prelude, Trusted, wgsl};
 
 const FULL_ROUNDS: u32 = 8;
 const PARTIAL_ROUNDS: u32 = 22;
 const WIDTH: u32 = 8;
 
-/// One thread hashes a row. These bound its time, and keep its loops below 65,535 turns in all, where
-/// Mesa's software driver silently ends them.
-const MOST_BLOCKS_IN_A_PASS: u64 = 512;
-pub(super) const MOST_BLAKE3_COLUMNS_IN_SOFTWARE: usize = 1 << 18;
+/// One thread hashes a row, in passes of this many columns; the last takes up to twice as many. That bounds
+/// its time, and keeps its loops below 65,535 turns in all, where Mesa's software driver silently ends them.
+const MOST_COLUMNS_IN_A_PASS: u64 = 2048;
+const BLAKE3_CHUNK_COLUMNS: u32 = 128;
+
+/// The self-test's matrices: rows, columns, whether they are in Montgomery form, and the first word of
+/// the root with Poseidon2 and with BLAKE3. Rows end in the middle of a block, and of BLAKE3's first,
+/// second and third chunks.
+const KNOWN_ROOTS: [(u32, u32, bool, [u64; 2]); 3] = [
+    (4, 13, false, [0x2f55_4ebb_c5da_fdc1, 0x57dc_9f03_495d_028d]),
+    (1, 129, false, [0xe60e_3b86_d890_1fe9, 0x0e4a_41fa_fb7c_8ddc]),
+    (4, 259, true, [0x65b1_952e_1254_c646, 0xdbfc_c58b_9fc0_0b1b]),
+];
 
 /// What hashes a tree's rows and nodes, as Plonky3 0.8 does it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,13 +57,24 @@ impl Hash {
 
     /// The columns of each pass over a row. Passes shrink with the binding size, so that the self-test has several.
     pub(super) fn passes(self, columns: u32, limits: &Limits) -> impl Iterator<Item = Range<u32>> {
+        let blocks = (limits.binding_bytes() / 2048).clamp(1, MOST_COLUMNS_IN_A_PASS / 4) as u32;
         let length = match self {
-            Self::Poseidon2 => 4 * (limits.binding_bytes() / 2048).clamp(1, MOST_BLOCKS_IN_A_PASS) as u32,
-            Self::Blake3 => columns,
+            Self::Poseidon2 => 4 * blocks,
+            Self::Blake3 => (4 * blocks).next_multiple_of(BLAKE3_CHUNK_COLUMNS),
         };
         let count = (columns / length).max(1);
         // The last also takes what is left over, which alone could be less than a block.
         (1..=count).map(move |pass| (pass - 1) * length..if pass < count { pass * length } else { columns })
+    }
+
+    /// The digests that hold a row's state between passes.
+    pub(super) fn state_digests(self, columns: u32, limits: &Limits) -> u32 {
+        match self {
+            // Its state fits the row's leaf.
+            Self::Poseidon2 => 0,
+            Self::Blake3 if self.passes(columns, limits).nth(1).is_none() => 0,
+            Self::Blake3 => (columns / BLAKE3_CHUNK_COLUMNS).ilog2() + 1,
+        }
     }
 
     pub(super) fn program(self, field: &Field) -> Trusted {
@@ -62,32 +84,34 @@ impl Hash {
                 subject: format!("the hash {self:?}"),
                 kernels: KERNELS.into(),
                 preludes: vec![self.prelude(&prime, field.gpu.limits().workgroup_size())],
-                test: Box::new(move |gpu| {
-                    self.commits_known_matrix(Field::new(gpu, prime.clone(), &FieldOptions::new().montgomery(true)))
-                        .boxed()
-                }),
+                test: Box::new(move |gpu| self.commits_known_matrices(gpu, prime.clone()).boxed()),
             }
         })
     }
 
-    /// The self-test. Its rows end in the middle of a block, and of BLAKE3's third chunk.
-    async fn commits_known_matrix(self, field: Result<Field>) -> Result<bool> {
-        const COLUMNS: usize = 259;
-        // The first word of Plonky3's root for this matrix.
-        let expected: u64 = match self {
-            Self::Poseidon2 => 0x65b1_952e_1254_c646,
-            Self::Blake3 => 0xdbfc_c58b_9fc0_0b1b,
-        };
-        let field = field?;
+    /// The self-test, on every known matrix whose rows a binding has room for.
+    async fn commits_known_matrices(self, gpu: Gpu, prime: Arc<Prime>) -> Result<bool> {
+        let fitting =
+            KNOWN_ROOTS.into_iter().filter(|known| opening_bytes(known.0, known.1) <= gpu.limits().binding_bytes());
+        let checks = fitting.map(async |(rows, columns, montgomery, roots)| {
+            let field = Field::new(gpu.clone(), prime.clone(), &FieldOptions::new().montgomery(montgomery))?;
+            self.has_root(&field, rows as usize, columns as usize, roots[self as usize]).await
+        });
+        Ok(try_join_all(checks).await?.into_iter().all(|is_right| is_right))
+    }
+
+    async fn has_root(self, field: &Field, rows: usize, columns: usize, expected: u64) -> Result<bool> {
         let stored: Vec<u64> =
-            (0..4 * COLUMNS as u64).map(|index| !index.wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
-        let tree = Tree::build(field.upload(&stored)?, COLUMNS as u32, self).await?;
-        let mut nodes = [[0; 32]; 8];
-        tree.nodes.clone().read(&field.gpu, nodes.as_flattened_mut()).await?;
-        let opening = tree.open(&[2]).await?.remove(0);
-        let is_row =
-            field.decode(&stored[2 * COLUMNS..][..COLUMNS])?.into_iter().eq(opening.row.into_iter().map(BigUint::from));
-        Ok(tree.root().starts_with(&expected.to_le_bytes()) && is_row && opening.siblings == [nodes[7], nodes[2]])
+            (0..(rows * columns) as u64).map(|index| !index.wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
+        let tree = Tree::build(field.upload(&stored)?, columns as u32, self).await?;
+        let (mut nodes, index) = (vec![[0; 32]; 2 * rows], rows / 2);
+        let reading = tree.nodes.clone().read(&field.gpu, nodes.as_flattened_mut());
+        let opening = try_join(reading, tree.open(&[index])).await?.1.remove(0);
+        let row = field.decode(&stored[index * columns..][..columns])?;
+        let siblings = (0..rows.ilog2()).map(|level| nodes[((rows + index) >> level) ^ 1]);
+        Ok(tree.root().starts_with(&expected.to_le_bytes())
+            && row.into_iter().eq(opening.row.into_iter().map(BigUint::from))
+            && siblings.eq(opening.siblings))
     }
 }
 

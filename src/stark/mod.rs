@@ -7,7 +7,6 @@ pub(crate) mod tree;
 use num_bigint::BigUint;
 
 pub use self::hash::Hash;
-use self::hash::MOST_BLAKE3_COLUMNS_IN_SOFTWARE;
 pub use self::tree::{Opening, Tree};
 use crate::error::{Result, ensure};
 use crate::gpu::ByteSource;
@@ -48,17 +47,12 @@ impl CommitOptions {
     /// The extension of so many elements, unless it or its tree would be refused beside this upload.
     fn extension(&self, field: &Field, length: u64, upload: &[u64]) -> Result<Transform> {
         ensure!(field.prime.is_goldilocks(), InvalidInput, "the field is {}; expected goldilocks", field.prime.name);
-        ensure!(
-            self.columns <= MOST_BLAKE3_COLUMNS_IN_SOFTWARE || self.hash != Hash::Blake3 || !field.gpu.info().software,
-            TooLarge,
-            "columns is {}; expected at most {MOST_BLAKE3_COLUMNS_IN_SOFTWARE} for BLAKE3 on a software adapter",
-            self.columns
-        );
         let options =
             NttOptions::new().columns(self.columns).shift(self.shift.clone()).output_order(Order::BitReversed);
         let extension = Transform::new(field, length, Kind::Extend { log_blowup: self.log_blowup }, &options)?.frugal();
         let extended = field.chunking(length << self.log_blowup)?;
-        let (_, tree_sizes) = tree::layout(field, extended.length / self.columns as u32, self.columns as u32)?;
+        let (_, tree_sizes) =
+            tree::layout(field, extended.length / self.columns as u32, self.columns as u32, self.hash)?;
         field.gpu.check_room(&[upload, &extension.sizes(false)].concat())?;
         field.gpu.check_room(&[extended.sizes(), tree_sizes].concat())?;
         Ok(extension)

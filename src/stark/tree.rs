@@ -36,8 +36,9 @@ pub struct Opening {
     pub siblings: Vec<[u8; 32]>,
 }
 
-/// How a tree's nodes are split, and the buffers that building it takes: the nodes', and one row's.
-pub(super) fn layout(field: &Field, rows: u32, columns: u32) -> Result<(Chunking, Vec<u64>)> {
+/// How a tree's nodes are split, and the buffers that building it takes: the nodes', one row's, and one for
+/// the hash's states between passes.
+pub(super) fn layout(field: &Field, rows: u32, columns: u32, hash: Hash) -> Result<(Chunking, Vec<u64>)> {
     let limits = field.gpu.limits();
     let opening_bytes = opening_bytes(rows, columns);
     ensure!(
@@ -49,10 +50,13 @@ pub(super) fn layout(field: &Field, rows: u32, columns: u32) -> Result<(Chunking
     // A power of two, so that a chunk's nodes all have their parents in one chunk.
     let whole = Chunking::new(2 * u64::from(rows), DIGEST_BYTES, limits)?;
     let chunking = Chunking { per_chunk: 1 << whole.per_chunk.ilog2(), ..whole };
-    Ok((chunking, [chunking.sizes(), vec![8 * u64::from(columns)]].concat()))
+    let row_bytes = 8 * u64::from(columns);
+    let rows_at_once = u64::from(rows).min(limits.binding_bytes() / row_bytes);
+    let states_bytes = rows_at_once * u64::from(hash.state_digests(columns, limits)) * DIGEST_BYTES;
+    Ok((chunking, [chunking.sizes(), vec![row_bytes, states_bytes.max(DIGEST_BYTES)]].concat()))
 }
 
-fn opening_bytes(rows: u32, columns: u32) -> u64 {
+pub(super) fn opening_bytes(rows: u32, columns: u32) -> u64 {
     8 * u64::from(columns) + DIGEST_BYTES * u64::from(rows.ilog2())
 }
 
@@ -60,11 +64,11 @@ impl Tree {
     /// Takes a matrix whose count of rows is a power of two.
     pub(super) async fn build(evaluations: Vector, columns: u32, hash: Hash) -> Result<Self> {
         let gpu = evaluations.field.gpu.clone();
-        let (chunking, sizes) = layout(&evaluations.field, evaluations.len() as u32 / columns, columns)?;
+        let (chunking, sizes) = layout(&evaluations.field, evaluations.len() as u32 / columns, columns, hash)?;
         let mut buffers = gpu.allocate(&sizes)?;
-        let spare_row = buffers.remove(sizes.len() - 1);
+        let scratch = buffers.split_off(sizes.len() - 2);
         let mut tree = Self { evaluations, columns, hash, nodes: Chunks { chunking, buffers }, root: [0; 32] };
-        tree.hash_leaves(&spare_row);
+        tree.hash_leaves(&scratch[0], &scratch[1]);
         tree.hash_nodes();
         tree.root.copy_from_slice(bytemuck::cast_slice(&gpu.read_words(&tree.nodes.buffers[0], 16).await?[8..]));
         Ok(tree)
@@ -131,7 +135,7 @@ impl Tree {
     }
 
     /// A row that starts in one chunk of the matrix and ends in the next is put together in `spare_row`.
-    fn hash_leaves(&self, spare_row: &Buffer) {
+    fn hash_leaves(&self, spare_row: &Buffer, states: &Buffer) {
         let Self { evaluations: Vector { field, chunks: matrix }, columns, .. } = self;
         let (gpu, program) = (&field.gpu, self.hash.program(field));
         let mut row = 0;
@@ -155,8 +159,10 @@ impl Tree {
                     .set("first_value", values.1)
                     .set("first_digest", digests.1)
                     .set("is_montgomery", field.montgomery)
+                    .set("state_digests", self.hash.state_digests(*columns, gpu.limits()))
                     .bind("matrix", values.0)
                     .bind("digests", digests.0)
+                    .bind("states", states)
                     .threads(count, pass.len().div_ceil(4) as u64 * HASH_WORK);
             }
             row += count;

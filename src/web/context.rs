@@ -7,8 +7,8 @@ use super::field::RawField;
 use super::{completion, natural, promise, residue};
 use crate::error::Result;
 use crate::field::modulus_named;
-use crate::gpu::Device;
-use crate::{Context, ContextOptions, CurveOptions, Endian, FieldOptions, PowerPreference};
+use crate::gpu::{Device, is_software};
+use crate::{Context, ContextOptions, CurveOptions, Diagnostic, Endian, FieldOptions, PowerPreference};
 
 /// A device that has no context yet, so that its limits can still be lowered.
 #[wasm_bindgen]
@@ -18,13 +18,18 @@ pub struct RawDevice(Device);
 impl RawDevice {
     /// Opens the adapter that the host module offers during this call.
     #[wasm_bindgen(unchecked_return_type = "Promise<RawDevice>")]
-    pub fn open(vendor: String, software: bool) -> Promise {
+    pub fn open() -> Promise {
         let opening = Device::open(PowerPreference::default());
-        promise(async move {
-            let mut device = opening.await?;
-            (device.info.vendor, device.info.software) = (vendor, software);
-            Ok(Self(device))
-        })
+        promise(async move { opening.await.map(Self) })
+    }
+
+    #[wasm_bindgen(js_name = isSoftware)]
+    pub fn is_software(#[wasm_bindgen(unchecked_param_type = "GPUAdapter")] adapter: &JsValue) -> bool {
+        is_software(adapter)
+    }
+
+    pub fn vendor(&self) -> String {
+        self.0.info.vendor.clone()
     }
 
     #[wasm_bindgen(unchecked_return_type = "[string, number][]")]
@@ -52,6 +57,20 @@ impl RawContext {
     #[wasm_bindgen(js_name = memoryUsed)]
     pub fn memory_used(&self) -> f64 {
         self.0.memory_used() as f64
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "[string, 'float' | 'integer', boolean, number][]")]
+    pub fn diagnostics(&self) -> Array {
+        let row = |Diagnostic { subject, variant, passed, milliseconds }| {
+            Array::of4(&subject.into(), &variant.into(), &passed.into(), &milliseconds.into())
+        };
+        self.0.diagnostics().into_iter().map(row).collect()
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<Error>")]
+    pub fn lost(&self) -> Promise {
+        let lost = self.0.lost();
+        wasm_bindgen_futures::future_to_promise(async { Ok(lost.await.into()) })
     }
 
     pub fn sync(&self) -> Promise {

@@ -168,15 +168,12 @@ impl RawVector {
 
     /// Reads the contents as they are now, whatever is done to the vector meanwhile.
     pub fn read(&self, into: Uint8Array) -> Result<Promise> {
-        let (snapshot, gpu) = (self.0.snapshot(into.length().into())?, self.0.field.gpu.clone());
-        let mut into = JsBytes::from(into);
-        Ok(completion(async move { snapshot.read(&gpu, &mut into).await }))
+        Ok(Self(self.0.snapshot(into.length().into())?).drain(into))
     }
 
     /// Reads the contents into an array of their size, and frees the vector.
     pub fn drain(self, into: Uint8Array) -> Promise {
-        let gpu = self.0.field.gpu.clone();
-        let snapshot = self.0.into_snapshot();
-        completion(async move { snapshot.read(&gpu, &mut JsBytes::from(into)).await })
+        let mut into = JsBytes::from(into);
+        completion(async move { self.0.drain(&mut into).await })
     }
 }

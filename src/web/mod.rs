@@ -12,11 +12,18 @@ mod groth16;
 mod stark;
 mod task;
 
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
 use js_sys::Promise;
 use num_bigint::BigUint;
 use wasm_bindgen::prelude::*;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result};
+
+/// Each call holds wasm memory until it settles, and running out of that would end the module.
+const MOST_UNSETTLED_CALLS: u32 = 1 << 17;
+static UNSETTLED_CALLS: AtomicU32 = AtomicU32::new(0);
 
 #[wasm_bindgen(raw_module = "../errors.js")]
 extern "C" {
@@ -38,7 +45,16 @@ fn start() {
 }
 
 fn promise<T: Into<JsValue>>(work: impl Future<Output = Result<T>> + 'static) -> Promise {
-    wasm_bindgen_futures::future_to_promise(async { Ok(work.await?.into()) })
+    if UNSETTLED_CALLS.load(Relaxed) == MOST_UNSETTLED_CALLS {
+        let message = format!("{MOST_UNSETTLED_CALLS} calls have not settled; expected fewer, so await some first");
+        return Promise::reject(&Error::new(ErrorCode::TooLarge, message).into());
+    }
+    UNSETTLED_CALLS.fetch_add(1, Relaxed);
+    wasm_bindgen_futures::future_to_promise(async {
+        let outcome = work.await;
+        UNSETTLED_CALLS.fetch_sub(1, Relaxed);
+        Ok(outcome?.into())
+    })
 }
 
 fn completion(work: impl Future<Output = Result<()>> + 'static) -> Promise {

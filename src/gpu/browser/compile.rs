@@ -1,11 +1,11 @@
 //! Compilation in the background.
 
 use futures_channel::oneshot;
-use js_sys::{Object, Promise, Reflect};
+use js_sys::{Object, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
-use super::start;
+use super::{start, with_stub};
 use crate::gpu::device::{Device, ScopeResult};
 use crate::gpu::program::Blueprint;
 
@@ -22,7 +22,7 @@ extern "C" {
     fn compile_in_background(this: &JsDevice, descriptor: &JsValue) -> Promise;
 }
 
-/// Compiles pipelines on the browser's worker threads, all at once and without stalling its GPU process.
+/// Compiles pipelines all at once, which Chromium does on worker threads without stalling its GPU process.
 ///
 /// wgpu has no call for that. So it is asked for each pipeline twice, with the device's own method
 /// replaced: once to learn the descriptor, and once to be handed the finished pipeline.
@@ -30,13 +30,14 @@ pub(in crate::gpu) async fn compile_all(
     device: &Device,
     blueprints: &[Blueprint],
 ) -> Vec<(wgpu::ComputePipeline, ScopeResult)> {
+    const METHOD: &str = "createComputePipeline";
     let begin = |blueprint: &Blueprint| {
         let (raw, blueprint, (sender, receiver)) = (device.raw.clone(), blueprint.clone(), oneshot::channel());
         start(async move {
             let js_device: &JsDevice = raw.as_webgpu().expect("a browser's device is WebGPU's").unchecked_ref();
-            let (_, descriptor) = with_stub(js_device, Object::new().into(), || blueprint.compile(&raw));
+            let (_, descriptor) = with_stub(js_device, METHOD, Object::new().into(), || blueprint.compile(&raw));
             if let Ok(finished) = JsFuture::from(js_device.compile_in_background(&descriptor)).await {
-                let _ = sender.send(with_stub(js_device, finished, || blueprint.compile(&raw)).0);
+                let _ = sender.send(with_stub(js_device, METHOD, finished, || blueprint.compile(&raw)).0);
             }
         });
         receiver
@@ -48,18 +49,4 @@ pub(in crate::gpu) async fn compile_all(
         pipelines.push(device.scoped(|| finished.unwrap_or_else(|_| blueprint.compile(&device.raw))));
     }
     pipelines
-}
-
-/// Runs `call` while `createComputePipeline` just returns `answer`, and also gives the descriptor it got.
-fn with_stub<T>(device: &JsDevice, answer: JsValue, call: impl FnOnce() -> T) -> (T, JsValue) {
-    let (method, descriptors) = ("createComputePipeline".into(), js_sys::Array::new());
-    let recorded = descriptors.clone();
-    let stand_in = Closure::<dyn Fn(JsValue) -> JsValue>::new(move |descriptor| {
-        recorded.push(&descriptor);
-        answer.clone()
-    });
-    Reflect::set(device, &method, stand_in.as_ref()).expect("a device takes new properties");
-    let value = call();
-    Reflect::delete_property(device, &method).expect("the property was just set");
-    (value, descriptors.pop())
 }

@@ -1,15 +1,36 @@
-//! What differs in a browser, where the event loop drives the work.
+//! What differs in a browser, where the event loop drives the work. Deno and Dawn count as browsers.
 
+mod adapter;
 #[cfg(feature = "npm")]
 mod bytes;
 mod compile;
 
+use std::pin::pin;
+
+use futures_channel::oneshot;
+use futures_util::future::{Either, select};
+use js_sys::{Object, Reflect};
+use wasm_bindgen::prelude::*;
+
+#[cfg(feature = "npm")]
+pub(crate) use self::adapter::is_software;
+pub(super) use self::adapter::{open, reports_loss};
 #[cfg(feature = "npm")]
 pub(crate) use self::bytes::JsBytes;
 pub(super) use self::compile::{compile_all, parse};
+use super::device::Device;
 
-pub(super) fn instance() -> wgpu::Instance {
-    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle())
+/// The pause between polls is a quarter of the wait so far, within these bounds.
+const POLL_MILLISECONDS: [f64; 2] = [2.0, 16.0];
+
+#[wasm_bindgen]
+extern "C" {
+    /// A monotonic clock with an arbitrary start.
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    pub(super) fn now_in_milliseconds() -> f64;
+
+    #[wasm_bindgen(js_name = setTimeout)]
+    fn set_timeout(callback: JsValue, milliseconds: f64);
 }
 
 pub(super) fn start(task: impl Future<Output = ()> + 'static) {
@@ -18,4 +39,60 @@ pub(super) fn start(task: impl Future<Output = ()> + 'static) {
 
 pub(super) use start as start_early;
 
-pub(super) async fn run_callbacks(_device: &wgpu::Device) {}
+/// Waits for what a mapping's callback sends.
+///
+/// Firefox looks for finished work only every 100 ms, and at each submit (Bugzilla 1870699). So an empty
+/// submit polls the device, on a timer.
+pub(super) async fn wait_for_mapping<T>(device: &Device, mapped: &mut oneshot::Receiver<T>) -> Option<T> {
+    let polling = pin!(async {
+        let _only_poller = device.polling.lock().await;
+        let (start, [shortest, longest]) = (now_in_milliseconds(), POLL_MILLISECONDS);
+        loop {
+            sleep(((now_in_milliseconds() - start) / 4.0).clamp(shortest, longest)).await;
+            device.queue.submit([]);
+        }
+    });
+    match select(mapped, polling).await {
+        Either::Left((outcome, _)) => outcome.ok(),
+        Either::Right(((), _)) => None,
+    }
+}
+
+/// Reads one word, without the copy of the whole view into wasm memory that a slice of it would make.
+pub(super) fn word_at(view: &wgpu::BufferView, offset: u64) -> u32 {
+    let mut word = [0; 4];
+    view.as_uint8array().subarray(offset as u32, offset as u32 + 4).copy_to(&mut word);
+    u32::from_le_bytes(word)
+}
+
+async fn sleep(milliseconds: f64) {
+    let (sender, elapsed) = oneshot::channel::<()>();
+    set_timeout(Closure::once_into_js(move || drop(sender)), milliseconds);
+    let _ = elapsed.await;
+}
+
+/// Runs `call` while an object's method only returns `answer`, and also gives the argument that it got.
+///
+/// This is how wgpu is handed a WebGPU object that it has no way to ask for.
+fn with_stub<T>(object: &Object, method: &str, answer: JsValue, call: impl FnOnce() -> T) -> (T, JsValue) {
+    let (method, arguments) = (JsValue::from(method), js_sys::Array::new());
+    let recorded = arguments.clone();
+    let stub = Closure::<dyn Fn(JsValue) -> JsValue>::new(move |argument| {
+        recorded.push(&argument);
+        answer.clone()
+    });
+    let own_method = Object::has_own(object, &method).then(|| property(object, &method));
+    Reflect::set(object, &method, stub.as_ref()).expect("WebGPU's objects take new properties");
+    let value = call();
+    match own_method {
+        Some(own) => Reflect::set(object, &method, &own),
+        None => Reflect::delete_property(object, &method),
+    }
+    .expect("the property was just set");
+    (value, arguments.pop())
+}
+
+/// `object?.[name]`.
+fn property(object: &JsValue, name: impl Into<JsValue>) -> JsValue {
+    Reflect::get(object, &name.into()).unwrap_or_default()
+}

@@ -1,0 +1,23 @@
+//! Proof that submitted work ran.
+//!
+//! Metal can abort a submit and report neither an error nor a loss (wgpu issue 9545), which leaves old
+//! bytes in its buffers. So every submit has a compute pass, each pass ends by adding the submit's stamp
+//! to a word on the GPU, and each readback brings that word along for the host to compare with its own sum.
+
+use super::kernel::{Kernel, Prelude, kernel};
+use super::program::Pipeline;
+
+pub(crate) static CHECKSUM: Kernel = kernel!("gpu/checksum");
+
+/// The room after a readback's data, of which the checksum takes the first word.
+pub(super) const CHECKSUM_BYTES: u64 = 16;
+
+pub(super) fn compile(device: &wgpu::Device) -> Pipeline {
+    Pipeline::compile_at_once(device, &Prelude::new(1), &CHECKSUM)
+}
+
+/// The stamp of the submit with this number. Stamps are scattered over all 32 bits, so that old data is
+/// unlikely to pass for their sum.
+pub(super) fn stamp(submit_number: u32) -> u32 {
+    submit_number.wrapping_mul(0x9e37_79b9)
+}

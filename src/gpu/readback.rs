@@ -1,0 +1,180 @@
+//! Reads.
+//!
+//! A read streams through a few small staging buffers. That needs no second copy of the data on the GPU,
+//! and one piece crosses to the host while the one before it is copied out.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use futures_channel::oneshot;
+
+use super::bytes::{ByteSink, Mapped};
+use super::checksum::CHECKSUM_BYTES;
+use super::command::{Action, Command, Operand};
+use super::memory::{Buffer, Filled, Usage};
+use super::{Gpu, platform};
+use crate::error::{Error, ErrorCode, Result};
+
+const PIECE_BYTES: u64 = 1 << 20;
+const PIECES_IN_FLIGHT: usize = 3;
+/// A read may pass the memory budget by pieces of this size, so that data is never trapped.
+const LEAST_PIECE_BYTES: u64 = 4096;
+
+/// A change that items undergo on their way to the host, which leaves the buffers as they were.
+pub(crate) struct Conversion<'a> {
+    /// A multiple of 4, up to 256.
+    pub(crate) item_bytes: u64,
+    /// Queues the change, in place, of so many items at the start of a buffer.
+    pub(crate) apply: &'a (dyn Fn(&Buffer, u32) + Sync),
+}
+
+/// A part of a read, on its way through a staging buffer.
+struct Piece {
+    staging: Buffer,
+    target: Range<u64>,
+    expected_checksum: Arc<OnceLock<u32>>,
+    mapped: oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>,
+    unmapped: bool,
+}
+
+impl Drop for Piece {
+    /// A read that is abandoned leaves its staging buffers mapped, so they must not be reused.
+    fn drop(&mut self) {
+        if !self.unmapped {
+            let abandoned = || Error::new(ErrorCode::Internal, "a read was abandoned").into();
+            self.staging.contents().fault.get_or_init(abandoned);
+        }
+    }
+}
+
+impl Gpu {
+    /// Gives the sink the first bytes of each buffer, one after another, as they are once the work
+    /// queued so far is done. Nobody may write to the buffers meanwhile: see [`Buffer::is_shared`].
+    pub(crate) async fn read(&self, parts: &[(Buffer, u64)], sink: &mut (impl ByteSink + ?Sized)) -> Result<()> {
+        self.read_converted(parts, None, sink).await
+    }
+
+    /// The first words of a buffer, as in [`Gpu::read`].
+    pub(crate) async fn read_words(&self, buffer: &Buffer, count: usize) -> Result<Vec<u32>> {
+        let mut words = vec![0; count];
+        self.read(&[(buffer.clone(), 4 * count as u64)], bytemuck::cast_slice_mut::<u32, u8>(&mut words)).await?;
+        Ok(words)
+    }
+
+    pub(crate) async fn read_converted(
+        &self,
+        parts: &[(Buffer, u64)],
+        conversion: Option<Conversion<'_>>,
+        sink: &mut (impl ByteSink + ?Sized),
+    ) -> Result<()> {
+        let outcome = self.stream(parts, conversion, sink).await;
+        if outcome.is_err() {
+            // The caller now knows that all of this data is lost.
+            parts.iter().filter_map(|(buffer, _)| buffer.fault()).for_each(|fault| self.0.queue.mark_reported(fault));
+        }
+        outcome
+    }
+
+    /// Waits for all queued work, and fails with the first fault that no call has reported.
+    pub(crate) async fn sync(&self) -> Result<()> {
+        self.check()?;
+        // Only a readback shows that the device is still there, and that it ran everything.
+        let piece = self.fetch(self.0.queue.placeholder(), 0, 0..4).await;
+        self.deliver(piece, [0; 4].as_mut_slice()).await?;
+        self.forget_spoilt_tables();
+        self.0.queue.report_any().inspect_err(|fault| self.release_spare_memory_after(fault))
+    }
+
+    async fn stream(
+        &self,
+        parts: &[(Buffer, u64)],
+        conversion: Option<Conversion<'_>>,
+        sink: &mut (impl ByteSink + ?Sized),
+    ) -> Result<()> {
+        self.check()?;
+        self.flush().await;
+        let piece_bytes = self.piece_bytes(conversion.as_ref());
+        let mut in_flight = VecDeque::new();
+        let mut part_start = 0;
+        for (buffer, size) in parts {
+            for start in (0..*size).step_by(piece_bytes as usize) {
+                if let Some(oldest) = (in_flight.len() == PIECES_IN_FLIGHT).then(|| in_flight.pop_front()).flatten() {
+                    self.deliver(oldest, sink).await?;
+                }
+                let end = (start + piece_bytes).min(*size);
+                let (source, offset) = match &conversion {
+                    Some(conversion) => (self.converted(buffer, start..end, conversion), 0),
+                    None => (buffer.clone(), start),
+                };
+                let target = part_start + start..part_start + end;
+                in_flight.push_back(self.fetch(Operand::new(&source, false), offset, target).await);
+            }
+            part_start += size;
+        }
+        for piece in in_flight {
+            self.deliver(piece, sink).await?;
+        }
+        Ok(())
+    }
+
+    fn piece_bytes(&self, conversion: Option<&Conversion<'_>>) -> u64 {
+        let buffers = PIECES_IN_FLIGHT as u64 + u64::from(conversion.is_some());
+        let affordable = (self.0.pool.spare_bytes() / buffers).saturating_sub(CHECKSUM_BYTES);
+        let most = affordable.clamp(LEAST_PIECE_BYTES, PIECE_BYTES).min(self.limits().max_buffer_size - CHECKSUM_BYTES);
+        let item_bytes = conversion.map_or(4, |conversion| conversion.item_bytes);
+        (1 << most.ilog2()) / item_bytes * item_bytes
+    }
+
+    fn converted(&self, buffer: &Buffer, range: Range<u64>, conversion: &Conversion<'_>) -> Buffer {
+        let size = range.end - range.start;
+        let copy = self.0.pool.lease(&self.0.device, size, Usage::Storage, Filled::InOrder);
+        self.copy_range(buffer, range, &copy, 0);
+        (conversion.apply)(&copy, (size / conversion.item_bytes) as u32);
+        copy
+    }
+
+    /// Starts the bytes at an offset in the source on their way to a range of a sink.
+    async fn fetch(&self, source: Operand, offset: u64, target: Range<u64>) -> Piece {
+        let (device, size) = (&self.0.device, (target.end - target.start).next_multiple_of(4));
+        let staging_bytes = size.next_power_of_two() + CHECKSUM_BYTES;
+        let staging = self.0.pool.lease(device, staging_bytes, Usage::Staging, Filled::AtOnce);
+        let expected_checksum = Arc::new(OnceLock::new());
+        self.enqueue(Command {
+            action: Action::Readback { offset, size, expected_checksum: expected_checksum.clone() },
+            operands: vec![source, Operand::new(&staging, true)],
+            work: 8 * size,
+        });
+        self.flush().await;
+        let (sender, mapped) = oneshot::channel();
+        // The callback reports any error; the scope only keeps it from being reported twice.
+        let _ = device.scoped(|| {
+            staging.allocation().raw.map_async(wgpu::MapMode::Read, .., |outcome| drop(sender.send(outcome)));
+        });
+        Piece { staging, target, expected_checksum, mapped, unmapped: false }
+    }
+
+    async fn deliver(&self, mut piece: Piece, sink: &mut (impl ByteSink + ?Sized)) -> Result<()> {
+        let device = &self.0.device;
+        let outcome = platform::wait_for_mapping(device, &mut piece.mapped).await;
+        self.0.queue.settle().await;
+        self.check()?;
+        if let Some(fault) = piece.staging.fault() {
+            self.0.queue.mark_reported(fault);
+            self.release_spare_memory_after(fault);
+            return Err(Error::clone(fault));
+        }
+        let raw = &piece.staging.allocation().raw;
+        let view = matches!(outcome, Some(Ok(()))).then(|| raw.get_mapped_range(..).ok()).flatten();
+        let bytes = Mapped(view.ok_or_else(|| device.mark_lost("a readback failed"))?);
+        let checksum = platform::word_at(&bytes.0, (piece.target.end - piece.target.start).next_multiple_of(4));
+        if piece.expected_checksum.get() != Some(&checksum) {
+            return Err(device.mark_lost("the system dropped work that was submitted to it"));
+        }
+        sink.receive(piece.target.clone(), &bytes)?;
+        drop(bytes);
+        raw.unmap();
+        piece.unmapped = true;
+        Ok(())
+    }
+}

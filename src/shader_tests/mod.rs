@@ -1,0 +1,121 @@
+//! Every shader validates in naga, translates for every platform and avoids the known traps, with no GPU.
+
+mod traps;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use num_bigint::BigUint;
+
+use crate::field::{self, Prime, field_preludes, modulus_named, storage_prelude};
+use crate::gpu::{CHECKSUM, Kernel, Limits, Prelude};
+use crate::ntt::Engine;
+use crate::stark::{self, Hash};
+use crate::{bytewise, curve, groth16, msm};
+
+fn validated(name: &str, source: &str) -> (naga::Module, ModuleInfo) {
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|e| panic!("{name}: {}", e.emit_to_string(source)));
+    let validity = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
+    let info = validity.unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
+    (module, info)
+}
+
+fn check(prelude: &Prelude, kernel: &Kernel, limits: &Limits) {
+    let (name, source) = (kernel.name, prelude.complete(kernel));
+    let (module, info) = validated(name, &source);
+    host_reads_the_same_interface(&module, kernel);
+    assert_eq!(traps::find(&source, &module, &info), [""; 0], "{name}");
+
+    let workgroup = module.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::WorkGroup);
+    let bytes: u32 = workgroup.map(|(_, v)| module.types[v.ty].inner.size(module.to_ctx()).next_multiple_of(16)).sum();
+    assert!(u64::from(bytes) <= limits.max_compute_workgroup_storage_size, "{name} takes {bytes} bytes");
+
+    let metal = msl::Options { lang_version: (2, 3), ..Default::default() };
+    msl::write_string(&module, &info, &metal, &Default::default()).expect(name);
+    let (options, pipeline) = (hlsl::Options::default(), Default::default());
+    hlsl::Writer::new(&mut String::new(), &options, &pipeline).write(&module, &info, None).expect(name);
+    spv::write_vec(&module, &info, &Default::default(), None).expect(name);
+}
+
+fn host_reads_the_same_interface(module: &naga::Module, kernel: &Kernel) {
+    let mut globals: Vec<_> =
+        module.global_variables.iter().filter_map(|(_, v)| Some((v.binding?.binding, v))).collect();
+    globals.sort_by_key(|(binding, _)| *binding);
+    assert!(globals.iter().map(|(binding, _)| *binding).eq(0..globals.len() as u32), "{}", kernel.name);
+
+    let naga::TypeInner::Struct { members, span } = &module.types[globals[0].1.ty].inner else { panic!("no Params") };
+    let params: Vec<_> = members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize / 4)).collect();
+    let is_writable = |space| space != naga::AddressSpace::Storage { access: naga::StorageAccess::LOAD };
+    let bindings: Vec<_> =
+        globals[1..].iter().map(|(_, v)| (v.name.as_deref().unwrap(), is_writable(v.space))).collect();
+    assert_eq!((&kernel.interface().params, &kernel.interface().bindings), (&params, &bindings), "{}", kernel.name);
+    assert!(params[0].0 == "first_group" && *span <= 256 && bindings.len() <= 4, "{}", kernel.name);
+}
+
+/// One prime for each shape of generated code: Goldilocks, 1 and 3 words, and both reductions.
+fn primes() -> Vec<Prime> {
+    let named = ["goldilocks", "bn254.fr", "bls12_381.fp"].map(|name| modulus_named(name).unwrap());
+    let others = [0x7800_0001u128, (1 << 89) - 1].map(BigUint::from);
+    named.into_iter().chain(others).map(|modulus| Prime::new(modulus).unwrap()).collect()
+}
+
+/// Every family of kernels, with each prelude that gives it another shape.
+fn families(limits: &Limits) -> Vec<(Vec<Prelude>, Vec<&'static Kernel>)> {
+    let size = limits.workgroup_size();
+    let named = |name| Prime::new(modulus_named(name).unwrap()).unwrap();
+    let mut families = vec![(vec![Prelude::new(1)], vec![&CHECKSUM])];
+    for prime in primes() {
+        families.push((vec![storage_prelude(prime.words, size)], field::LAYOUT_KERNELS.into()));
+        families.push((field_preludes(&prime, size, false), field::ELEMENTWISE_KERNELS.into()));
+        for log_rows in if prime.is_goldilocks() { &[0, 20][..] } else { &[20] } {
+            let engine = Engine::new(&prime, *log_rows, limits);
+            families.push((engine.preludes(&prime, size, false), engine.kernels().into()));
+        }
+    }
+    let moduli = [8u32, 256, 384, 521, 2048].map(|bits| (BigUint::from(1u32) << bits) - 1u32);
+    families.push((moduli.map(|modulus| bytewise::prelude(&modulus, size)).into(), bytewise::KERNELS.into()));
+    for record in &curve::RECORDS {
+        let preludes = record.preludes(&named(record.base_field), &named(record.scalar_field).modulus, size, false);
+        families.push((preludes, msm::KERNELS.into()));
+    }
+    families.push((field_preludes(&named("bn254.fr"), size, false), groth16::constraints::KERNELS.into()));
+    let hashes = [Hash::Poseidon2, Hash::Blake3].map(|hash| hash.prelude(&named("goldilocks"), size));
+    families.push((hashes.into(), stark::tree::KERNELS.into()));
+    families
+}
+
+fn check_all(limits: Limits) {
+    for (preludes, kernels) in families(&limits) {
+        preludes.iter().for_each(|prelude| kernels.iter().for_each(|kernel| check(prelude, kernel, &limits)));
+    }
+}
+
+#[test]
+fn every_shader_is_sound_under_default_limits() {
+    check_all(Limits::baseline());
+}
+
+#[test]
+fn every_shader_is_sound_with_the_least_workgroup_memory() {
+    check_all(Limits { max_compute_workgroup_storage_size: 4096, ..Limits::baseline() });
+}
+
+fn declared_kernels(path: &Path) -> BTreeSet<String> {
+    if path.is_dir() {
+        return path.read_dir().unwrap().flat_map(|entry| declared_kernels(&entry.unwrap().path())).collect();
+    }
+    let source = std::fs::read_to_string(path).unwrap();
+    source.split("= kernel!(\"").skip(1).map(|rest| rest.split('"').next().unwrap().into()).collect()
+}
+
+#[test]
+fn those_tests_have_every_kernel() {
+    let kernels = families(&Limits::baseline()).into_iter().flat_map(|(_, kernels)| kernels);
+    assert_eq!(
+        kernels.map(|kernel| kernel.name.into()).collect::<BTreeSet<String>>(),
+        declared_kernels("src".as_ref())
+    );
+}

@@ -1,0 +1,118 @@
+//! Valid WGSL that some compiler rejects, miscompiles or stalls on.
+
+use std::collections::HashMap;
+use std::iter::successors;
+
+use naga::valid::{FunctionInfo, ModuleInfo};
+use naga::{AddressSpace, BinaryOperator, Expression, Function, Module, ScalarKind};
+
+const ALIASED_CONSTRUCTOR: &str = "Safari 26 miscompiles an array constructor named by an alias (WebKit bug 323543)";
+const NESTED_CONSTANT: &str = "Safari 26 rejects a nested array type in a constant's value (WebKit bug 302750)";
+const CALL_AS_FOR_CLAUSE: &str = "older WebKit does not parse a call as the first or last clause of a `for`";
+const UNINITIALISED: &str =
+    "naga lets a variable with no initialiser keep its value from one turn of a loop to the next";
+const SIGNED_OVERFLOW: &str = "Safari leaves i32 overflow undefined, so products and left shifts must be in u32";
+const INDEXED_CONSTANT: &str = "a `const` array indexed at run time stalls lavapipe, and can overflow Safari's stack";
+const LARGE_VARIABLES: &str =
+    "Safari allows a function 8,192 bytes of variables in all its blocks, and as many private";
+
+const MOST_VARIABLE_BYTES: u32 = 8192;
+
+/// The traps that a shader falls into. Sums of i32 are left to the ranges that its comments prove.
+pub(super) fn find(source: &str, module: &Module, info: &ModuleInfo) -> Vec<&'static str> {
+    let lines: Vec<&str> = source.lines().map(|line| line.split("//").next().unwrap().trim()).collect();
+    let code = lines.join("\n");
+    let helpers = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+    let functions: Vec<_> = helpers.chain([(&module.entry_points[0].function, info.get_entry_point(0))]).collect();
+
+    let size = |ty: naga::Handle<naga::Type>| module.types[ty].inner.size(module.to_ctx());
+    let private = module.global_variables.iter().filter(|(_, global)| global.space == AddressSpace::Private);
+    let local_bytes =
+        functions.iter().map(|(function, _)| function.local_variables.iter().map(|(_, v)| size(v.ty)).sum());
+    let mut variable_bytes = local_bytes.chain([private.map(|(_, global)| size(global.ty)).sum::<u32>()]);
+
+    let mut constants = code.split("const ").skip(1).filter_map(|rest| rest.split(';').next());
+    let checks = [
+        (ALIASED_CONSTRUCTOR, has_aliased_constructor(&code)),
+        (NESTED_CONSTANT, constants.any(|declaration| declaration.contains("array<array<"))),
+        (CALL_AS_FOR_CLAUSE, lines.iter().any(|line| has_call_as_for_clause(line))),
+        (UNINITIALISED, lines.iter().any(|line| line.starts_with("var ") && !line.contains('='))),
+        (SIGNED_OVERFLOW, functions.iter().any(|(function, info)| can_overflow_signed(function, info, module))),
+        (INDEXED_CONSTANT, functions.iter().any(|(function, _)| indexes_a_constant(function))),
+        (LARGE_VARIABLES, variable_bytes.any(|bytes| bytes > MOST_VARIABLE_BYTES)),
+    ];
+    checks.into_iter().filter(|(_, is_found)| *is_found).map(|(trap, _)| trap).collect()
+}
+
+/// `Alias()` is safe. naga forgets how a constructor was spelt, so this reads the text.
+fn has_aliased_constructor(code: &str) -> bool {
+    let declarations = code.split("alias ").skip(1).filter_map(|rest| rest.split(';').next()?.split_once(" = "));
+    let aliases: HashMap<&str, &str> = declarations.collect();
+    let is_array =
+        |name: &&&str| successors(Some(*name), |name| aliases.get(**name)).any(|ty| ty.starts_with("array<"));
+    aliases.keys().filter(is_array).any(|alias| {
+        code.match_indices(&format!("{alias}(")).any(|(start, call)| {
+            let is_whole_name = !code[..start].ends_with(|last: char| last.is_alphanumeric() || last == '_');
+            is_whole_name && !code[start + call.len()..].starts_with(')')
+        })
+    })
+}
+
+fn has_call_as_for_clause(line: &str) -> bool {
+    let Some(header) = line.strip_prefix("for (") else { return false };
+    header.split(';').step_by(2).any(|clause| clause.contains('(') && !clause.contains(['=', '+', '-']))
+}
+
+/// naga has already folded the operations on constants.
+fn can_overflow_signed(function: &Function, info: &FunctionInfo, module: &Module) -> bool {
+    function.expressions.iter().any(|(handle, expression)| {
+        matches!(expression, Expression::Binary { op: BinaryOperator::Multiply | BinaryOperator::ShiftLeft, .. })
+            && info[handle].ty.inner_with(&module.types).scalar_kind() == Some(ScalarKind::Sint)
+    })
+}
+
+fn indexes_a_constant(function: &Function) -> bool {
+    fn is_constant(function: &Function, handle: naga::Handle<Expression>) -> bool {
+        match &function.expressions[handle] {
+            Expression::Constant(_) | Expression::Literal(_) => true,
+            Expression::AccessIndex { base, .. } => is_constant(function, *base),
+            Expression::Compose { components, .. } => components.iter().all(|&part| is_constant(function, part)),
+            _ => false,
+        }
+    }
+    function.expressions.iter().any(|(_, expression)| {
+        matches!(*expression, Expression::Access { base, index } if is_constant(function, base) && !is_constant(function, index))
+    })
+}
+
+#[test]
+fn each_trap_is_found_in_an_example_and_not_in_its_cure() {
+    let examples = [
+        (ALIASED_CONSTRUCTOR, "_ = Pair(i, i);", "_ = array(i, i); _ = Pair(); _ = Vector(i, i);"),
+        (ALIASED_CONSTRUCTOR, "_ = Twin(\ni, i);", "_ = Twin();"),
+        (NESTED_CONSTANT, "const C = array<array<u32, 1>, 1>();", "const C = array(array(1u));"),
+        (CALL_AS_FOR_CLAUSE, "for (; i < 1u; nothing()) {}", "for (var j = i; j < 1u; j = abs(j)) {}"),
+        (UNINITIALISED, "var x: u32;", "var x = 0u;"),
+        (SIGNED_OVERFLOW, "_ = i32(i) * 3;", "_ = i32(i * 3u) + 2 * 3;"),
+        (SIGNED_OVERFLOW, "_ = vec2i(i32(i)) << vec2(1u);", "_ = vec2i(i32(i)) >> vec2(1u);"),
+        (INDEXED_CONSTANT, "_ = TABLE[i];", "_ = TABLE[1];"),
+        (INDEXED_CONSTANT, "_ = ABSTRACT_TABLE[i];", "var table = ABSTRACT_TABLE; _ = table[i];"),
+        (
+            LARGE_VARIABLES,
+            "{ var x = array<u32, 2048>(); x[i] = 1u; } { var y = i; y++; }",
+            "var x = array<u32, 2048>();",
+        ),
+    ];
+    let traps_in = |body: &str| {
+        let source = format!(
+            "alias Pair = array<u32, 2>; alias Twin = Pair; alias Vector = vec2u; const TABLE = array(1u, 2u);
+            const ABSTRACT_TABLE = array(1, 2); fn nothing() {{}}
+            @compute @workgroup_size(1) fn main(@builtin(local_invocation_index) i: u32) {{\n{body}\n}}"
+        );
+        let (module, info) = super::validated("the example", &source);
+        find(&source, &module, &info)
+    };
+    for (trap, example, cure) in examples {
+        assert_eq!([traps_in(example), traps_in(cure)], [vec![trap], vec![]], "{example}");
+    }
+}
