@@ -2,6 +2,7 @@
 //
 // Coordinates and transform data are little-endian and in Montgomery form. MSM scalars are plain.
 
+import { invalid, tagOf } from './arguments.js';
 import type { Context } from './context.js';
 import { PrimeshadeError } from './errors.js';
 
@@ -12,7 +13,7 @@ interface BigBuffer {
 }
 
 type Bytes = Uint8Array | BigBuffer;
-type Method = (data: Bytes, ...rest: unknown[]) => Promise<Bytes>;
+type Method = (...args: unknown[]) => Promise<Bytes>;
 
 interface Group {
   F: { n8: number };
@@ -26,7 +27,10 @@ export interface SnarkjsCurve {
   G2: Group;
 }
 
-/** Decides where a call of so many elements runs. */
+/**
+ * Decides where a call of so many elements runs. Callers may change their inputs as soon as the call returns, so
+ * this must try one of the two before it waits. `onGpu` copies the inputs or throws, and `onCpu` then has the copies.
+ */
 export type Operations = (
   size: number,
   onGpu: (gpu: Context) => Promise<Bytes>,
@@ -38,22 +42,30 @@ const SCALAR_BYTES = 32;
 /** Replaces a curve's MSMs and FFTs, and gives a way to put them back. */
 export function patchCurve(curve: SnarkjsCurve, family: 'bn254' | 'bls12_381', operations: Operations): () => void {
   const undoing: (() => void)[] = [];
-  function replace<Name extends string>(
+  let isPatched = true;
+  function replace<Name extends string, Input extends string>(
     owner: Record<Name, Method>,
     name: Name,
+    inputs: readonly Input[],
     itemBytes: number,
-    onGpu: (gpu: Context, data: Bytes, second: unknown) => Promise<Bytes>,
+    onGpu: (gpu: Context, copies: Record<Input, Uint8Array>) => Promise<Bytes>,
   ): void {
     const original = owner[name];
-    // An array of separate elements has no byteLength, so its size is NaN and it stays on the CPU.
-    owner[name] = (data, ...rest) =>
-      operations(
-        data?.byteLength / itemBytes,
-        (gpu) => onGpu(gpu, data, rest[0]),
-        () => original.call(owner, data, ...rest),
-      );
+    const patched: Method = (...args) => {
+      const onCpu = (): Promise<Bytes> => original.apply(owner, args);
+      if (!isPatched) return onCpu();
+      const onCopies = (gpu: Context): Promise<Bytes> => {
+        const copies = inputs.map((input, place) => [input, copyOf(input, args[place])] as const);
+        args.splice(0, copies.length, ...copies.map(([, copy]) => copy));
+        return onGpu(gpu, Object.fromEntries(copies) as Record<Input, Uint8Array>);
+      };
+      // An array of separate elements has no byteLength, so its size is NaN and it stays on the CPU.
+      return operations((args[0] as Bytes)?.byteLength / itemBytes, onCopies, onCpu);
+    };
+    owner[name] = patched;
     undoing.push(() => {
-      owner[name] = original;
+      // Someone else's patch on top of this one stays, and calls through it.
+      if (owner[name] === patched) owner[name] = original;
     });
   }
 
@@ -62,14 +74,14 @@ export function patchCurve(curve: SnarkjsCurve, family: 'bn254' | 'bls12_381', o
     ['fft', 'ntt'],
     ['ifft', 'intt'],
   ] as const) {
-    replace(Fr, name, SCALAR_BYTES, async (gpu, data) => {
+    replace(Fr, name, ['data'], SCALAR_BYTES, async (gpu, { data }) => {
       // A prover's MSMs follow its FFTs, so their kernels may as well compile meanwhile.
       gpu
         .curve(`${family}.g1`)
         .ready()
         .catch(() => {});
       // The result of one page is a plain array, whatever the input was, and PLONK relies on that.
-      const vector = gpu.field(`${family}.fr`, { root: Fr.toObject(Fr.w[Fr.s]) }).upload(onePage(data));
+      const vector = gpu.field(`${family}.fr`, { root: Fr.toObject(Fr.w[Fr.s]) }).upload(data);
       try {
         return await vector[method]().read(new Uint8Array(data.byteLength));
       } finally {
@@ -81,19 +93,37 @@ export function patchCurve(curve: SnarkjsCurve, family: 'bn254' | 'bls12_381', o
     [curve.G1, 'g1'],
     [curve.G2, 'g2'],
   ] as const) {
-    replace(group, 'multiExpAffine', 2 * group.F.n8, async (gpu, bases, scalars) => {
+    const pointBytes = 2 * group.F.n8;
+    replace(group, 'multiExpAffine', ['bases', 'scalars'], pointBytes, async (gpu, { bases, scalars }) => {
       const G = gpu.curve(`${family}.${name}`, { montgomery: true });
-      return group.toJacobian(await G.msm(onePage(bases), onePage(scalars as Bytes)));
+      return group.toJacobian(await G.msm(bases, widened(scalars, bases.length / pointBytes)));
     });
   }
   return () => {
+    isPatched = false;
     for (const undo of undoing) undo();
   };
 }
 
-function onePage(data: Bytes): Uint8Array {
-  if (!('buffers' in data)) return data;
-  if (data.buffers.length > 1)
-    throw new PrimeshadeError('too-large', 'the data is split into pages; expected 1 GiB at most');
-  return data.buffers[0] ?? new Uint8Array();
+function copyOf(name: string, data: unknown): Uint8Array {
+  const pages = (data as BigBuffer | undefined)?.buffers ?? [data as Uint8Array];
+  const page = pages.length > 0 ? pages[0] : new Uint8Array();
+  if (pages.length > 1) throw new PrimeshadeError('too-large', `${name} is split into pages; expected 1 GiB at most`);
+  if (tagOf(page) !== 'Uint8Array') throw invalid(name, data, 'a Uint8Array');
+  return new Uint8Array(page as Uint8Array);
+}
+
+/** snarkjs takes scalars of any one length, and the GPU takes those of 32 bytes. */
+function widened(scalars: Uint8Array, count: number): Uint8Array {
+  if (scalars.length === count * SCALAR_BYTES) return scalars;
+  const size = scalars.length / count;
+  if (!Number.isInteger(count) || !Number.isInteger(size) || size > SCALAR_BYTES) {
+    const expected = `expected at most ${SCALAR_BYTES} for each, and as many for all`;
+    throw new PrimeshadeError('invalid-input', `${count} points have ${scalars.length} bytes of scalars; ${expected}`);
+  }
+  const wide = new Uint8Array(count * SCALAR_BYTES);
+  for (let index = 0; index < count; index++) {
+    wide.set(scalars.subarray(index * size, (index + 1) * size), index * SCALAR_BYTES);
+  }
+  return wide;
 }

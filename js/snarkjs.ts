@@ -34,7 +34,8 @@ export interface Hook {
 const DEFAULT_MIN_SIZE = 1024;
 const FAMILIES = { curve_bn128: 'bn254', curve_bls12381: 'bls12_381' } as const;
 
-let activeHook: Hook | undefined;
+/** The key of a hook's `restore` on its accessors, where any copy of this package can find it. */
+const RESTORE = Symbol.for('primeshade.restoreHook');
 
 /**
  * Speeds up snarkjs 0.7, whether it is loaded before or after. Calls that the GPU cannot take go to
@@ -57,28 +58,39 @@ export async function accelerate(options?: AccelerateOptions): Promise<Hook> {
   }
 
   const operations: Operations = async (size, onGpu, onCpu) => {
-    const result = gpu && size >= minSize ? await onGpu(gpu).catch(fallBack) : undefined;
-    stats[result ? 'gpuCalls' : 'cpuCalls']++;
-    return result ?? onCpu();
+    try {
+      if (gpu && size >= minSize) {
+        const result = await onGpu(gpu);
+        stats.gpuCalls++;
+        return result;
+      }
+    } catch (error) {
+      fallBack(error);
+    }
+    stats.cpuCalls++;
+    return onCpu();
   };
 
-  activeHook?.restore();
   const undoing: (() => void)[] = [];
+  const restore = (): void => {
+    for (const undo of undoing.splice(0)) undo();
+  };
   for (const [name, family] of Object.entries(FAMILIES)) {
-    undoing.push(patchGlobal(name, (curve) => patchCurve(curve, family, operations)));
+    undoing.push(patchGlobal(name, (curve) => patchCurve(curve, family, operations), restore));
   }
   if (given.context === undefined) undoing.push(() => gpu?.dispose());
-  activeHook = {
-    stats,
-    restore() {
-      for (const undo of undoing.splice(0)) undo();
-    },
-  };
-  return activeHook;
+  return { stats, restore };
 }
 
-/** Patches each curve that the global holds, now or later, without keeping it alive. Gives a way to undo that. */
-function patchGlobal(name: string, patch: (curve: SnarkjsCurve) => () => void): () => void {
+/**
+ * Patches each curve that the global holds, now or later, without keeping it alive. Gives a way to undo that.
+ * The next hook ends this one with `restoreHook`.
+ */
+function patchGlobal(name: string, patch: (curve: SnarkjsCurve) => () => void, restoreHook: () => void): () => void {
+  const descriptor = () => Object.getOwnPropertyDescriptor(globalThis, name);
+  (descriptor()?.get as { [RESTORE]?: () => void } | undefined)?.[RESTORE]?.();
+  const foreignAccessor = descriptor()?.get && descriptor();
+
   const undoing = new WeakMap<SnarkjsCurve, () => void>();
   const patched: WeakRef<SnarkjsCurve>[] = [];
   let value: SnarkjsCurve | null | undefined;
@@ -88,11 +100,15 @@ function patchGlobal(name: string, patch: (curve: SnarkjsCurve) => () => void): 
     undoing.set(curve, patch(curve));
     patched.push(new WeakRef(curve));
   };
+  const get = Object.assign(() => value, { [RESTORE]: restoreHook });
   set(Reflect.get(globalThis, name));
-  Object.defineProperty(globalThis, name, { get: () => value, set, configurable: true, enumerable: true });
+  Object.defineProperty(globalThis, name, { get, set, configurable: true, enumerable: true });
   return () => {
     for (const curve of patched.flatMap((reference) => reference.deref() ?? [])) undoing.get(curve)?.();
-    Reflect.deleteProperty(globalThis, name);
+    // Someone else's accessor in place of this one stays.
+    if (descriptor()?.get !== get) return;
+    if (foreignAccessor) Object.defineProperty(globalThis, name, foreignAccessor);
+    else Reflect.deleteProperty(globalThis, name);
     if (value !== undefined) Reflect.set(globalThis, name, value);
   };
 }
