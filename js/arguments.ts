@@ -64,6 +64,12 @@ export function count(name: string, value: unknown, least: number, most = Number
   throw invalid(name, value, `a whole number ${range}`);
 }
 
+/** For results that are many small objects, which could fill the JavaScript heap and so end the program. */
+export function checkResultCount(things: string, count: number, most: number): void {
+  if (count <= most) return;
+  throw new PrimeshadeError('too-large', `the call asks for ${count} ${things}; expected at most ${most} at a time`);
+}
+
 export function integer(name: string, value: unknown): bigint {
   if (typeof value === 'bigint') return value;
   throw invalid(name, value, Number.isSafeInteger(value) ? `a bigint, such as ${value}n` : 'a bigint');

@@ -45,11 +45,15 @@ export function bytesOf(name: string, data: unknown): Uint8Array {
   }
 }
 
-/** Bytes for an upload. WebGPU refuses memory that can change size, so that is copied. */
+/**
+ * Bytes for an upload. Two kinds of memory are copied: WebGPU refuses any that can change size, and
+ * shared memory crashes the `webgpu` package, which Node and Bun use.
+ */
 export function inputBytes(name: string, data: unknown): Uint8Array {
   const bytes = bytesOf(name, data);
   const { resizable, growable } = bytes.buffer as { resizable?: boolean; growable?: boolean };
-  return resizable || growable ? bytes.slice() : bytes;
+  const mayCrash = 'process' in globalThis && tagOf(bytes.buffer) === 'SharedArrayBuffer';
+  return resizable || growable || mayCrash ? bytes.slice() : bytes;
 }
 
 /** A file's bytes, which may also be as `fetch` gives them. */

@@ -1,7 +1,9 @@
 // Elements as bigints and as bytes.
 
-import { flag, integer, invalid, oneOf } from './arguments.js';
+import { checkResultCount, flag, integer, invalid, oneOf } from './arguments.js';
 import { bytesOf } from './arrays.js';
+
+const MOST_BIGINTS = 2 ** 26;
 
 /** How elements are laid out as bytes. */
 export interface EncodingOptions {
@@ -31,6 +33,7 @@ export function encodingFlags(options: { endian?: unknown; montgomery?: unknown 
 export function encode({ modulus, byteLength, bigEndian, factor }: Encoding, values: unknown): Uint8Array<ArrayBuffer> {
   if (ArrayBuffer.isView(values)) bytesOf('values', values);
   else if (!Array.isArray(values)) throw invalid('values', values, 'an array of bigints');
+  checkResultCount('bigints', (values as unknown[]).length, MOST_BIGINTS);
   const integers = Array.from(values as Iterable<unknown>, (value, index) => integer(`values[${index}]`, value));
   const view = new DataView(new ArrayBuffer(integers.length * byteLength));
   integers.forEach((value, index) => {
@@ -46,6 +49,7 @@ export function encode({ modulus, byteLength, bigEndian, factor }: Encoding, val
 
 /** @internal */
 export function decode({ modulus, byteLength, bigEndian, inverseFactor }: Encoding, bytes: Uint8Array): bigint[] {
+  checkResultCount('bigints', bytes.length / byteLength, MOST_BIGINTS);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   return Array.from({ length: bytes.length / byteLength }, (_, index) => {
     let stored = 0n;

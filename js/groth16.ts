@@ -33,8 +33,9 @@ class Prover {
 
   /** Proves the witness in a `.wtns` file, with fresh blinding from the platform's secure generator. */
   async prove(wtns: Data | ArrayBuffer, options?: ProveOptions): Promise<{ proof: Proof; publicSignals: string[] }> {
-    const { verify = true, ...taskOptions } = optionsOf(options, ['verify', ...TASK_KEYS]);
-    const [curve, ...values] = await runTask(taskOptions, (task) =>
+    const given = optionsOf(options, ['verify', ...TASK_KEYS]);
+    const { verify = true } = given;
+    const [curve, ...values] = await runTask(given, (task) =>
       provers.of(this).prove(fileBytes('wtns', wtns), flag('verify', verify), task),
     );
     const pi_a = projective(values.slice(0, 2));

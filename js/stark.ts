@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import { count, integerHex, invalid, oneOf, optionsOf } from './arguments.js';
+import { checkResultCount, count, integerHex, invalid, oneOf, optionsOf, tagOf } from './arguments.js';
 import { type ArrayMaker, type Data, inputBytes, type Like, makerLike, newBuffer } from './arrays.js';
 import { type Field, fields } from './field.js';
 import { RawCommit, type RawTree } from './generated/glue.js';
@@ -29,6 +29,8 @@ export interface Opening {
 }
 
 const DIGEST_BYTES = 32;
+const MOST_OPENINGS = 2 ** 18;
+const MOST_SIBLINGS = 2 ** 22;
 const trees = new Handles<RawTree>('Tree');
 
 /** A committed matrix and its Merkle tree, on the GPU. */
@@ -50,14 +52,16 @@ class Tree<T extends Data = Data> {
 
   /** The rows at these indices of `evaluations`, with their paths, in one readback. */
   async open(indices: readonly number[] | Uint32Array): Promise<Opening[]> {
-    if (!Array.isArray(indices) && !(indices instanceof Uint32Array))
+    if (!Array.isArray(indices) && tagOf(indices) !== 'Uint32Array')
       throw invalid('indices', indices, 'an array of rows');
     const raw = trees.of(this);
     const rows = this.evaluations.length / this.#columns;
+    const [rowBytes, depth] = [8 * this.#columns, Math.log2(rows)];
+    checkResultCount('openings', indices.length, MOST_OPENINGS);
+    checkResultCount('siblings', indices.length * depth, MOST_SIBLINGS);
     const checked = Uint32Array.from({ length: indices.length }, (_, place) =>
       count(`indices[${place}]`, indices[place], 0, rows - 1),
     );
-    const [rowBytes, depth] = [8 * this.#columns, Math.log2(rows)];
     const bytes = new Uint8Array(newBuffer(checked.length * (rowBytes + DIGEST_BYTES * depth)));
     await raw.open(checked, bytes);
     return Array.from(checked, (_, place) => {

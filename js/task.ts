@@ -13,7 +13,7 @@ export interface Progress {
 export interface TaskOptions {
   /** Aborts the call, which frees its memory and rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
-  /** Called as the work goes on. If it throws, the call is aborted with that error. */
+  /** Called as the work goes on. If it throws, or rejects before the call ends, that error aborts the call. */
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
@@ -26,20 +26,20 @@ export async function runTask<T extends object>(
   start: (task: RawTask) => Promise<T>,
 ): Promise<T> {
   const { signal, onProgress } = options as TaskOptions;
-  if (signal !== undefined && typeof signal?.throwIfAborted !== 'function')
-    throw invalid('signal', signal, 'an AbortSignal');
+  if (signal !== undefined && !isSignal(signal)) throw invalid('signal', signal, 'an AbortSignal');
   if (onProgress !== undefined && typeof onProgress !== 'function')
     throw invalid('onProgress', onProgress, 'a function');
   signal?.throwIfAborted();
 
   const reasons: unknown[] = [];
+  let hasEnded = false;
   const stop = (reason: unknown): void => {
     reasons.push(reason);
-    task.abort();
+    if (!hasEnded) task.abort();
   };
   const task = new RawTask((stage, fraction) => {
     try {
-      if (reasons.length === 0) onProgress?.({ stage, fraction });
+      if (reasons.length === 0) Promise.resolve(onProgress?.({ stage, fraction })).catch(stop);
     } catch (error) {
       stop(error);
     }
@@ -56,6 +56,18 @@ export async function runTask<T extends object>(
     throw reasons.length > 0 ? reasons[0] : error;
   } finally {
     signal?.removeEventListener('abort', onAbort);
+    hasEnded = true;
     task.free();
+  }
+}
+
+/** By its members and not by its class, so that a polyfill's or another realm's passes. */
+function isSignal(value: AbortSignal): boolean {
+  try {
+    // This throws for null, and for an object that has only a real signal's prototype.
+    const { aborted: _, throwIfAborted, addEventListener, removeEventListener } = value;
+    return [throwIfAborted, addEventListener, removeEventListener].every((method) => typeof method === 'function');
+  } catch {
+    return false;
   }
 }
