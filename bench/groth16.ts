@@ -79,6 +79,18 @@ export const synthetic: Group = async function* ({ quick }) {
   }
 };
 
+/** Verification takes a sum over the public signals. */
+export const manyPublicSignals: Group = async function* ({ quick }) {
+  const size = quick ? 32 : 2 ** 14;
+  const files = await syntheticFiles(await buildBn128(), 2 * size, size);
+  using gpu = await createContext();
+  using prover = await loadProver(gpu, files.zkey);
+  const withCopiesMs = await timeProver(files, () => prover.prove(files.wtns));
+  const { median } = await timeCalls(() => prover.prove(files.wtns, { verify: false }));
+  const note = `verified; ${median} ms without`;
+  yield { backend: 'browser', operation: 'groth16-public-signals', size, verified: true, withCopiesMs, note };
+};
+
 /** Where the hook starts to pay, which decides its default `minSize`. */
 export const hookSizes: Group = async function* ({ quick }) {
   const { Fr, G1 } = await buildBn128();

@@ -4,13 +4,15 @@ import { bls12_381 } from '@noble/curves/bls12-381.js';
 import { createContext } from 'primeshade';
 import { coldMsm, coldProduct, coldTransform } from './cold.js';
 import { bytewise, elementwise } from './elementwise.js';
-import { circuits, coldProof, hookSizes, synthetic } from './groth16.js';
+import { circuits, coldProof, hookSizes, manyPublicSignals, synthetic } from './groth16.js';
+import { latency } from './latency.js';
 import type { Group, Row, Settings } from './measure.js';
 import { bn254Msm, otherMsm } from './msm.js';
 import { stark } from './stark.js';
 import { bn254, goldilocks } from './transforms.js';
 
 const GROUPS: Record<string, Group> = {
+  latency,
   'ntt-goldilocks': goldilocks,
   'ntt-bn254': bn254,
   elementwise,
@@ -20,6 +22,7 @@ const GROUPS: Record<string, Group> = {
   'msm-bls12_381-g1': otherMsm('bls12_381', 'g1'),
   'groth16-circuits': circuits,
   'groth16-synthetic': synthetic,
+  'groth16-public-signals': manyPublicSignals,
   'groth16-hook': hookSizes,
   stark,
   'cold-goldilocks': coldTransform('goldilocks'),

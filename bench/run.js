@@ -1,19 +1,23 @@
-// Runs the built benchmark in Chromium, and prints a table or JSON.
+// Runs the built benchmark in Chromium or Firefox, and prints a table or JSON.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { openPages } from '../scripts/lib/pages.js';
-import { fail, ROOT, run } from '../scripts/lib/shell.js';
+import { openRemote } from '../scripts/lib/remote.js';
+import { firefox } from '../scripts/lib/runtimes.js';
+import { fail, output, ROOT, run } from '../scripts/lib/shell.js';
 
-const USAGE = 'usage: npm run bench -- [--json] [--quick] [group…], where a group may be the start of a name';
+const USAGE =
+  'usage: npm run bench -- [--json] [--quick] [--firefox] [group…], where a group may be the start of a name';
 
 /** NVIDIA's and Mesa's drivers keep compiled shaders on disk unless told not to. */
 const NO_SHADER_CACHE = { __GL_SHADER_DISK_CACHE: '0', MESA_SHADER_CACHE_DISABLE: 'true' };
 
 function readArguments() {
   try {
-    return parseArgs({ options: { json: { type: 'boolean' }, quick: { type: 'boolean' } }, allowPositionals: true });
+    const flag = /** @type {const} */ ({ type: 'boolean' });
+    return parseArgs({ options: { json: flag, quick: flag, firefox: flag }, allowPositionals: true });
   } catch (error) {
     return fail(`${error instanceof Error ? error.message : error}\n${USAGE}`);
   }
@@ -24,7 +28,7 @@ function readArguments() {
  * @param {string} name
  * @param {unknown[]} args
  */
-async function inBrowser(name, ...args) {
+async function inChromium(name, ...args) {
   const pages = await openPages({ env: NO_SHADER_CACHE });
   try {
     const page = await pages.newPage();
@@ -32,6 +36,18 @@ async function inBrowser(name, ...args) {
     return { value: await page.evaluate(call), driver: `Chromium ${pages.version}` };
   } finally {
     await pages.close();
+  }
+}
+
+/** @type {typeof inChromium} */
+async function inFirefox(name, ...args) {
+  const runtime = firefox() ?? fail('install Firefox, or set FIREFOX to its path');
+  const remote = await openRemote(runtime, NO_SHADER_CACHE);
+  try {
+    const driver = output(runtime.program, ['--version']) ?? 'Firefox';
+    return { value: await remote.call('bench/page.js', name, ...args), driver };
+  } finally {
+    await remote.close();
   }
 }
 
@@ -56,6 +72,7 @@ function printLine(cells) {
 }
 
 const { values, positionals } = readArguments();
+const inBrowser = values.firefox ? inFirefox : inChromium;
 const { value, driver } = await inBrowser('describe');
 const { device, software, groups } = /** @type {Awaited<ReturnType<typeof import('./page.js').describe>>} */ (value);
 const unknown = positionals.find((start) => !groups.some((group) => group.startsWith(start)));

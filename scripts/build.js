@@ -4,7 +4,7 @@ import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } fr
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { targetFolder, WASM_TARGET, wasmToolchain } from './lib/rust.js';
+import { buildWasm, generateGlue } from './lib/rust.js';
 import { fail, ROOT, run } from './lib/shell.js';
 
 const GENERATED = join(ROOT, 'js', 'generated');
@@ -36,27 +36,13 @@ function withoutGlobals(glue) {
 }
 
 function generateBindings() {
-  const env = wasmToolchain();
-  const cargoArguments = ['--quiet', '--locked'];
-  const library = [
-    '--lib',
-    '--crate-type',
-    'cdylib',
-    '--features',
-    'npm',
-    '--profile',
-    'wasm',
-    '--target',
-    WASM_TARGET,
-  ];
   console.error('Building the wasm (a few minutes the first time)');
-  run('cargo', ['rustc', ...cargoArguments, ...library], env);
-  const compiled = join(targetFolder(env), WASM_TARGET, 'wasm', 'primeshade.wasm');
+  const compiled = buildWasm('primeshade', ['--features', 'npm']);
   const inlined = join(GENERATED, 'module.js');
   if (changedAt(inlined) > Math.max(changedAt(compiled), changedAt(fileURLToPath(import.meta.url)))) return;
 
   rmSync(GENERATED, { recursive: true, force: true });
-  run('cargo', ['run', ...cargoArguments, '--package', 'primeshade-bindgen', '--', compiled, GENERATED], env);
+  generateGlue(compiled, GENERATED);
   const [glue, wasm] = [join(GENERATED, 'glue.js'), join(GENERATED, 'glue_bg.wasm')];
   writeFileSync(glue, withoutGlobals(readFileSync(glue, 'utf8')));
   runPackageProgram('binaryen', 'wasm-opt', ['-Os', wasm, '-o', wasm]);

@@ -67,12 +67,13 @@ async function writeFamily(family, curveName) {
     await snarkjs.zKey.newZKey(r1cs, ptau, initial);
     // This makes δ differ from γ.
     await snarkjs.zKey.beacon(initial, `${path}.zkey`, 'test', '02'.repeat(32), 10);
+    writeFileSync(`${path}.json`, JSON.stringify(await snarkjs.zKey.exportVerificationKey(`${path}.zkey`)));
     if (name === 'one') await snarkjs.plonk.setup(r1cs, ptau, `${path}.plonk.zkey`);
     if (name === 'one' && family === 'bn254') await snarkjs.fflonk.setup(r1cs, ptau, `${path}.fflonk.zkey`);
   }
 }
 
-if (!existsSync(join(FOLDER, 'bls12_381-past.zkey'))) {
+if (!existsSync(join(FOLDER, 'bls12_381-past.json'))) {
   for (const depth of [1, 32]) await writeSemaphoreFiles(depth, FOLDER);
   await writeFamily('bn254', 'bn128');
   await writeFamily('bls12_381', 'bls12381');

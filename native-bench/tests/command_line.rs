@@ -1,14 +1,21 @@
 //! The program as its users run it.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
+/// Where the program runs. It is not Cargo's, so that the built tests run on any machine.
+fn folder() -> PathBuf {
+    let folder = std::env::temp_dir().join("primeshade-native-bench");
+    std::fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
 /// Standard output, or on failure standard error.
 fn run(arguments: &str) -> Result<String, String> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_native-bench"));
-    let output = command.current_dir(env!("CARGO_TARGET_TMPDIR")).args(arguments.split(' ')).output().unwrap();
+    let program = std::env::var_os("NATIVE_BENCH").unwrap_or(env!("CARGO_BIN_EXE_native-bench").into());
+    let output = Command::new(program).current_dir(folder()).args(arguments.split(' ')).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
 }
@@ -40,7 +47,7 @@ fn a_quick_run_verifies_its_operations_and_lists_what_it_skipped() {
 
 #[test]
 fn a_browser_file_joins_the_table_and_the_chart_however_it_was_saved() {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let folder = folder();
     let timing = json!({ "median": 1e6, "low": 9e5, "high": 11e5 });
     let row = json!({ "backend": "browser", "operation": "goldilocks-ntt", "size": 16, "verified": true, "residentMs": timing });
     let text = format!("\u{feff}{}\r\n", json!({ "results": [row] }));

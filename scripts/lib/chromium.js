@@ -23,7 +23,7 @@ export function ensureChromium() {
 }
 
 /** Whether this is a Linux machine with no GPU, where WebGPU runs on Chromium's SwiftShader. */
-function needsSwiftShader() {
+export function needsSwiftShader() {
   return process.platform === 'linux' && !readdirSync('/dev').some((name) => /^(dri|dxg|nvidia)/.test(name));
 }
 

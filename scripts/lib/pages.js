@@ -1,33 +1,52 @@
 // The pages that run the example, the tests and the benchmarks in a browser. Once built, they need
 // only Node, playwright-core and sirv, so they can be copied to a machine with a GPU and no toolchain.
 
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { launchChromium } from './chromium.js';
 import { serve } from './server.js';
 import { ROOT } from './shell.js';
 
-const PAGES = join(ROOT, 'build');
+export const PAGES = join(ROOT, 'build');
+
+const REMOTE_CLIENT = 'scripts/lib/remote-client.js';
+const HEAD = '<!doctype html><title>primeshade</title><link rel="icon" href="data:,">';
+
+/**
+ * @param {string[]} entryPoints
+ * @param {import('esbuild').BuildOptions} options
+ */
+async function bundle(entryPoints, options) {
+  const { build } = await import('esbuild');
+  await build({
+    entryPoints: [...entryPoints, REMOTE_CLIENT],
+    absWorkingDir: ROOT,
+    outbase: ROOT,
+    bundle: true,
+    splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
+    format: 'esm',
+    target: 'es2022',
+    ...options,
+  });
+}
 
 /**
  * Bundles each module, with the built package, into `build/`.
  * @param {string[]} entryPoints Paths from the project's root.
  */
 export async function buildPages(entryPoints) {
-  const { build } = await import('esbuild');
-  await build({
-    entryPoints,
-    absWorkingDir: ROOT,
-    outbase: ROOT,
-    outdir: PAGES,
-    bundle: true,
-    splitting: true,
-    chunkNames: 'chunks/[name]-[hash]',
-    format: 'esm',
-    target: 'es2022',
-  });
-  mkdirSync(PAGES, { recursive: true });
-  writeFileSync(join(PAGES, 'index.html'), '<!doctype html><title>primeshade</title><link rel="icon" href="data:,">');
+  await bundle(entryPoints, { outdir: PAGES });
+  writeFileSync(join(PAGES, 'index.html'), HEAD);
+  writeFileSync(join(PAGES, 'remote.html'), `${HEAD}<script type="module" src="/${REMOTE_CLIENT}"></script>`);
+}
+
+/**
+ * Bundles each module without the package, into `build/unbundled/`, for Deno and Bun to resolve it themselves.
+ * @param {string[]} entryPoints
+ */
+export function buildWithoutPackage(entryPoints) {
+  return bundle(entryPoints, { outdir: join(PAGES, 'unbundled'), external: ['primeshade'] });
 }
 
 /**

@@ -1,15 +1,14 @@
 // Finding or installing a Rust toolchain that can build for wasm.
 
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { attempt, fail, findOnPath, output } from './shell.js';
+import { attempt, CACHE, fail, findOnPath, installCondaPackages, output, run } from './shell.js';
 
 export const WASM_TARGET = 'wasm32-unknown-unknown';
 
 /** conda-forge has no wasm library for some releases, so this names one that has it. */
 const CONDA_RUST = '1.96.0';
-const CONDA_PREFIX = join(homedir(), '.cache', 'primeshade', `rust-${CONDA_RUST}`);
+const CONDA_PREFIX = join(CACHE, `rust-${CONDA_RUST}`);
 
 /** @param {NodeJS.ProcessEnv} env */
 function buildsWasm(env) {
@@ -28,8 +27,7 @@ export function wasmToolchain() {
   if (findOnPath('rustup') && attempt('rustup', ['target', 'add', WASM_TARGET]) && buildsWasm({})) return {};
 
   const packages = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`];
-  const create = ['create', '--yes', '--quiet', '--prefix', CONDA_PREFIX, '--channel', 'conda-forge', ...packages];
-  if (findOnPath('micromamba') && attempt('micromamba', create) && buildsWasm(conda)) return conda;
+  if (installCondaPackages(CONDA_PREFIX, packages) && buildsWasm(conda)) return conda;
   return fail(`the build needs Rust from https://rustup.rs. Then run: rustup target add ${WASM_TARGET}`);
 }
 
@@ -38,7 +36,32 @@ export function wasmToolchain() {
  * @param {NodeJS.ProcessEnv} env
  * @returns {string}
  */
-export function targetFolder(env) {
+function targetFolder(env) {
   const metadata = output('cargo', ['metadata', '--no-deps', '--format-version', '1'], env);
   return JSON.parse(metadata ?? fail('cargo cannot read Cargo.toml')).target_directory;
+}
+
+/**
+ * Builds a package of the workspace for wasm, and gives the module's path.
+ * @param {string} name
+ * @param {string[]} [cargoArguments]
+ */
+export function buildWasm(name, cargoArguments = []) {
+  const env = wasmToolchain();
+  const library = ['--package', name, '--lib', '--crate-type', 'cdylib', '--profile', 'wasm', '--target', WASM_TARGET];
+  run('cargo', ['rustc', '--quiet', '--locked', ...library, ...cargoArguments], env);
+  return join(targetFolder(env), WASM_TARGET, 'wasm', `${name.replaceAll('-', '_')}.wasm`);
+}
+
+/**
+ * Writes `glue.js` and `glue_bg.wasm` into a folder.
+ * @param {string} module
+ * @param {string} folder
+ */
+export function generateGlue(module, folder) {
+  run(
+    'cargo',
+    ['run', '--quiet', '--locked', '--package', 'primeshade-bindgen', '--', module, folder],
+    wasmToolchain(),
+  );
 }

@@ -1,11 +1,14 @@
 // Running other programs. Their output goes to stderr, which leaves stdout to a script's own result.
 
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+/** Where the scripts keep the programs that they install. */
+export const CACHE = join(homedir(), '.cache', 'primeshade');
 
 /**
  * @param {string} message
@@ -51,6 +54,16 @@ export function output(program, args, env = {}) {
   return result.status === 0 ? result.stdout.trim() : undefined;
 }
 
+/**
+ * Paths from the project's root.
+ * @param {string} folder
+ * @param {string} ending
+ */
+export function filesIn(folder, ending) {
+  const names = readdirSync(join(ROOT, folder)).filter((name) => name.endsWith(ending));
+  return names.map((name) => `${folder}/${name}`);
+}
+
 /** @param {string} program */
 export function findOnPath(program) {
   const file = process.platform === 'win32' ? `${program}.exe` : program;
@@ -72,4 +85,26 @@ export function installDebianPackages(packages, elsewhere) {
   run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...packages], {
     DEBIAN_FRONTEND: 'noninteractive',
   });
+}
+
+/**
+ * Installs packages from conda-forge into a folder, and says whether that worked. It needs micromamba.
+ * @param {string} folder
+ * @param {string[]} packages
+ */
+export function installCondaPackages(folder, packages) {
+  const create = ['create', '--yes', '--quiet', '--prefix', folder, '--channel', 'conda-forge', ...packages];
+  return findOnPath('micromamba') !== undefined && attempt('micromamba', create);
+}
+
+/**
+ * Prints a title, and then how long its work took.
+ * @param {string} title
+ * @param {() => unknown} work
+ */
+export async function step(title, work) {
+  console.error(`\n== ${title}`);
+  const start = performance.now();
+  await work();
+  console.error(`== ${title}: ${Math.round((performance.now() - start) / 1000)} s`);
 }

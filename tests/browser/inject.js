@@ -1,5 +1,8 @@
 // Faults and spies, made by wrapping the browser's own WebGPU objects. Each lasts until it is disposed.
 
+import { assert } from 'chai';
+import { createContext } from 'primeshade';
+
 /** Calls `wrapper(original, ...arguments)` in place of a method. */
 export function wrap(prototype, name, wrapper) {
   const original = prototype[name];
@@ -13,6 +16,15 @@ export function wrap(prototype, name, wrapper) {
   };
 }
 
+/** Ends several wraps with one disposal. */
+function together(...wraps) {
+  return {
+    [Symbol.dispose]() {
+      for (const wrapped of wraps) wrapped[Symbol.dispose]();
+    },
+  };
+}
+
 /** Makes every adapter look like a real GPU, or like a software one, which decides the multiplier. */
 export function disguiseAdapter({ software }) {
   return wrap(GPU.prototype, 'requestAdapter', async (request, options) => {
@@ -20,6 +32,34 @@ export function disguiseAdapter({ software }) {
     const info = { vendor: 'test', architecture: 'test', device: '', description: '', isFallbackAdapter: software };
     return Object.defineProperty(adapter, 'info', { value: { ...info, subgroupMinSize: 4, subgroupMaxSize: 128 } });
   });
+}
+
+/** With the multiplier that real GPUs use. The native tests have the other. */
+export async function contextWithFloats(options) {
+  using _ = disguiseAdapter({ software: false });
+  return await createContext(options);
+}
+
+/**
+ * Gives a function that opens contexts on one device, which outlives them. The browser then compiles equal
+ * shaders once for all of them, which saves a software adapter minutes.
+ */
+export function onOneDevice(open) {
+  const pipelines = [];
+  let device;
+  return async (options) => {
+    using _ = wrap(GPUAdapter.prototype, 'requestDevice', async (request, descriptor) => {
+      device ??= Object.assign(await request(descriptor), {
+        destroy() {},
+        createComputePipelineAsync(descriptor) {
+          pipelines.push(GPUDevice.prototype.createComputePipelineAsync.call(this, descriptor));
+          return pipelines.at(-1);
+        },
+      });
+      return device;
+    });
+    return await open(options);
+  };
 }
 
 /** Passes each shader's text through `edit`, and keeps the texts. */
@@ -60,17 +100,13 @@ export function watchBuffers() {
     if (live.delete(this)) watch.bytes -= this.size;
     destroy();
   });
-  watch[Symbol.dispose] = () => {
-    making[Symbol.dispose]();
-    destroying[Symbol.dispose]();
-  };
-  return watch;
+  return Object.assign(watch, together(making, destroying));
 }
 
-/** Refuses buffers above a size as a full GPU does: with an invalid buffer and an out-of-memory error. */
-export function refuseBuffersAbove(size) {
+/** Refuses the buffers whose size `isRefused` picks, as a full GPU does: with an invalid buffer and an out-of-memory error. */
+export function refuseBuffers(isRefused) {
   const scopes = [];
-  const wraps = [
+  return together(
     wrap(GPUDevice.prototype, 'pushErrorScope', (push, filter) => {
       scopes.push({ filter });
       push(filter);
@@ -80,17 +116,72 @@ export function refuseBuffersAbove(size) {
       return pop().then((real) => error ?? real);
     }),
     wrap(GPUDevice.prototype, 'createBuffer', function (create, descriptor) {
-      if (descriptor.size <= size) return create(descriptor);
+      if (!isRefused(descriptor.size)) return create(descriptor);
       scopes.findLast(({ filter }) => filter === 'out-of-memory').error = new GPUOutOfMemoryError('refused');
       this.pushErrorScope('validation');
       const invalid = create({ ...descriptor, usage: 0 });
       this.popErrorScope();
       return invalid;
     }),
-  ];
-  return {
-    [Symbol.dispose]() {
-      for (const wrapped of wraps) wrapped[Symbol.dispose]();
-    },
+  );
+}
+
+/** Drops the submits that `isDropped` picks, with no error, as Metal can. It takes their count so far, from 0. */
+export function dropSubmits(isDropped) {
+  const spy = { count: 0, dropped: 0 };
+  const wrapped = wrap(GPUQueue.prototype, 'submit', (submit, commandBuffers) => {
+    if (commandBuffers.length > 0 && isDropped(spy.count++)) spy.dropped++;
+    else submit(commandBuffers);
+  });
+  return Object.assign(spy, wrapped);
+}
+
+/** Makes the browser refuse the names of the per-stage storage limits, as Safari 26 and Chrome before 146 do. */
+export function withoutNewLimits() {
+  const isNew = (name) => /^maxStorage(Buffers|Textures)In(Vertex|Fragment)Stage$/.test(name);
+  return together(
+    wrap(GPU.prototype, 'requestAdapter', async (request, options) => {
+      const adapter = await request(options);
+      const limits = {};
+      for (const name in adapter.limits) if (!isNew(name)) limits[name] = adapter.limits[name];
+      return Object.defineProperty(adapter, 'limits', { value: limits });
+    }),
+    wrap(GPUAdapter.prototype, 'requestDevice', async (request, descriptor) => {
+      if (Object.keys(descriptor.requiredLimits).some(isNew)) throw new DOMException('unknown limit', 'OperationError');
+      return request(descriptor);
+    }),
+  );
+}
+
+/** Checks each buffer, binding and dispatch against lowered limits, and fails on disposal. A browser would not. */
+export function enforceLimits(limits) {
+  const highest = {};
+  const note = (name, value) => {
+    highest[name] = Math.max(highest[name] ?? 0, value);
   };
+  const noting = (prototype, method, inspect) =>
+    wrap(prototype, method, (original, ...args) => {
+      inspect(...args);
+      return original(...args);
+    });
+  const check = () => {
+    assert.isNotEmpty(highest);
+    for (const [name, value] of Object.entries(highest)) assert.isAtMost(value, limits[name] ?? value, name);
+  };
+  return together(
+    noting(GPUDevice.prototype, 'createBuffer', ({ size }) => note('maxBufferSize', size)),
+    noting(GPUDevice.prototype, 'createBindGroup', ({ entries }) => {
+      const storage = entries.filter(({ resource }) => resource.buffer.usage & GPUBufferUsage.STORAGE);
+      note('maxStorageBuffersPerShaderStage', storage.length);
+      for (const { resource } of storage) note('maxStorageBufferBindingSize', resource.size ?? resource.buffer.size);
+    }),
+    noting(GPUDevice.prototype, 'createShaderModule', ({ code }) => {
+      const threads = Number(/@workgroup_size\((\d+)\)/.exec(code)[1]);
+      for (const name of ['maxComputeWorkgroupSizeX', 'maxComputeInvocationsPerWorkgroup']) note(name, threads);
+    }),
+    noting(GPUComputePassEncoder.prototype, 'dispatchWorkgroups', (count) =>
+      note('maxComputeWorkgroupsPerDimension', count),
+    ),
+    { [Symbol.dispose]: check },
+  );
 }

@@ -22,12 +22,19 @@ export function seeded(seed) {
 
 export function randomBytes(seed, length) {
   const next = seeded(seed);
-  return Uint8Array.from({ length }, () => next() >>> 24);
+  const bytes = new Uint8Array(length);
+  for (let place = 0; place < length; place++) bytes[place] = next() >>> 24;
+  return bytes;
 }
 
 export function toBytes(values, size, endian = 'little') {
-  const shift = (place) => BigInt(8 * (endian === 'big' ? size - 1 - place : place));
-  return Uint8Array.from(values.flatMap((value) => range(size).map((place) => Number((value >> shift(place)) & 255n))));
+  const bytes = new Uint8Array(values.length * size);
+  values.forEach((value, index) => {
+    for (let place = 0, rest = value; place < size; place++, rest >>= 8n) {
+      bytes[index * size + (endian === 'big' ? size - 1 - place : place)] = Number(rest & 255n);
+    }
+  });
+  return bytes;
 }
 
 export function fromBytes(data, size, endian = 'little') {
@@ -94,6 +101,16 @@ export function throws(call, code, cause = /./) {
   checkError(thrown, code, cause);
 }
 
+/** Shows that this variant of a family of kernels ran, and that no other was tried. */
+export function assertVariant(gpu, subject, variant) {
+  const tried = gpu.diagnostics.filter((diagnostic) => diagnostic.subject === subject);
+  assert.deepEqual(
+    tried.map(({ variant, passed }) => ({ variant, passed })),
+    [{ variant, passed: true }],
+    `${subject}, among ${gpu.diagnostics.map(({ subject }) => subject).join(', ')}`,
+  );
+}
+
 /** Shows that a context computes right answers. */
 export async function stillWorks(gpu) {
   const F = gpu.field('goldilocks');
@@ -101,12 +118,12 @@ export async function stillWorks(gpu) {
 }
 
 export async function fixture(name) {
-  const response = await fetch(`/fixtures/${name}`);
+  const response = await fetch(`${globalThis.SERVER ?? '/'}fixtures/${name}`);
   assert(response.ok, `${name} is missing; tests/fixtures.js makes it`);
   return new Uint8Array(await response.arrayBuffer());
 }
 
-/** Runs a long call three ways: with progress, aborted before it starts, and aborted at each report in turn. */
+/** Runs a long call with progress, with bad signals, and aborted in every way. `call` must pass its options on as they are. */
 export async function checkLongCall(gpu, call, mostAborts = 3) {
   const fractions = [];
   const result = await call({
@@ -122,11 +139,22 @@ export async function checkLongCall(gpu, call, mostAborts = 3) {
   const [reason, before] = [new Error('stop'), gpu.memoryUsed];
   const isAborted = async (options) => assert.equal(await call(options).catch((error) => error), reason);
   await isAborted({ signal: AbortSignal.abort(reason) });
+  await isAborted(Object.create({ signal: AbortSignal.abort(reason) }));
   await isAborted({
     onProgress() {
       throw reason;
     },
   });
+  await isAborted({ onProgress: () => Promise.reject(reason) });
+  await isAborted({
+    async onProgress({ fraction }) {
+      if (fraction === 1) throw reason;
+    },
+  });
+  const { throwIfAborted } = AbortSignal.prototype;
+  for (const signal of [null, {}, { throwIfAborted }, Object.create(AbortSignal.prototype), new AbortController()]) {
+    await rejects(call({ signal }), 'invalid-input', /expected an AbortSignal/);
+  }
   for (const step of range(mostAborts)) {
     const controller = new AbortController();
     let reportsLeft = Math.floor(((step + 1) * fractions.length) / mostAborts);

@@ -1,0 +1,104 @@
+// Finding or installing Firefox, Deno and Bun. The variables FIREFOX, DENO, OLD_DENO and BUN can name them.
+
+import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ensureChromium, needsSwiftShader, vulkanEnvironment } from './chromium.js';
+import { CACHE, findOnPath, installCondaPackages, installDebianPackages, run } from './shell.js';
+
+/**
+ * How to start a runtime on the client of `remote.js`.
+ * @typedef {object} Runtime
+ * @property {string} program
+ * @property {(url: string) => string[]} argumentsFor Takes the address of the client's server.
+ * @property {NodeJS.ProcessEnv} env
+ * @property {boolean} isBrowser Whether it has to be stopped. The others end by themselves.
+ */
+
+const FIREFOX_VERSION = '157';
+const FIREFOX_PREFERENCES = {
+  'dom.webgpu.enabled': true,
+  'gfx.webgpu.ignore-blocklist': true,
+  // The pages are on localhost. Whatever else Firefox would fetch goes nowhere.
+  'network.dns.disabled': true,
+};
+const LAVAPIPE_FOLDER = '/usr/share/vulkan/icd.d';
+const CLIENT = 'build/unbundled/scripts/lib/remote-client.js';
+
+function findFirefox() {
+  const folder = join(CACHE, `firefox-${FIREFOX_VERSION}`);
+  // Not the script in bin/, which would leave the browser running when it is stopped.
+  const cached = join(folder, 'bin', 'FirefoxApp', 'firefox');
+  if (existsSync(cached) || (installCondaPackages(folder, [`firefox=${FIREFOX_VERSION}`]) && existsSync(cached))) {
+    // conda-forge's build takes GTK and ALSA from the system, where Chromium's package puts them.
+    ensureChromium();
+    return cached;
+  }
+  return findOnPath('firefox') ?? ['/Applications/Firefox.app/Contents/MacOS/firefox'].find(existsSync);
+}
+
+/**
+ * Headless, with an empty profile.
+ * @returns {Runtime | undefined} Undefined if Firefox is missing and cannot be installed.
+ */
+export function firefox() {
+  const program = process.env.FIREFOX ?? findFirefox();
+  const argumentsFor = (/** @type {string} */ url) => {
+    const profile = mkdtempSync(join(tmpdir(), 'primeshade-firefox-'));
+    process.once('exit', () => rmSync(profile, { recursive: true, force: true, maxRetries: 5 }));
+    const lines = Object.entries(FIREFOX_PREFERENCES).map(([name, value]) => `user_pref("${name}", ${value});\n`);
+    writeFileSync(join(profile, 'user.js'), lines.join(''));
+    return ['--headless', '--no-remote', '--profile', profile, `${url}remote.html`];
+  };
+  return program ? { program, argumentsFor, env: vulkanEnvironment(), isBrowser: true } : undefined;
+}
+
+/**
+ * The program in whichever of an npm package's dependencies is for this platform.
+ * @param {string} name
+ * @param {string} version
+ * @param {string} scope
+ * @param {string} pathWithin
+ */
+function fromNpm(name, version, scope, pathWithin) {
+  const folder = join(CACHE, `${name}-${version}`);
+  const packages = join(folder, 'node_modules', scope);
+  if (!existsSync(packages)) {
+    const quietly = ['--no-save', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
+    run('npm', ['install', ...quietly, '--prefix', folder, `${name}@${version}`]);
+  }
+  return join(packages, readdirSync(packages)[0] ?? '', pathWithin + (process.platform === 'win32' ? '.exe' : ''));
+}
+
+/** With no GPU, Mesa's software driver, which differs from SwiftShader in ways that users meet. */
+function lavapipeEnvironment() {
+  if (!needsSwiftShader()) return {};
+  const find = () =>
+    existsSync(LAVAPIPE_FOLDER) && readdirSync(LAVAPIPE_FOLDER).find((name) => name.startsWith('lvp_'));
+  if (!find()) installDebianPackages(['mesa-vulkan-drivers', 'libvulkan1'], "install Mesa's Vulkan drivers");
+  return { VK_DRIVER_FILES: join(LAVAPIPE_FOLDER, find() || '') };
+}
+
+/**
+ * @param {string} program
+ * @param {NodeJS.ProcessEnv} env
+ * @returns {Runtime}
+ */
+function denoAt(program, env) {
+  const flags = ['--no-lock', '--allow-read', '--allow-net=localhost'];
+  const argumentsFor = (/** @type {string} */ url) => ['run', ...flags, CLIENT, url];
+  return { program, argumentsFor, env: { ...env, DENO_NO_UPDATE_CHECK: '1' }, isBrowser: false };
+}
+
+/** This version names a software adapter only in its description. */
+export const deno = () => denoAt(process.env.DENO ?? fromNpm('deno', '2.8.0', '@deno', 'deno'), lavapipeEnvironment());
+
+/** This version has no `device.lost`. */
+export const oldDeno = () =>
+  denoAt(process.env.OLD_DENO ?? fromNpm('deno', '2.5.7', '@deno', 'deno'), vulkanEnvironment());
+
+/** @returns {Runtime} */
+export function bun() {
+  const program = process.env.BUN ?? fromNpm('bun', '1.5.0', '@oven', 'bin/bun');
+  return { program, argumentsFor: (url) => [CLIENT, url], env: vulkanEnvironment(), isBrowser: false };
+}

@@ -1,0 +1,30 @@
+import { bn254 } from '@noble/curves/bn254.js';
+import { assert } from 'chai';
+import { loadProver } from 'primeshade/groth16';
+import { fixture } from '../support.js';
+
+const { Fp2, Fp12 } = bn254.fields;
+const g1 = ([x, y]) => bn254.G1.Point.fromAffine({ x: BigInt(x), y: BigInt(y) });
+const extension = (parts) => Fp2.fromBigTuple(parts.map(BigInt));
+const g2 = ([x, y]) => bn254.G2.Point.fromAffine({ x: extension(x), y: extension(y) });
+
+/** Groth16's equation on BN254, by noble-curves. Unlike snarkjs, it needs no workers. */
+function verifies(key, { proof, publicSignals }) {
+  const terms = ['1', ...publicSignals].map((signal, index) => g1(key.IC[index]).multiplyUnsafe(BigInt(signal)));
+  const product = bn254.pairingBatch([
+    { g1: g1(proof.pi_a).negate(), g2: g2(proof.pi_b) },
+    { g1: g1(key.vk_alpha_1), g2: g2(key.vk_beta_2) },
+    { g1: terms.reduce((sum, term) => sum.add(term)), g2: g2(key.vk_gamma_2) },
+    { g1: g1(proof.pi_c), g2: g2(key.vk_delta_2) },
+  ]);
+  return Fp12.eql(product, Fp12.ONE);
+}
+
+/** A proof from the fixtures' key and witness of this name, against their verification key. */
+export async function checkProof(gpu, name) {
+  using prover = await loadProver(gpu, await fixture(`${name}.zkey`));
+  const proved = await prover.prove(await fixture(`${name}.wtns`));
+  const key = await new Response(await fixture(`${name}.json`)).json();
+  assert.isTrue(verifies(key, proved));
+  assert.isFalse(verifies(key, { ...proved, publicSignals: proved.publicSignals.with(0, '7') }));
+}

@@ -1,0 +1,28 @@
+import { assert } from 'chai';
+import { commit } from 'primeshade/stark';
+import { HASHES } from '../../../bench/known-trace.ts';
+import { bitReversed, evaluate, GOLDILOCKS as p, power, randomNumbers, range, same } from '../support.js';
+
+/** The root, the evaluations and every opening, against a tree that is built with noble's BLAKE3 or a BigInt Poseidon2. */
+export async function checkCommitment(gpu, hash, rows, columns, logBlowup) {
+  const [F, { hashRow, hashPair }] = [gpu.field('goldilocks'), HASHES[hash]];
+  const [coefficients, points] = [randomNumbers(rows, rows * columns, 8), rows << logBlowup];
+  const root = (order) => power(7n, (p - 1n) / BigInt(order), p);
+  const trace = BigUint64Array.from(evaluate(coefficients, { p, root: root(rows), columns }));
+  const extended = bitReversed(evaluate(coefficients, { p, root: root(points), shift: 7n, columns, points }), columns);
+  const rowAt = (index) => BigUint64Array.from(extended.slice(index * columns, (index + 1) * columns));
+  const levels = [range(points).map((index) => hashRow(rowAt(index)))];
+  for (const level of levels) {
+    if (level.length > 1)
+      levels.push(range(level.length / 2).map((index) => hashPair(level[2 * index], level[2 * index + 1])));
+  }
+
+  using tree = await commit(F, trace, { columns, logBlowup, ...(hash === 'blake3' && { hash }) });
+  same(tree.root, levels.pop()[0]);
+  same(await tree.evaluations.read(), extended);
+  const opening = (index) => ({
+    row: rowAt(index),
+    siblings: levels.map((level, depth) => level[(index >> depth) ^ 1]),
+  });
+  assert.deepEqual(await tree.open(range(points).reverse()), range(points).reverse().map(opening));
+}

@@ -1,0 +1,31 @@
+// One small case of each family of kernels, for any context in any runtime.
+
+import { bn254 } from '@noble/curves/bn254.js';
+import { checkBytewise } from './checks/bytewise.js';
+import { checkField } from './checks/fields.js';
+import { checkProof } from './checks/groth16.js';
+import { checkMsm } from './checks/msm.js';
+import { checkCommitment } from './checks/stark.js';
+import { checkGoldilocks } from './checks/transforms.js';
+import { evaluate, fromBytes, GOLDILOCKS, power, randomNumbers, same, toBytes } from './support.js';
+
+const r = bn254.fields.Fr.ORDER;
+
+export const FAMILIES = {
+  'Goldilocks arithmetic': (gpu) => checkField(gpu.field('goldilocks'), GOLDILOCKS),
+  'wide, big-endian arithmetic': (gpu) => checkField(gpu.field('bn254.fr', { endian: 'big' }), r, { endian: 'big' }),
+  async 'Goldilocks transforms'(gpu) {
+    await checkGoldilocks(gpu, 2, {});
+    await checkGoldilocks(gpu, 5, { columns: 5, shift: 7n, outputOrder: 'bit-reversed' });
+  },
+  async 'wide transforms'(gpu) {
+    const [root, coefficients] = [power(5n, (r - 1n) / 16n, r), randomNumbers(1, 16, 32)];
+    const values = await gpu.field('bn254.fr', { root }).ntt(toBytes(coefficients, 32), { shift: 7n });
+    same(fromBytes(values, 32), evaluate(coefficients, { p: r, root, shift: 7n }));
+  },
+  'bytewise arithmetic': (gpu) => checkBytewise(gpu, 2n ** 24n - 3n),
+  'a Poseidon2 commitment': (gpu) => checkCommitment(gpu, 'poseidon2', 8, 5, 1),
+  'a BLAKE3 commitment': (gpu) => checkCommitment(gpu, 'blake3', 8, 5, 1),
+  'an MSM': (gpu) => checkMsm(gpu, 'bn254.g1', bn254.G1.Point, 40),
+  'a Groth16 proof': (gpu) => checkProof(gpu, 'bn254-one'),
+};

@@ -1,0 +1,58 @@
+// What runs inside Firefox, Deno and Bun: each family of kernels, and what differs between them.
+
+import { assert } from 'chai';
+import { createContext, isSupported } from 'primeshade';
+import { commit } from 'primeshade/stark';
+import { HASHES } from '../../bench/known-trace.ts';
+import { checkField } from '../browser/checks/fields.js';
+import { checkProof } from '../browser/checks/groth16.js';
+import { FAMILIES } from '../browser/families.js';
+import { contextWithFloats } from '../browser/inject.js';
+import { assertVariant, GOLDILOCKS, randomBytes, rejects, same, stillWorks } from '../browser/support.js';
+
+const gpu = await createContext();
+
+const CASES = {
+  ...FAMILIES,
+
+  async 'a Semaphore proof'() {
+    await checkProof(gpu, gpu.info.software ? 'semaphore-1' : 'semaphore-32');
+    assertVariant(gpu, 'the curve bn254.g2', gpu.info.software ? 'integer' : 'float');
+  },
+
+  // lavapipe ends a shader's loops after about 65,000 turns in all, with no error.
+  async 'rows too long for one pass'() {
+    for (const [hash, columns] of Object.entries({ blake3: 70_001, poseidon2: 9001 })) {
+      const row = new BigUint64Array(randomBytes(1, 8 * columns).buffer).map((value) => value % GOLDILOCKS);
+      using tree = await commit(gpu.field('goldilocks'), row, { columns, logBlowup: 0, hash });
+      same(tree.root, HASHES[hash].hashRow(row), `the ${hash} root`);
+    }
+  },
+
+  async 'the float multiplier'() {
+    // Bun has no global to disguise its adapter by.
+    using fast = await (globalThis.GPU ? contextWithFloats : createContext)();
+    await checkField(fast.field('secp256k1.fp'), 2n ** 256n - 2n ** 32n - 977n);
+    assertVariant(fast, 'arithmetic in the field secp256k1.fp', fast.info.software ? 'integer' : 'float');
+  },
+
+  async 'shared memory'() {
+    const { buffer } = new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true });
+    same(await gpu.field('goldilocks').square(new BigUint64Array(buffer, 8, 2).fill(3n)), [9n, 9n]);
+  },
+
+  async 'a context that is disposed during a call'() {
+    const other = await createContext();
+    await stillWorks(other);
+    const call = other.field('goldilocks').ntt(new BigUint64Array(2));
+    await Promise.resolve();
+    other.dispose();
+    await rejects(call, 'disposed');
+    assert.equal((await other.lost).code, 'disposed');
+    await stillWorks(gpu);
+  },
+};
+
+export const names = () => Object.keys(CASES);
+export const run = (name) => CASES[name](gpu);
+export const isSoftware = async () => [gpu.info.software, !(await isSupported({ software: false }))];
