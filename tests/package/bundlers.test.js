@@ -61,6 +61,15 @@ test('a policy that forbids wasm is named', async () => {
   assert.match(await shownFrom('.', "default-src 'self'"), /^PrimeshadeError: .*'wasm-unsafe-eval'/);
 });
 
+test('isSupported is false under such a policy', async () => {
+  const source = `
+    import { isSupported } from './node_modules/primeshade/dist/index.js';
+    export const transform = async () => ({ text: String(await isSupported()) });`;
+  project.write({ ...SOURCES, 'transform.js': source });
+  assert.equal(await shownFrom('.', "script-src 'self'"), 'false and false');
+  assert.equal(await shownFrom('.'), 'true and true');
+});
+
 test('esbuild', async () => {
   project.write({ ...SOURCES, 'transform.js': transformSource() });
   const entryPoints = ['main.js', 'worker.js'];

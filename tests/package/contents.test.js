@@ -38,7 +38,7 @@ test('only the promised names are exported', async () => {
 test('the types resolve under bundler and nodenext, and have no any', async () => {
   project.write({
     'use.ts': `
-      import { createContext, PrimeshadeError, type Vector } from 'primeshade';
+      import { createContext, type Diagnostic, isSupported, PrimeshadeError, type Vector } from 'primeshade';
       import { loadProver } from 'primeshade/groth16';
       import { accelerate } from 'primeshade/snarkjs';
       import { commit } from 'primeshade/stark';
@@ -48,6 +48,7 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       const root: Uint8Array<ArrayBuffer> = (await commit(F, vector, { logBlowup: 1 })).root;
       const signals: string[] = (await (await loadProver(gpu, root)).prove(root)).publicSignals;
       const calls: number = (await accelerate({ context: gpu })).stats.gpuCalls;
+      const state: [boolean, Diagnostic[], PrimeshadeError] = [await isSupported({ software: false }), gpu.diagnostics, await gpu.lost];
       // @ts-expect-error
       F.ntt(new Float64Array(8));
       // @ts-expect-error

@@ -1,10 +1,12 @@
 // The package in Node, with and without WebGPU.
 
 import assert from 'node:assert/strict';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import * as esbuild from 'esbuild';
-import { ROOT } from '../../scripts/lib/shell.js';
+import { findOnPath, ROOT } from '../../scripts/lib/shell.js';
 import { newProject, TRANSFORMED, transformSource } from './project.js';
 
 const WITHOUT_WEBGPU = `
@@ -63,7 +65,52 @@ test('a context that is disposed before any work survives a collection', async (
   assert.equal(await project.run(process.execPath, ['--expose-gc', 'main.js']), 'survived');
 });
 
-const skip = !process.env.PRIMESHADE_FULL && 'it builds the wasm anew, so it is in `npm run test:full`';
+test('shared memory is an input like any other', async () => {
+  const project = await newProject();
+  project.borrow('webgpu');
+  project.write({
+    'main.js': `
+      import { createContext } from 'primeshade';
+      import { commit } from 'primeshade/stark';
+      const gpu = await createContext();
+      const F = gpu.field('goldilocks');
+      const shared = new BigUint64Array(new SharedArrayBuffer(24), 8).fill(3n);
+      const tree = await commit(F, shared, { logBlowup: 0, hash: 'blake3' });
+      const results = [F.add(shared, shared), F.ntt(shared), tree.evaluations.read(), F.upload(shared).square().read(shared)];
+      console.log((await Promise.all(results)).join(' '));`,
+  });
+  assert.equal(await project.run(process.execPath, ['main.js']), '6,6 6,0 3,3 9,9');
+});
+
+test('hooks from two copies of the package leave snarkjs as it was, in either order', async () => {
+  const project = await newProject();
+  project.borrow('snarkjs');
+  const installed = (name) => join(project.folder, 'node_modules', name);
+  cpSync(installed('primeshade'), installed('copy'), { recursive: true });
+  project.write({
+    'main.js': `
+      import assert from 'node:assert/strict';
+      import * as second from 'copy/snarkjs';
+      import * as first from 'primeshade/snarkjs';
+      import { curves } from 'snarkjs';
+      const { Fr, G1, G2 } = await curves.getCurveFromName('bn128');
+      const state = () => [Fr.fft, Fr.ifft, G1.multiExpAffine, G2.multiExpAffine, Object.getOwnPropertyDescriptor(globalThis, 'curve_bn128')];
+      const before = state();
+      for (const order of [[0, 1], [1, 0]]) {
+        const hooks = [await first.accelerate(), await second.accelerate()];
+        await Fr.fft(Fr.one);
+        console.log(...hooks.map(({ stats }) => stats.cpuCalls));
+        for (const index of order) hooks[index].restore();
+        assert.deepEqual(state(), before);
+      }
+      await globalThis.curve_bn128.terminate();`,
+  });
+  assert.equal(await project.run(process.execPath, ['main.js']), '0 1\n0 1');
+});
+
+const skip =
+  (!process.env.PRIMESHADE_FULL && 'it builds the wasm anew, so it is in `npm run test:full`') ||
+  (!findOnPath('cargo') && 'it builds the wasm anew, and there is no cargo here');
 test('the last commit installs from a git URL', { skip }, async () => {
   const project = await newProject(`git+${pathToFileURL(ROOT)}`);
   project.borrow('webgpu');

@@ -26,6 +26,8 @@ export default {
     await rejects(F.pow(four, -1n), 'invalid-input', /exponent is -1n/);
     await rejects(F.scale(four, 2), 'invalid-input', /the number 2; expected a bigint, such as 2n/);
     throws(() => F.encode([1n, '2']), 'invalid-input', /values\[1\] is the string "2"/);
+    throws(() => F.decode(new Uint8Array(8 * (2 ** 26 + 1))), 'too-large', /67108865 bigints/);
+    throws(() => F.encode(Array(2 ** 32 - 1)), 'too-large', /bigints/);
     throws(() => F.decode(new Uint8Array(9)), 'invalid-input', /9 bytes/);
     await stillWorks(gpu);
   },

@@ -2,61 +2,20 @@
 
 import { assert } from 'chai';
 import { createContext, isSupported } from 'primeshade';
-import { captureDevices, disguiseAdapter, editShaders, refuseBuffersAbove, wrap } from '../inject.js';
-import { rejects, same, stillWorks, throws } from '../support.js';
+import {
+  captureDevices,
+  disguiseAdapter,
+  dropSubmits,
+  refuseBuffers,
+  watchBuffers,
+  withoutNewLimits,
+  wrap,
+} from '../inject.js';
+import { range, rejects, same, stillWorks, throws } from '../support.js';
 
 const words = (length) => new BigUint64Array(length).fill(3n);
-// Small, so that its kernels compile quickly.
-const BABY_BEAR = 2013265921n;
-const breakFloats = (code) => code.replaceAll('estimate += u32(high[0]);', 'estimate += u32(high[0] * 1.001);');
-const breakIntegers = (code) => code.replaceAll('carry = sums.z +', 'carry = sums.z + (sums.z >> 20u) +');
 
 export default {
-  async 'a corrupted float multiplier gives way to the integer one, under waiting work'() {
-    using _ = disguiseAdapter({ software: false });
-    using shaders = editShaders(breakFloats);
-    using gpu = await createContext();
-    const F = gpu.field(BABY_BEAR);
-    using vector = F.upload(F.encode([-3n, 2n]));
-    same(F.decode(await vector.square().ntt().scale(-1n).neg().read()), [13n, 5n]);
-    assert.isAbove(shaders.edits, 0);
-  },
-
-  async 'with both multipliers corrupted, the error is self-test'() {
-    using _ = disguiseAdapter({ software: false });
-    using _shaders = editShaders((code) => breakIntegers(breakFloats(code)));
-    using gpu = await createContext();
-    const F = gpu.field(BABY_BEAR);
-    await rejects(F.square(F.encode([1n])), 'self-test', /known answers/);
-    await rejects(F.ntt(F.encode([1n, 1n])), 'self-test');
-    await rejects(F.ready(), 'self-test');
-    await stillWorks(gpu);
-  },
-
-  async 'every kernel is under a self-test'() {
-    const use = (gpu) =>
-      Promise.all([gpu.field('goldilocks').ready(), gpu.bytewise(251n).add(Uint8Array.of(1), Uint8Array.of(1))]);
-    const kernels = new Set();
-    {
-      using _ = editShaders((code, name) => kernels.add(name) && code);
-      using gpu = await createContext();
-      await use(gpu);
-    }
-    assert.isAtLeast(kernels.size, 18);
-    for (const kernel of kernels) {
-      using _ = editShaders((code, name) =>
-        name === kernel ? code.replace(/(fn main\(.*\{)/, '$1 if params.first_group == 0u { return; }') : code,
-      );
-      using gpu = await createContext();
-      const [family, F] = [
-        kernel.split('/')[0],
-        gpu.field('goldilocks', { endian: /swap|columns/.test(kernel) ? 'big' : 'little' }),
-      ];
-      const call = { field: () => F.neg(words(1)), ntt: () => F.ntt(words(kernel.endsWith('16') ? 16 : 2)) }[family];
-      await rejects(call?.() ?? gpu.bytewise(251n).add(Uint8Array.of(1), Uint8Array.of(1)), 'self-test');
-    }
-  },
-
   async 'an invalid command rejects what depends on it, and old bytes never come back'() {
     using gpu = await createContext();
     const F = gpu.field('goldilocks');
@@ -75,6 +34,66 @@ export default {
     await gpu.sync();
   },
 
+  async 'each of two faults is reported, by a read or by sync'() {
+    using gpu = await createContext();
+    const F = gpu.field('goldilocks');
+    await F.ready();
+    using first = F.upload(words(4));
+    using second = F.upload(words(4));
+    for (const vector of [first, second]) {
+      using _ = wrap(GPUComputePassEncoder.prototype, 'dispatchWorkgroups', (dispatch) => dispatch(2 ** 32 - 1));
+      vector.square();
+      await new Promise((resolve) => setTimeout(resolve));
+    }
+    await rejects(first.read(), 'internal');
+    await rejects(gpu.sync(), 'internal');
+    await gpu.sync();
+  },
+
+  async 'whichever submit the system drops, the read that follows rejects'() {
+    const work = async (F) => {
+      using vector = F.upload(words(4));
+      await Promise.resolve(vector.square());
+      using copy = vector.clone();
+      await new Promise((resolve) => setTimeout(resolve));
+      return await copy.neg().neg().read();
+    };
+    for (let dropped = 0, count = 1; dropped < count; dropped++) {
+      using gpu = await createContext();
+      const F = gpu.field('goldilocks');
+      // This also leaves the right answer in every buffer that the next run reuses.
+      await work(F);
+      {
+        using submits = dropSubmits(() => false);
+        same(await work(F), [9n, 9n, 9n, 9n]);
+        count = submits.count;
+      }
+      assert.isAbove(count, 1);
+      using _ = dropSubmits((index) => index === dropped);
+      await rejects(work(F), 'device-lost', /dropped work/);
+      assert.match((await gpu.lost).message, /dropped work/);
+    }
+  },
+
+  async 'sync notices a dropped submit too'() {
+    using gpu = await createContext();
+    await gpu.field('goldilocks').ready();
+    using _ = dropSubmits((index) => index === 0);
+    gpu.field('goldilocks').upload(words(4)).neg();
+    await rejects(gpu.sync(), 'device-lost', /dropped work/);
+  },
+
+  async 'lost waits for the end of the device, with no call in progress'() {
+    using devices = captureDevices();
+    const [destroyed, disposed] = [await createContext(), await createContext()];
+    await destroyed.sync();
+    assert.equal(await Promise.race([destroyed.lost, disposed.lost, 'waiting']), 'waiting');
+    devices[0].destroy();
+    disposed.dispose();
+    await rejects(Promise.reject(await destroyed.lost), 'device-lost');
+    await rejects(Promise.reject(await disposed.lost), 'disposed');
+  },
+
   async 'a device that is destroyed during a call rejects it, and a new context works'() {
     using devices = captureDevices();
     for (const isWarm of [false, true]) {
@@ -85,6 +104,7 @@ export default {
       devices.at(-1).destroy();
       await rejects(call, 'device-lost', /new context/);
       await rejects(gpu.sync(), 'device-lost');
+      assert.equal((await gpu.lost).code, 'device-lost');
       throws(() => F.upload(words(1)), 'device-lost');
     }
     using gpu = await createContext();
@@ -95,7 +115,7 @@ export default {
     using gpu = await createContext();
     const F = gpu.field('goldilocks');
     {
-      using _ = refuseBuffersAbove(2 ** 17);
+      using _ = refuseBuffers((size) => size > 2 ** 17);
       await rejects(F.neg(words(2 ** 15)), 'out-of-memory');
       await rejects(F.lde(words(2 ** 10), { logBlowup: 5 }), 'out-of-memory');
       same(await F.square(words(2)), [9n, 9n]);
@@ -103,18 +123,49 @@ export default {
     assert((await F.square(words(2 ** 15))).every((value) => value === 9n));
   },
 
+  async 'on a full GPU, a retry works once something is disposed'() {
+    const MIB = 2 ** 20;
+    using gpu = await createContext();
+    const F = gpu.field('goldilocks');
+    await F.ready();
+    using buffers = watchBuffers();
+    using _ = refuseBuffers((size) => buffers.bytes + size > 4 * MIB);
+    const upload = (mebibytes) => F.upload(words((mebibytes * MIB) / 8));
+    const held = range(3).map(() => upload(1));
+    {
+      using _refused = upload(2);
+      await rejects(gpu.sync(), 'out-of-memory');
+    }
+    for (const vector of held.slice(1)) vector.dispose();
+    using _retried = upload(2);
+    await gpu.sync();
+  },
+
+  async 'isSupported can leave out a software adapter'() {
+    for (const software of [true, false]) {
+      using _ = disguiseAdapter({ software });
+      assert.deepEqual(
+        await Promise.all([undefined, {}, { software: true }, null].map(isSupported)),
+        Array(4).fill(true),
+      );
+      assert.equal(await isSupported({ software: false }), !software);
+    }
+    using _ = wrap(GPU.prototype, 'requestAdapter', async (request) => {
+      const info = {
+        vendor: '4318',
+        architecture: '',
+        description: 'llvmpipe (LLVM 15.0.6)',
+        isFallbackAdapter: false,
+      };
+      return Object.defineProperty(await request(), 'info', { value: info });
+    });
+    assert.isFalse(await isSupported({ software: false }));
+    using gpu = await createContext();
+    assert.include(gpu.info, { software: true, vendor: 'nvidia' });
+  },
+
   async 'an adapter that lacks the per-stage storage limits still opens'() {
-    const isNew = (name) => /^maxStorage(Buffers|Textures)In(Vertex|Fragment)Stage$/.test(name);
-    using _ = wrap(GPU.prototype, 'requestAdapter', async (request, options) => {
-      const adapter = await request(options);
-      const limits = {};
-      for (const name in adapter.limits) if (!isNew(name)) limits[name] = adapter.limits[name];
-      return Object.defineProperty(adapter, 'limits', { value: limits });
-    });
-    using _strict = wrap(GPUAdapter.prototype, 'requestDevice', async (request, descriptor) => {
-      if (Object.keys(descriptor.requiredLimits).some(isNew)) throw new DOMException('unknown limit', 'OperationError');
-      return request(descriptor);
-    });
+    using _ = withoutNewLimits();
     using gpu = await createContext();
     await stillWorks(gpu);
   },

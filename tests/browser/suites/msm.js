@@ -4,10 +4,9 @@ import { bls12_381 } from '@noble/curves/bls12-381.js';
 import { bn254 } from '@noble/curves/bn254.js';
 import { secp256k1 } from '@noble/curves/secp256k1.js';
 import { assert } from 'chai';
-import { createContext } from 'primeshade';
-import { editShaders } from '../inject.js';
-import { contextWithFloats, gpu } from '../shared-context.js';
-import { byTier, checkLongCall, randomNumbers, range, rejects, same, throws, toBytes } from '../support.js';
+import { checkMsm, encoder, someMultiples } from '../checks/msm.js';
+import { contextOnSharedDevice, gpu } from '../shared-context.js';
+import { assertVariant, byTier, checkLongCall, randomNumbers, range, rejects, same, throws } from '../support.js';
 
 const CURVES = {
   'bn254.g1': [bn254.G1.Point, {}],
@@ -17,40 +16,16 @@ const CURVES = {
   'bls12_381.g2': [bls12_381.G2.Point, {}],
 };
 
-/** Bytes for points, given as multiples of the generator, and for scalars. */
-function encoder(Point, { endian, montgomery } = {}) {
-  const { ORDER: p, BYTES: size } = Point.Fp.Fp ?? Point.Fp;
-  const known = new Map();
-  const point = (multiple) => {
-    const log = Point.Fn.create(multiple);
-    const { x, y } = (log ? Point.BASE.multiply(log) : Point.ZERO).toAffine();
-    const parts = [x, y].flatMap((value) => (typeof value === 'bigint' ? [value] : [value.c0, value.c1]));
-    return toBytes(
-      parts.map((part) => (montgomery ? (part << BigInt(8 * size)) % p : part)),
-      size,
-      endian,
-    );
-  };
-  const cached = (multiple) => known.get(multiple) ?? known.set(multiple, point(multiple)).get(multiple);
-  return {
-    points: (multiples) => Uint8Array.from(multiples.flatMap((multiple) => [...cached(multiple)])),
-    scalars: (values) => toBytes(values, 32, endian),
-    sum: (multiples, values) => point(values.reduce((sum, value, index) => sum + value * multiples[index], 0n)),
-  };
-}
-
-const someMultiples = (count) => range(count).map((index) => BigInt(1 + ((index * index) % 211)) * 0x9e3779b9n);
 const g1 = encoder(bn254.G1.Point);
 
 const suite = {};
 for (const [name, [Point, options]] of Object.entries(CURVES)) {
   suite[name] = async () => {
-    using shaders = editShaders();
     const [G, bytes, r] = [gpu.curve(name, options), encoder(Point, options), Point.Fn.ORDER];
     const check = async (multiples, values, what) =>
       same(await G.msm(bytes.points(multiples), bytes.scalars(values)), bytes.sum(multiples, values), what);
     for (const size of [0, 1, 2, 15, 17, ...byTier([], [2 ** 12 + 1, 2 ** 17 - 1])]) {
-      await check(someMultiples(size), randomNumbers(size, size, 32), `${size} random scalars`);
+      await checkMsm(gpu, name, Point, size, options);
     }
     await check(someMultiples(6), [0n, 1n, r - 1n, r, 2n ** 256n - 1n, 2n ** 128n], 'edge scalars');
     await check(
@@ -61,7 +36,7 @@ for (const [name, [Point, options]] of Object.entries(CURVES)) {
     await check(someMultiples(200), Array(200).fill(r - 1n), 'one crowded bucket');
     await check([5n, 5n, 0n, -5n, 7n, -7n], Array(6).fill(0xabcdefn), 'equal, opposite and infinite points');
     await check([5n, -5n], [r - 2n, r - 2n], 'a sum of infinity');
-    assert(!shaders.sources.some((code) => code.includes('fn halves(')), 'the float multiplier failed its self-test');
+    assertVariant(gpu, `the curve ${name}`, 'float');
   };
 }
 
@@ -83,7 +58,7 @@ export default {
   },
 
   async 'lowered limits, progress and abort'() {
-    using small = await contextWithFloats({ limits: { maxStorageBufferBindingSize: 4096 }, memoryBudget: 2 ** 15 });
+    using small = await contextOnSharedDevice({ limits: { maxStorageBufferBindingSize: 4096 }, memoryBudget: 2 ** 15 });
     const [G, multiples, values] = [small.curve('bn254.g1'), someMultiples(70), randomNumbers(2, 70, 2)];
     const [points, scalars] = [g1.points(multiples), g1.scalars(values)];
     same(await checkLongCall(small, (options) => G.msm(points, scalars, options)), g1.sum(multiples, values));
@@ -116,16 +91,5 @@ export default {
     await rejects(summing, 'invalid-input', /detached/);
     bases.dispose();
     await rejects(bases.msm(scalars), 'disposed');
-  },
-
-  async 'a doubling that is miscompiled inside any one kernel fails the self-test'() {
-    for (const kernel of byTier(['msm/merge'], ['msm/accumulate', 'msm/merge', 'msm/fold', 'msm/weigh'])) {
-      using shaders = editShaders((code, name) =>
-        name === kernel ? code.replace('is_doubling = true', 'is_doubling = false') : code,
-      );
-      using faulty = await createContext();
-      await rejects(faulty.curve('bn254.g1').ready(), 'self-test', /bn254.g1/);
-      assert.isAbove(shaders.edits, 0);
-    }
   },
 };

@@ -1,20 +1,17 @@
-// The Groth16 prover and the snarkjs hook, with snarkjs as the verifier.
+// The Groth16 prover, with snarkjs as the verifier.
 
 import { assert } from 'chai';
-import { createContext } from 'primeshade';
+import { buildBn128 } from 'ffjavascript';
 import { loadProver } from 'primeshade/groth16';
-import { accelerate } from 'primeshade/snarkjs';
+import * as snarkjs from 'snarkjs';
+import { syntheticFiles } from '../../../bench/synthetic-key.ts';
 import { container } from '../../../scripts/lib/circom-files.js';
-import { captureDevices, disguiseAdapter, wrap } from '../inject.js';
+import { assertVerifies } from '../checks/snarkjs.js';
+import { wrap } from '../inject.js';
 import { gpu } from '../shared-context.js';
-import { byTier, checkLongCall, collectGarbage, fixture, range, rejects, seeded } from '../support.js';
+import { assertVariant, byTier, checkLongCall, fixture, range, rejects, seeded } from '../support.js';
 
 const [zkey, wtns] = [await fixture('bn254-past.zkey'), await fixture('bn254-past.wtns')];
-let snarkjs;
-
-async function assertVerifies(key, { proof, publicSignals }, system = 'groth16') {
-  assert.isTrue(await snarkjs[system].verify(await snarkjs.zKey.exportVerificationKey(key), publicSignals, proof));
-}
 
 /** Each section's number, bytes and offset. */
 function sectionsOf(file) {
@@ -31,82 +28,7 @@ function sectionsOf(file) {
 const offsetOf = (file, number) => sectionsOf(file).find((section) => section[0] === number)[2];
 const flipped = (file, offset, bits = 1) => file.with(offset, file[offset] ^ bits);
 
-async function proveWithHook(hook, name, system = 'groth16') {
-  const key = await fixture(system === 'groth16' ? `${name}.zkey` : `${name}.${system}.zkey`);
-  const before = { ...hook.stats };
-  const proved = await snarkjs[system].prove(key, await fixture(`${name}.wtns`));
-  const calls = { gpu: hook.stats.gpuCalls - before.gpuCalls, cpu: hook.stats.cpuCalls - before.cpuCalls };
-  await assertVerifies(key, proved, system);
-  return calls;
-}
-
 export default {
-  async 'the hook works on a snarkjs that loads after it, and survives terminate()'() {
-    const hook = await accelerate({ context: gpu, minSize: 0 });
-    assert.notExists(globalThis.curve_bn128, 'an earlier suite has used snarkjs');
-    snarkjs = await import('snarkjs');
-    assert.deepEqual(await proveWithHook(hook, 'bn254-one'), { gpu: 11, cpu: 0 });
-    await globalThis.curve_bn128.terminate();
-    assert.deepEqual(await proveWithHook(hook, 'bn254-private'), { gpu: 11, cpu: 0 });
-
-    const curve = globalThis.curve_bn128;
-    const patched = curve.Fr.fft;
-    hook.restore();
-    hook.restore();
-    assert.notEqual(curve.Fr.fft, patched);
-    assert.equal(Object.getOwnPropertyDescriptor(globalThis, 'curve_bn128').value, curve);
-    assert.deepEqual(await proveWithHook(hook, 'bn254-one'), { gpu: 0, cpu: 0 });
-  },
-
-  async 'the hook serves PLONK, FFLONK and BLS12-381 on a snarkjs that loaded before it'() {
-    const hook = await accelerate({ context: gpu, minSize: 4 });
-    for (const [name, system] of [
-      ['bn254-one', 'plonk'],
-      ['bn254-one', 'fflonk'],
-      ['bls12_381-one', 'plonk'],
-      ['bls12_381-private'],
-    ]) {
-      assert.isAbove((await proveWithHook(hook, name, system)).gpu, 5, `${name} ${system}`);
-    }
-    assert.isAbove((await proveWithHook(hook, 'bn254-one')).cpu, 0);
-    assert.isUndefined(hook.stats.fallbackReason);
-    hook.restore();
-  },
-
-  async 'the hook lets go of a curve that was terminated'() {
-    const hook = await accelerate({ context: gpu });
-    const curve = new WeakRef(await snarkjs.curves.getCurveFromName('bn128'));
-    await curve.deref().terminate();
-    await collectGarbage();
-    assert.isUndefined(curve.deref());
-    hook.restore();
-  },
-
-  async 'the hook falls back to snarkjs, and says why'() {
-    const fallsBack = async (hook, reason) => {
-      assert.deepEqual(await proveWithHook(hook, 'bn254-one'), { gpu: 0, cpu: 11 });
-      assert.match(hook.stats.fallbackReason, reason);
-      hook.restore();
-    };
-    {
-      using _ = wrap(GPU.prototype, 'requestAdapter', async () => null);
-      await fallsBack(await accelerate({ minSize: 0 }), /unsupported/);
-    }
-    {
-      using _ = disguiseAdapter({ software: true });
-      await fallsBack(await accelerate(), /software/);
-    }
-    using devices = captureDevices();
-    const context = await createContext();
-    context.dispose();
-    await fallsBack(await accelerate({ context, minSize: 0 }), /disposed/);
-    const hook = await accelerate({ minSize: 0 });
-    devices.at(-1).destroy();
-    await fallsBack(hook, /device-lost/);
-    await rejects(accelerate({ minsize: 0 }), 'invalid-input', /"minsize" is unknown/);
-    await rejects(accelerate({ context: {} }), 'invalid-input', /expected a Context/);
-  },
-
   async "snarkjs accepts tiny circuits' proofs on both curves, and no two are alike"() {
     for (const name of ['bn254', 'bls12_381'].flatMap((family) =>
       ['one', 'private', 'past'].map((shape) => `${family}-${shape}`),
@@ -133,6 +55,25 @@ export default {
     assert.isTrue(
       await snarkjs.groth16.verify(await new Response(await fixture(`${name}.json`)).json(), publicSignals, proof),
     );
+  },
+
+  async 'any count of public signals verifies, and a wrong one does not'() {
+    const curve = await buildBn128(true);
+    for (const count of [16, 17, 31]) {
+      const files = await syntheticFiles(curve, 32, count);
+      using prover = await loadProver(gpu, files.zkey);
+      const proved = await prover.prove(files.wtns);
+      assert.lengthOf(proved.publicSignals, count);
+      await assertVerifies(files.zkey, proved);
+      await assertVerifies(files.zkey, await prover.prove(files.wtns, { verify: false }));
+
+      // Only verification reads the last signal's point, here replaced by the one before it.
+      const last = offsetOf(files.zkey, 3) + 64 * count;
+      using misled = await loadProver(gpu, files.zkey.slice().copyWithin(last, last - 64, last));
+      await rejects(misled.prove(files.wtns), 'invalid-proof');
+      await rejects(loadProver(gpu, flipped(files.zkey, last)), 'invalid-input', /section 3|verification key/);
+    }
+    assertVariant(gpu, 'constraints in the field bn254.fr', 'float');
   },
 
   async 'sections may come in any order, and long calls report and abort'() {

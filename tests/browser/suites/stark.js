@@ -1,55 +1,23 @@
-// The native tests compare with Plonky3. Here a whole tree is rebuilt with noble's BLAKE3 and a BigInt Poseidon2.
+// Commitments through the browser's shader compiler. The native tests compare with Plonky3.
 
 import { assert } from 'chai';
 import { createContext } from 'primeshade';
 import { commit } from 'primeshade/stark';
-import { HASHES } from '../../../bench/known-trace.ts';
-import {
-  bitReversed,
-  checkLongCall,
-  evaluate,
-  GOLDILOCKS as p,
-  power,
-  randomNumbers,
-  range,
-  rejects,
-  same,
-  throws,
-} from '../support.js';
+import { checkCommitment } from '../checks/stark.js';
+import { checkLongCall, rejects, same, throws } from '../support.js';
 
 const gpu = await createContext();
 const F = gpu.field('goldilocks');
 
 export default {
   async 'the root, the evaluations and every opening are right'() {
-    for (const [hash, { hashRow, hashPair }] of Object.entries(HASHES)) {
+    for (const hash of ['poseidon2', 'blake3']) {
       for (const [rows, columns, logBlowup] of [
         [1, 1, 0],
         [8, 5, 2],
         [2, 129, 1],
       ]) {
-        const [coefficients, points] = [randomNumbers(rows, rows * columns, 8), rows << logBlowup];
-        const root = (order) => power(7n, (p - 1n) / BigInt(order), p);
-        const trace = BigUint64Array.from(evaluate(coefficients, { p, root: root(rows), columns }));
-        const extended = bitReversed(
-          evaluate(coefficients, { p, root: root(points), shift: 7n, columns, points }),
-          columns,
-        );
-        const rowAt = (index) => BigUint64Array.from(extended.slice(index * columns, (index + 1) * columns));
-        const levels = [range(points).map((index) => hashRow(rowAt(index)))];
-        for (const level of levels) {
-          if (level.length > 1)
-            levels.push(range(level.length / 2).map((index) => hashPair(level[2 * index], level[2 * index + 1])));
-        }
-
-        using tree = await commit(F, trace, { columns, logBlowup, ...(hash === 'blake3' && { hash }) });
-        same(tree.root, levels.pop()[0]);
-        same(await tree.evaluations.read(), extended);
-        const opening = (index) => ({
-          row: rowAt(index),
-          siblings: levels.map((level, depth) => level[(index >> depth) ^ 1]),
-        });
-        assert.deepEqual(await tree.open(range(points).reverse()), range(points).reverse().map(opening));
+        await checkCommitment(gpu, hash, rows, columns, logBlowup);
       }
     }
   },
@@ -71,7 +39,16 @@ export default {
   },
 
   async 'progress and abort'() {
-    await checkLongCall(gpu, (options) => commit(F, new BigUint64Array(64), { columns: 4, logBlowup: 1, ...options }));
+    await checkLongCall(gpu, (options) =>
+      commit(F, new BigUint64Array(64), Object.assign(options, { columns: 4, logBlowup: 1 })),
+    );
+  },
+
+  async 'an onProgress that rejects after the call has ended is ignored'() {
+    const { promise, reject } = Promise.withResolvers();
+    using tree = await commit(F, BigUint64Array.of(5n), { logBlowup: 0, onProgress: () => promise });
+    reject(new Error('late'));
+    same(await tree.evaluations.read(), [5n]);
   },
 
   async 'bad input is named'() {
@@ -95,5 +72,16 @@ export default {
     );
     await rejects(tree.open(2), 'invalid-input', /an array/);
     assert.deepEqual(await tree.open([]), []);
+  },
+
+  async "indices may be another realm's array, and their count has a limit"() {
+    using tree = await commit(F, BigUint64Array.of(5n, 6n), { logBlowup: 0, shift: 1n });
+    const frame = document.body.appendChild(document.createElement('iframe')).contentWindow;
+    same((await tree.open(frame.Uint32Array.of(1)))[0].row, [6n]);
+    await rejects(tree.open(new Uint32Array(2 ** 21)), 'too-large', /2097152 openings; expected at most 262144/);
+    await rejects(tree.open(Array(2 ** 32 - 1)), 'too-large', /openings/);
+    using deep = await commit(F, BigUint64Array.of(5n), { logBlowup: 17, hash: 'blake3' });
+    await rejects(deep.open(new Uint32Array(2 ** 18)), 'too-large', /4456448 siblings; expected at most 4194304/);
+    assert.lengthOf(await tree.open(new Uint32Array(2 ** 18)), 2 ** 18);
   },
 };

@@ -1,12 +1,11 @@
 import { assert } from 'chai';
 import { buildBls12381, buildBn128 } from 'ffjavascript';
-import { createContext } from 'primeshade';
 import vectors from '../../vectors.json';
-import { disguiseAdapter, watchBuffers } from '../inject.js';
+import { checkGoldilocks, ROOTS } from '../checks/transforms.js';
+import { contextWithFloats } from '../inject.js';
 import {
-  bitReversed,
+  assertVariant,
   byTier,
-  evaluate,
   GOLDILOCKS,
   power,
   randomBytes,
@@ -17,29 +16,9 @@ import {
 } from '../support.js';
 
 const p = GOLDILOCKS;
-const ROOTS = [1753635133440165772n, 7277203076849721926n];
 
 // The float multiplier here; the native tests have the integer one on a software adapter.
-using _ = disguiseAdapter({ software: false });
-const gpu = await createContext();
-
-async function checkGoldilocks(context, logRows, { root, logBlowup = 1, ...options }) {
-  const F = context.field('goldilocks', { root });
-  const { columns = 1, shift } = options;
-  const rootOf = (log) => power(root ?? ROOTS[0], 2n ** BigInt(32 - log), p);
-  const arrange = (matrix, order) =>
-    BigUint64Array.from(order === 'bit-reversed' ? bitReversed(matrix, columns) : matrix);
-  const [input, output] = ['inputOrder', 'outputOrder'].map((side) => (matrix) => arrange(matrix, options[side]));
-
-  const coefficients = randomNumbers(logRows, columns << logRows, 8);
-  const values = evaluate(coefficients, { p, root: rootOf(logRows), shift, columns });
-  same(await F.ntt(input(coefficients), options), output(values), 'ntt');
-  same(await F.intt(input(values), options), output(coefficients.map((value) => value % p)), 'intt');
-  const trace = evaluate(coefficients, { p, root: rootOf(logRows), columns });
-  const points = 2 ** (logRows + logBlowup);
-  const extended = evaluate(coefficients, { p, root: rootOf(logRows + logBlowup), shift, columns, points });
-  same(await F.lde(input(trace), { logBlowup, ...options }), output(extended), 'lde');
-}
+const gpu = await contextWithFloats();
 
 export default {
   async 'the known answers'() {
@@ -84,21 +63,6 @@ export default {
     }
   },
 
-  async 'lowered limits split the work and change nothing'() {
-    using buffers = watchBuffers();
-    const limits = {
-      maxStorageBufferBindingSize: 4096,
-      maxComputeWorkgroupsPerDimension: 2,
-      maxComputeWorkgroupSizeX: 32,
-    };
-    using small = await createContext({ limits });
-    assert.include(small.info.limits, limits);
-    await checkGoldilocks(small, 8, { columns: 5, shift: 7n, outputOrder: 'bit-reversed' });
-    buffers.largest = 0;
-    await checkGoldilocks(small, 5, { columns: 41, logBlowup: 2 });
-    assert.isAtMost(buffers.largest, 4096);
-  },
-
   async 'both scalar fields equal ffjavascript, with its root and encoding'() {
     for (const [name, build] of Object.entries({ 'bn254.fr': buildBn128, 'bls12_381.fr': buildBls12381 })) {
       const { Fr } = await build(true);
@@ -111,6 +75,7 @@ export default {
         same(await F.ntt(input), await Fr.fft(input), `${name} ntt`);
         same(await F.intt(input), await Fr.ifft(input), `${name} intt`);
       }
+      assertVariant(gpu, `radix-2 transforms in the field ${name}`, 'float');
     }
   },
 

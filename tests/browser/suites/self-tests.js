@@ -1,0 +1,107 @@
+// Shaders are corrupted as a faulty compiler would corrupt them, and no wrong result gets through.
+
+import { assert } from 'chai';
+import { createContext } from 'primeshade';
+import { loadProver } from 'primeshade/groth16';
+import { commit } from 'primeshade/stark';
+import { contextWithFloats, disguiseAdapter, editShaders, onOneDevice } from '../inject.js';
+import { byTier, fixture, rejects, same, stillWorks } from '../support.js';
+
+const words = (length) => new BigUint64Array(length).fill(3n);
+// Small, so that its kernels compile quickly.
+const BABY_BEAR = 2013265921n;
+const breakFloats = (code) => code.replaceAll('estimate += u32(high[0]);', 'estimate += u32(high[0] * 1.001);');
+const breakIntegers = (code) => code.replaceAll('carry = sums.z +', 'carry = sums.z + (sums.z >> 20u) +');
+const outcomes = (gpu, subject) =>
+  gpu.diagnostics.filter((test) => subject.test(test.subject)).map(({ variant, passed }) => `${variant} ${passed}`);
+
+const contextWithIntegers = onOneDevice(async () => {
+  using _ = disguiseAdapter({ software: true });
+  return await createContext();
+});
+
+/** For each kernel or folder of kernels, a call that needs it. */
+const CALLS = {
+  field: (gpu) => gpu.field('goldilocks', { endian: 'big' }).neg(words(1)),
+  ntt: (gpu) => gpu.field('goldilocks').ntt(words(2)),
+  'ntt/radix16': (gpu) => gpu.field('goldilocks').ntt(words(16)),
+  bytewise: (gpu) => gpu.bytewise(251n).add(Uint8Array.of(1), Uint8Array.of(1)),
+  curve: (gpu) => gpu.curve('bn254.g1').ready(),
+  msm: (gpu) => gpu.curve('bn254.g1').ready(),
+  groth16: async (gpu) => loadProver(gpu, await fixture('bn254-one.zkey')),
+  stark: (gpu) => commit(gpu.field('goldilocks'), words(2), { logBlowup: 0, hash: 'blake3' }),
+  gpu: (gpu) => gpu.sync(),
+};
+
+async function isCaught(kernel, from, to) {
+  using shaders = editShaders((code, name) => (name === kernel ? code.replace(from, to) : code));
+  using gpu = await contextWithIntegers();
+  const call = CALLS[kernel] ?? CALLS[kernel.split('/')[0]];
+  // Every read checks the checksum's kernel, and takes a fault there for dropped work.
+  await rejects(call(gpu), kernel === 'gpu/checksum' ? 'device-lost' : 'self-test');
+  assert.isAbove(shaders.edits, 0);
+}
+
+/** Paths that users take by default: a kernel, and the text that breaks that path alone. */
+const PATHS = {
+  'the scan across tiles': ['msm/scan', 'own.y += tile_totals[earlier];', ''],
+  'big-endian points': ['curve/import', 'params.big_endian == 1u', 'false'],
+  'plain values in leaves': ['stark/leaves', 'return canonical(stored);', 'return stored.yx;'],
+  'plain values in openings': ['stark/open', 'return canonical(stored);', 'return stored.yx;'],
+  'BLAKE3 rows of one chunk': ['stark/leaves', 'select(0u, ROOT, length <= 128u)', '0u'],
+  'BLAKE3 rows of several passes': ['stark/leaves', 'subtrees[level] = states[first_state + level];', ''],
+};
+for (const kernel of ['ntt/radix2', 'ntt/radix16']) {
+  PATHS[`columns in ${kernel}`] = [kernel, 'clamped - row * params.columns', '0u'];
+  PATHS[`an extension in ${kernel}`] = [kernel, />> params\.log_repeat/g, ''];
+}
+for (const kernel of byTier(['msm/merge'], ['msm/accumulate', 'msm/merge', 'msm/fold', 'msm/weigh'])) {
+  PATHS[`a doubling in ${kernel}`] = [kernel, 'is_doubling = true', 'is_doubling = false'];
+}
+
+const suite = {};
+assert.includeMembers(globalThis.KERNELS, ['field/linear', 'stark/open']);
+for (const kernel of globalThis.KERNELS) {
+  suite[`${kernel} does nothing`] = () =>
+    isCaught(kernel, /(fn main\(.*\{)/, '$1 if params.first_group == 0u { return; }');
+}
+for (const [path, edit] of Object.entries(PATHS)) suite[`a fault in ${path}`] = () => isCaught(...edit);
+
+export default {
+  ...suite,
+
+  async 'a corrupted float multiplier gives way to the integer one, under waiting work'() {
+    using _ = editShaders(breakFloats);
+    using gpu = await contextWithFloats();
+    assert.isEmpty(gpu.diagnostics);
+    const F = gpu.field(BABY_BEAR);
+    using vector = F.upload(F.encode([-3n, 2n]));
+    same(F.decode(await vector.square().ntt().scale(-1n).neg().read()), [13n, 5n]);
+    assert.deepEqual(outcomes(gpu, /arithmetic/), ['float false', 'integer true']);
+    assert.deepEqual(outcomes(gpu, /transforms/), ['float false', 'integer true']);
+    for (const diagnostic of gpu.diagnostics) {
+      assert.hasAllKeys(diagnostic, ['subject', 'variant', 'passed', 'milliseconds']);
+      assert.isAbove(diagnostic.milliseconds, 0);
+    }
+  },
+
+  async 'with both multipliers corrupted, the error is self-test'() {
+    using _ = editShaders((code) => breakIntegers(breakFloats(code)));
+    using gpu = await contextWithFloats();
+    const F = gpu.field(BABY_BEAR);
+    await rejects(F.square(F.encode([1n])), 'self-test', /known answers/);
+    await rejects(F.ntt(F.encode([1n, 1n])), 'self-test');
+    await rejects(F.ready(), 'self-test');
+    assert.deepEqual(outcomes(gpu, /arithmetic/), ['float false', 'integer false']);
+    await stillWorks(gpu);
+  },
+
+  async 'a shader that does not compile is tried once'() {
+    using shaders = editShaders((code, name) => (name === 'field/power' ? `${code} nonsense` : code));
+    using gpu = await createContext();
+    const F = gpu.field('goldilocks');
+    for (let call = 0; call < 3; call++) await rejects(F.neg(words(1)), 'internal');
+    assert.equal(shaders.edits, 1);
+    assert.deepEqual(outcomes(gpu, /arithmetic/), ['integer false']);
+  },
+};
