@@ -1,6 +1,6 @@
 //! The WebGPU device, its error scopes and its loss.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, Once, OnceLock};
 
 use futures_channel::oneshot;
 use futures_util::FutureExt;
@@ -25,6 +25,8 @@ pub(crate) struct Device {
     #[cfg(target_arch = "wasm32")]
     pub(super) polling: futures_util::lock::Mutex<()>,
     end: Arc<End>,
+    /// Deno 2.5 throws if a device is destroyed twice.
+    destruction: Once,
 }
 
 /// Why a device no longer works, once it is lost or disposed. The first cause stands.
@@ -67,6 +69,7 @@ impl Device {
                 queue,
                 info,
                 end,
+                destruction: Once::new(),
             })
         }
     }
@@ -92,7 +95,7 @@ impl Device {
 
     pub(super) fn dispose(&self) {
         self.end.set(Error::new(ErrorCode::Disposed, "the context was disposed"));
-        self.raw.destroy();
+        self.destruction.call_once(|| self.raw.destroy());
     }
 
     /// Runs `calls` inside error scopes. A lost device reports no errors, so a good result

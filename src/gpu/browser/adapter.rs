@@ -62,6 +62,8 @@ async fn open_with((gpu, instance): (JsGpu, wgpu::Instance), preference: PowerPr
     let js_adapter: JsAdapter = JsFuture::from(request).await.expect("wgpu got the adapter").unchecked_into();
 
     let mut info = describe(&js_adapter, Limits::of(&adapter.limits()));
+    // Deno 2.5 can report a size that no JavaScript number holds, and then refuses it.
+    info.limits.max_buffer_size = info.limits.max_buffer_size.min(js_sys::Number::MAX_SAFE_INTEGER as u64);
     let limits = dictionary(info.limits.entries().map(|(name, value, _)| (name, *value as f64)));
     let (request, unused) = (js_adapter.request_device(&dictionary([("requiredLimits", limits)])), Default::default());
     let (opening, _) = with_stub(&js_adapter, "requestDevice", request.into(), || adapter.request_device(&unused));
