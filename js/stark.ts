@@ -50,7 +50,7 @@ class Tree<T extends Data = Data> {
     this.#columns = columns;
   }
 
-  /** The rows at these indices of `evaluations`, with their paths, in one readback. */
+  /** The rows at these indices of `evaluations`, with their paths. */
   async open(indices: readonly number[] | Uint32Array): Promise<Opening[]> {
     if (!Array.isArray(indices) && tagOf(indices) !== 'Uint32Array')
       throw invalid('indices', indices, 'an array of rows');

@@ -1,8 +1,8 @@
 //! Proof that submitted work ran.
 //!
 //! Metal can abort a submit and report neither an error nor a loss (wgpu issue 9545), which leaves old
-//! bytes in its buffers. So every submit has a compute pass, each pass ends by adding the submit's stamp
-//! to a word on the GPU, and each readback brings that word along for the host to compare with its own sum.
+//! bytes in its buffers. So every submit of commands has a compute pass, each pass ends by adding the submit's
+//! stamp to a word on the GPU, and each readback brings that word along for the host to compare with its own sum.
 
 use super::kernel::{Kernel, Prelude, kernel};
 use super::program::Pipeline;

@@ -48,6 +48,11 @@ impl Encoder {
         let mut recording = Recording { device, buffers: self, commands: encoder, open_pass: None, pass_count: 0 };
         let mut slots = vec![padded(&[0, stamp])];
         let mut checksum_places = Vec::new();
+        // Copies alone would leave no trace in the checksum. The pass goes first, so that nothing comes between a
+        // readback and its checksum.
+        if commands.iter().all(|(_, pipeline)| pipeline.is_none()) {
+            recording.pass();
+        }
         for (Command { action, operands, .. }, pipeline) in commands {
             let buffer = |index: usize| &operands[index].allocation.raw;
             match *action {
@@ -65,10 +70,6 @@ impl Encoder {
                 }
                 Action::Clear { size } => recording.end_pass().clear_buffer(buffer(0), 0, Some(size)),
             }
-        }
-        // Copies alone would leave no trace in the checksum.
-        if recording.pass_count == 0 {
-            recording.pass();
         }
         let encoder = recording.end_pass();
         for (staging, offset) in checksum_places {

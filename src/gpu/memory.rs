@@ -12,8 +12,10 @@ use crate::error::{Result, ensure};
 /// Idle buffers may lift the total this far above the busiest moment so far, or by a sixteenth of
 /// it if that is more. With no slack, scratch and staging buffers would keep evicting each other.
 const IDLE_SLACK_BYTES: u64 = 4 << 20;
-/// Every lease searches the idle buffers, so there are no more than this.
+/// Every lease searches the idle buffers, so there are no more than this, unless waiting commands hold them.
 const MOST_IDLE_BUFFERS: usize = 128;
+/// After a refusal there is no slack for this many leases, which is enough for the retry of any one call.
+const LEASES_WITHOUT_SLACK: u32 = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Usage {
@@ -115,9 +117,8 @@ impl Drop for Lease {
         if self.allocation.was_refused() {
             state.note_refusal();
         } else if self.contents.fault.get().is_none() {
-            if state.idle.len() == MOST_IDLE_BUFFERS {
-                state.idle.remove(0);
-            }
+            let excess = (state.idle.len() + 1).saturating_sub(MOST_IDLE_BUFFERS);
+            state.idle.extract_if(.., |idle| !idle.is_awaited()).take(excess).for_each(drop);
             state.idle.push(self.allocation.clone());
         }
     }
@@ -147,7 +148,7 @@ struct PoolState {
     leased_bytes: u64,
     /// Since the last refusal.
     peak_leased_bytes: u64,
-    has_met_refusal: bool,
+    leases_without_slack: u32,
 }
 
 impl Pool {
@@ -205,6 +206,7 @@ impl Pool {
         if state.idle.extract_if(.., |idle| idle.was_refused()).count() > 0 {
             state.note_refusal();
         }
+        state.leases_without_slack = state.leases_without_slack.saturating_sub(1);
         state.leased_bytes += size;
         state.peak_leased_bytes = state.peak_leased_bytes.max(state.leased_bytes);
 
@@ -214,7 +216,8 @@ impl Pool {
         {
             Some(index) => state.idle.remove(index),
             None => {
-                let slack = if state.has_met_refusal { 0 } else { IDLE_SLACK_BYTES.max(state.peak_leased_bytes / 16) };
+                let usual_slack = IDLE_SLACK_BYTES.max(state.peak_leased_bytes / 16);
+                let slack = if state.leases_without_slack > 0 { 0 } else { usual_slack };
                 let most = self.budget.min(state.peak_leased_bytes + slack);
                 // Each eviction lowers the total at once.
                 state.idle.retain(|idle| self.allocated_bytes.load(Relaxed) + size <= most || idle.is_awaited());
@@ -233,10 +236,10 @@ impl Pool {
 }
 
 impl PoolState {
-    /// The peak so far included memory that the device does not have. From here on, idle buffers stay
+    /// The peak so far included memory that the device does not have. For a while, idle buffers stay
     /// within a total that leases have reached since.
     fn note_refusal(&mut self) {
-        (self.peak_leased_bytes, self.has_met_refusal) = (0, true);
+        (self.peak_leased_bytes, self.leases_without_slack) = (0, LEASES_WITHOUT_SLACK);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The ordered queue: commands wait here for their program's self-test, and go to the device in batches.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
@@ -88,14 +88,14 @@ impl Queue {
     /// Drops the waiting commands whose results nobody can read, which frees the buffers that only they hold.
     pub(super) fn drop_dead_commands(&self) {
         let mut state = lock(&self.state);
-        // The released contents that a later command, which stays, still uses.
-        let mut needed = BTreeSet::new();
-        let is_released = |operand: &Operand| operand.contents.is_released.load(Relaxed);
+        // What the commands that stay use. Another thread may release any of it during this walk.
+        let mut needed = HashSet::new();
+        let address = |operand: &Operand| Arc::as_ptr(&operand.contents);
         for command in std::mem::take(&mut state.waiting).into_iter().rev() {
-            let is_live = |operand: &Operand| !is_released(operand) || needed.contains(&Arc::as_ptr(&operand.contents));
+            let is_live =
+                |operand: &Operand| !operand.contents.is_released.load(Relaxed) || needed.contains(&address(operand));
             if command.operands.iter().any(|operand| operand.written && is_live(operand)) {
-                let released = command.operands.iter().filter(|operand| is_released(operand));
-                needed.extend(released.map(|operand| Arc::as_ptr(&operand.contents)));
+                needed.extend(command.operands.iter().map(address));
                 state.waiting.push_front(command);
             } else {
                 state.waiting_work -= command.work;

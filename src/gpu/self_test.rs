@@ -73,10 +73,16 @@ struct Trial {
 
 /// Why a candidate was not chosen.
 enum Failure {
-    /// It does not compile, or it gives wrong answers. That is remembered for good.
+    /// It does not compile, WebGPU refuses to run it, or it gives wrong answers. That is remembered for good.
     Faulty(Error),
     /// Its test could not run, say for want of memory. The next call tries again.
     Untested(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        if error.code() == ErrorCode::Internal { Self::Faulty(error) } else { Self::Untested(error) }
+    }
 }
 
 impl Trial {
@@ -106,18 +112,14 @@ impl Trial {
 
     async fn try_out(&self, prelude: &Prelude) -> Result<Arc<Program>, Failure> {
         let Candidates { subject, kernels, test, .. } = &self.candidates;
-        let program = match Program::compile(&self.device, prelude, kernels).await {
-            Ok(program) => Arc::new(program),
-            Err(error) if error.code() == ErrorCode::Internal => return Err(Failure::Faulty(error)),
-            Err(error) => return Err(Failure::Untested(error)),
-        };
+        let program = Arc::new(Program::compile(&self.device, prelude, kernels).await?);
         let mut limits = self.device.info.limits;
         limits.max_storage_buffer_binding_size = limits.max_storage_buffer_binding_size.min(TEST_BINDING_BYTES);
         // The test has its own memory, and its own queue, since users' work waits for it. There the
         // candidate is already trusted, so that the real code paths reach it.
         let gpu = Gpu::with_limits(self.device.clone(), limits, u64::MAX);
         lock(&gpu.0.programs).insert(self.key.clone(), ready(Ok(program.clone())).boxed().shared());
-        if test(gpu).await.map_err(Failure::Untested)? {
+        if test(gpu).await? {
             return Ok(program);
         }
         let message = format!("this GPU got known answers wrong for {subject}; update its driver, or use the CPU");

@@ -84,7 +84,7 @@ impl Tree {
         &self.evaluations
     }
 
-    /// The rows at these indices of [`Tree::evaluations`], with their paths, in one readback.
+    /// The rows at these indices of [`Tree::evaluations`], with their paths.
     pub async fn open(&self, indices: &[usize]) -> Result<Vec<Opening>> {
         let parts = self.gather(indices)?;
         let size = opening_bytes(self.rows(), self.columns) as usize;

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bytewise;
+mod context;
 mod elementwise;
 mod groth16;
 mod memory;

@@ -141,6 +141,21 @@ export default {
     await gpu.sync();
   },
 
+  async 'some time after a refusal, calls of different sizes keep their buffers again'() {
+    using gpu = await createContext();
+    const F = gpu.field('goldilocks');
+    {
+      using _ = refuseBuffers((size) => size === 2 ** 16);
+      await rejects(F.neg(words(2 ** 13)), 'out-of-memory');
+    }
+    for (const _ of range(1024)) F.upload(words(1)).dispose();
+    const calls = async () => [await F.neg(words(4096)), await F.neg(words(1024))];
+    await calls();
+    using buffers = watchBuffers();
+    await calls();
+    assert.equal(buffers.made, 0);
+  },
+
   async 'isSupported can leave out a software adapter'() {
     for (const software of [true, false]) {
       using _ = disguiseAdapter({ software });
@@ -166,6 +181,21 @@ export default {
 
   async 'an adapter that lacks the per-stage storage limits still opens'() {
     using _ = withoutNewLimits();
+    using gpu = await createContext();
+    await stillWorks(gpu);
+  },
+
+  async 'an adapter whose largest buffer is no safe integer still opens'() {
+    using _ = wrap(GPU.prototype, 'requestAdapter', async (request) => {
+      const adapter = await request();
+      const limits = { maxBufferSize: 2 ** 64 };
+      for (const name in adapter.limits) limits[name] ??= adapter.limits[name];
+      return Object.defineProperty(adapter, 'limits', { value: limits });
+    });
+    using _lenient = wrap(GPUAdapter.prototype, 'requestDevice', (request, { requiredLimits }) => {
+      assert.equal(requiredLimits.maxBufferSize, Number.MAX_SAFE_INTEGER);
+      return request({ requiredLimits: { ...requiredLimits, maxBufferSize: undefined } });
+    });
     using gpu = await createContext();
     await stillWorks(gpu);
   },

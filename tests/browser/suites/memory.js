@@ -128,6 +128,17 @@ export default {
     same((await tree.open([5]))[0].row, x.subarray(0, 32));
   },
 
+  async 'waiting work reuses any number of freed buffers'() {
+    using gpu = await createContext({ memoryBudget: 2 * MIB });
+    const vectors = range(200).map(() => gpu.field('goldilocks').upload(new BigUint64Array(512).fill(1n)));
+    for (const _ of range(4)) {
+      const copies = vectors.map((vector) => vector.clone());
+      for (const [index, copy] of copies.entries()) vectors[index].add(copy);
+      for (const copy of copies) copy.dispose();
+    }
+    same(await vectors.at(-1).read(), Array(512).fill(16n));
+  },
+
   async 'too much waiting work is refused, and the module lives on'() {
     using gpu = await createContext();
     const F = gpu.field('goldilocks');

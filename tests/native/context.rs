@@ -1,0 +1,31 @@
+//! What a context tells about itself.
+
+use pollster::block_on;
+use primeshade::{ContextOptions, ErrorCode, FieldOptions};
+
+use crate::support::*;
+
+#[test]
+fn diagnostics_name_each_self_test_and_its_variant() {
+    let gpu = context(ContextOptions::new());
+    assert_eq!(gpu.diagnostics(), []);
+    let field = gpu.prime_field(&big(0x7800_0001), &FieldOptions::new()).unwrap();
+    assert_eq!(block_on(field.square(&[3u32])).unwrap(), [9]);
+
+    let [diagnostic] = &gpu.diagnostics()[..] else { panic!("{:?}", gpu.diagnostics()) };
+    let variant = if gpu.info().software { "integer" } else { "float" };
+    assert_eq!((diagnostic.subject.as_str(), diagnostic.variant), ("arithmetic in the field 0x78000001", variant));
+    assert!(diagnostic.passed && diagnostic.milliseconds > 0.0);
+}
+
+#[test]
+fn lost_resolves_once_the_context_is_disposed_or_dropped() {
+    let (disposed, dropped) = (context(ContextOptions::new()), context(ContextOptions::new()));
+    let waiters = [&disposed, &dropped].map(|gpu| gpu.lost()).map(|lost| std::thread::spawn(|| block_on(lost)));
+    block_on(disposed.sync()).unwrap();
+    assert!(waiters.iter().all(|waiter| !waiter.is_finished()));
+
+    disposed.dispose();
+    drop(dropped);
+    assert_eq!(waiters.map(|waiter| waiter.join().unwrap().code()), [ErrorCode::Disposed; 2]);
+}
