@@ -1,6 +1,6 @@
 //! The WebGPU device, its error scopes and its loss.
 
-use std::sync::{Arc, Mutex, Once, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use futures_channel::oneshot;
 use futures_util::FutureExt;
@@ -25,8 +25,6 @@ pub(crate) struct Device {
     #[cfg(target_arch = "wasm32")]
     pub(super) polling: futures_util::lock::Mutex<()>,
     end: Arc<End>,
-    /// Deno 2.5 throws if a device is destroyed twice.
-    destruction: Once,
 }
 
 /// Why a device no longer works, once it is lost or disposed. The first cause stands.
@@ -69,7 +67,6 @@ impl Device {
                 queue,
                 info,
                 end,
-                destruction: Once::new(),
             })
         }
     }
@@ -95,7 +92,7 @@ impl Device {
 
     pub(super) fn dispose(&self) {
         self.end.set(Error::new(ErrorCode::Disposed, "the context was disposed"));
-        self.destruction.call_once(|| self.raw.destroy());
+        platform::destroy_device(&self.raw);
     }
 
     /// Runs `calls` inside error scopes. A lost device reports no errors, so a good result

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::device::{Device, ScopeResult};
 use super::fault::{Contents, Fault};
-use super::lock;
+use super::{lock, platform};
 use crate::error::{Result, ensure};
 
 /// Idle buffers may lift the total this far above the busiest moment so far, or by a sixteenth of
@@ -66,7 +66,7 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         self.total.fetch_sub(self.size, Relaxed);
-        self.raw.destroy();
+        platform::destroy_buffer(&self.raw);
     }
 }
 

@@ -37,6 +37,18 @@ pub(super) fn reports_loss(_device: &wgpu::Device) -> bool {
     true
 }
 
+pub(super) fn destroy_device(device: &wgpu::Device) {
+    device.destroy();
+}
+
+pub(super) fn destroy_buffer(buffer: &wgpu::Buffer) {
+    buffer.destroy();
+}
+
+pub(super) fn unmap(buffer: &wgpu::Buffer) {
+    buffer.unmap();
+}
+
 /// A monotonic clock with an arbitrary start.
 pub(super) fn now_in_milliseconds() -> f64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);

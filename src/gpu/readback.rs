@@ -173,7 +173,7 @@ impl Gpu {
         }
         sink.receive(piece.target.clone(), &bytes)?;
         drop(bytes);
-        raw.unmap();
+        platform::unmap(raw);
         piece.unmapped = true;
         Ok(())
     }

@@ -136,6 +136,19 @@ export function dropSubmits(isDropped) {
   return Object.assign(spy, wrapped);
 }
 
+/** Makes every `destroy` and `unmap` throw after its work, as Deno's do on a refused buffer or a lost device. */
+export function throwOnRelease() {
+  const spy = { thrown: new Set() };
+  const throwing = (type, method) =>
+    wrap(type.prototype, method, (release) => {
+      release();
+      spy.thrown.add(`${type.name}.${method}`);
+      throw new DOMException('it is invalid', 'OperationError');
+    });
+  const wraps = [throwing(GPUDevice, 'destroy'), throwing(GPUBuffer, 'destroy'), throwing(GPUBuffer, 'unmap')];
+  return Object.assign(spy, together(...wraps));
+}
+
 /** Makes the browser refuse the names of the per-stage storage limits, as Safari 26 and Chrome before 146 do. */
 export function withoutNewLimits() {
   const isNew = (name) => /^maxStorage(Buffers|Textures)In(Vertex|Fragment)Stage$/.test(name);

@@ -4,6 +4,7 @@ mod adapter;
 #[cfg(feature = "npm")]
 mod bytes;
 mod compile;
+mod release;
 
 use std::pin::pin;
 
@@ -18,6 +19,7 @@ pub(super) use self::adapter::{open, reports_loss};
 #[cfg(feature = "npm")]
 pub(crate) use self::bytes::JsBytes;
 pub(super) use self::compile::{compile_all, parse};
+pub(super) use self::release::{destroy_buffer, destroy_device, unmap};
 use super::device::Device;
 
 /// The pause between polls is a quarter of the wait so far, within these bounds.

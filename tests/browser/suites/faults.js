@@ -7,6 +7,7 @@ import {
   disguiseAdapter,
   dropSubmits,
   refuseBuffers,
+  throwOnRelease,
   watchBuffers,
   withoutNewLimits,
   wrap,
@@ -109,6 +110,17 @@ export default {
     }
     using gpu = await createContext();
     await stillWorks(gpu);
+  },
+
+  async 'an exception from destroy or unmap harms nothing'() {
+    using releases = throwOnRelease();
+    const gpu = await createContext();
+    await stillWorks(gpu);
+    const call = gpu.field('goldilocks').neg(words(1));
+    await Promise.resolve();
+    gpu.dispose();
+    await rejects(call, 'disposed');
+    assert.hasAllKeys(releases.thrown, ['GPUDevice.destroy', 'GPUBuffer.destroy', 'GPUBuffer.unmap']);
   },
 
   async 'a refused allocation gives out-of-memory, and a smaller call then works'() {
