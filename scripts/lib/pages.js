@@ -54,7 +54,9 @@ export function buildWithoutPackage(entryPoints) {
  * @param {Parameters<typeof launchChromium>[0]} [options]
  */
 export async function openPages(options) {
-  const [server, browser] = await Promise.all([serve(PAGES), launchChromium(options)]);
+  // In this order, so that no server keeps the process alive if the browser cannot start.
+  const browser = await launchChromium(options);
+  const server = await serve(PAGES);
   return {
     version: browser.version(),
     /** An empty page, in which `import('/path.js')` loads a built module. */

@@ -12,7 +12,8 @@ import { ROOT } from '../../scripts/lib/shell.js';
 const GOLDILOCKS = 2n ** 64n - 2n ** 32n + 1n;
 const IS_FULL = 'PRIMESHADE_FULL' in process.env;
 
-const [server, browser] = await Promise.all([serve(join(ROOT, 'build')), launchChromium()]);
+const browser = await launchChromium();
+const server = await serve(join(ROOT, 'build'));
 after(() => browser.close().then(server.close));
 const page = await browser.newPage({ viewport: { width: 360, height: 740 } });
 page.setDefaultTimeout(300_000);

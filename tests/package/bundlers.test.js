@@ -27,7 +27,8 @@ const SOURCES = {
     transform().then(({ text }) => text, String).then((text) => postMessage(text));`,
 };
 
-const [project, browser] = await Promise.all([newProject(), launchChromium()]);
+const project = await newProject();
+const browser = await launchChromium();
 const { folder } = project;
 after(() => browser.close());
 
