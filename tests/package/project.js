@@ -60,11 +60,9 @@ export async function newProject(source = TARBALL) {
     },
   };
   project.write({ 'package.json': '{ "type": "module", "private": true }' });
-  // A tarball must install with no Rust.
-  const env = source === TARBALL ? { RUSTC: 'none', RUSTUP_TOOLCHAIN: 'none' } : {};
-  await project.run('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', source], {
-    timeout: 1_800_000,
-    env,
-  });
+  // A tarball must install with no Rust and no network. npm would keep asking a registry about the optional peer.
+  const [network, env] =
+    source === TARBALL ? ['--offline', { RUSTC: 'none', RUSTUP_TOOLCHAIN: 'none' }] : ['--prefer-offline', {}];
+  await project.run('npm', ['install', '--no-audit', '--no-fund', network, source], { timeout: 1_800_000, env });
   return project;
 }
