@@ -69,17 +69,16 @@ pub(super) async fn wait_for_mapping<T>(device: &Device, mapped: &mut oneshot::R
     if let Ok(Some(outcome)) = mapped.try_recv() {
         return Some(outcome);
     }
-    let (done, finished) = oneshot::channel::<()>();
+    let (done, finished) = oneshot::channel();
     let device = device.raw.clone();
     std::thread::spawn(move || {
-        // A failed wait also fails the mapping.
-        let _ = device.poll(wgpu::PollType::wait_indefinitely());
+        let has_waited = device.poll(wgpu::PollType::wait_indefinitely()).is_ok();
         // In this order, so that the driver is not still in use when the program exits.
         drop(device);
-        drop(done);
+        let _ = done.send(has_waited);
     });
-    let _ = finished.await;
-    mapped.await.ok()
+    // On a lost device the wait fails or panics, and wgpu then never calls the callback.
+    if finished.await == Ok(true) { mapped.await.ok() } else { None }
 }
 
 pub(super) fn word_at(view: &wgpu::BufferView, offset: u64) -> u32 {
