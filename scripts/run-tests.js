@@ -4,8 +4,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { basename, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { ensureChromium, vulkanEnvironment } from './lib/chromium.js';
 import { fail, filesIn, installDebianPackages, ROOT, step } from './lib/shell.js';
 
@@ -33,7 +33,7 @@ const env = {
 const failures = [];
 
 /**
- * Side by side, a program's output is held until it ends.
+ * Side by side, each line of output starts with its program's name.
  * @param {string} title
  * @param {string} program
  * @param {string[]} args
@@ -42,8 +42,9 @@ function tests(title, program, args) {
   return () =>
     step(title, async () => {
       const child = spawn(program, args, { cwd: ROOT, env, stdio: ['ignore', isSideBySide ? 'pipe' : 2, 2] });
-      const [printed, [code]] = await Promise.all([child.stdout && text(child.stdout), once(child, 'exit')]);
-      if (printed) console.error(printed);
+      if (child.stdout)
+        createInterface(child.stdout).on('line', (line) => console.error(`${basename(program)}: ${line}`));
+      const [code] = await once(child, 'close');
       if (code !== 0) failures.push(title);
     });
 }
