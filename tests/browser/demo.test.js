@@ -2,24 +2,21 @@
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { bls12_381 } from '@noble/curves/bls12-381.js';
-import { launchChromium } from '../../scripts/lib/chromium.js';
-import { serve } from '../../scripts/lib/server.js';
-import { ROOT } from '../../scripts/lib/shell.js';
+import { openPages } from '../../scripts/lib/pages.js';
 
 const GOLDILOCKS = 2n ** 64n - 2n ** 32n + 1n;
 const IS_FULL = 'PRIMESHADE_FULL' in process.env;
 
-const browser = await launchChromium();
-const server = await serve(join(ROOT, 'build'));
-after(() => browser.close().then(server.close));
-const page = await browser.newPage({ viewport: { width: 360, height: 740 } });
+const pages = await openPages();
+after(pages.close);
+const page = await pages.newPage();
+await page.setViewportSize({ width: 360, height: 740 });
 page.setDefaultTimeout(300_000);
 const complaints = [];
 page.on('pageerror', (error) => complaints.push(error.stack));
-await page.goto(`${server.url}demo/`);
+await page.goto(`${page.url()}demo/`);
 
 const statusOf = (panel) => page.locator(`#${panel} .status`).textContent();
 const column = (panel, number) => page.locator(`#${panel} td:nth-child(${number})`).allTextContents();
@@ -43,13 +40,13 @@ test('Your GPU gives the adapter, the limits and the self-test, and warns of sof
 });
 
 test('without WebGPU the page says why, and what to try', async () => {
-  const other = await browser.newPage();
+  const other = await pages.newPage();
   try {
     await other.route('**/worker.js', async (route) => {
       const body = `delete WorkerNavigator.prototype.gpu;${await (await route.fetch()).text()}`;
       await route.fulfill({ body, contentType: 'text/javascript' });
     });
-    await other.goto(`${server.url}demo/`);
+    await other.goto(page.url());
     assert.match(await other.locator('#gpu .bad').textContent(), /WebGPU is not available here; use a current/);
     assert.equal(await other.locator('[type=submit]:enabled').count(), 0);
   } finally {
