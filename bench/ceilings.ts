@@ -1,7 +1,7 @@
 // What bare WebGPU can do on this adapter, with none of the library's code.
 
-import { type Row, timeCalls, timeQueued, verify } from './measure.js';
-import { randomBytes } from './numbers.js';
+import { type Row, timeCalls, timeQueued, verify } from '../harness/measure.js';
+import { randomBytes } from '../harness/numbers.js';
 
 const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [0x1, 0x4, 0x8, 0x80];
 

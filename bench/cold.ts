@@ -1,7 +1,8 @@
 // The time to a first result. Each of these runs in a new browser, with no shader cache.
 
 import { type Context, type CurveName, createContext, type FieldName } from 'primeshade';
-import { type Group, type Row, summarise, verify } from './measure.js';
+import { type Row, summarise, verify } from '../harness/measure.js';
+import type { Group } from './group.js';
 
 export async function* firstResult(
   operation: string,

@@ -1,8 +1,9 @@
 import { createContext, type Field, type Vector } from 'primeshade';
-import { type BytewiseMethod, bytewiseAnswers } from './bytewise-answers.js';
+import { type BytewiseMethod, bytewiseAnswers } from '../harness/bytewise-answers.js';
+import { type Row, timeCalls, timeQueued, verify } from '../harness/measure.js';
+import { numberAt, power, randomBytes, sampledIndices } from '../harness/numbers.js';
 import { copyRow } from './ceilings.js';
-import { type Group, type Row, timeCalls, timeQueued, verify } from './measure.js';
-import { numberAt, power, randomBytes, sampledIndices } from './numbers.js';
+import type { Group } from './group.js';
 
 /** 200 ones: 200 squarings and 200 products, each of which needs the one before. */
 const EXPONENT = 2n ** 200n - 1n;

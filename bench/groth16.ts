@@ -3,11 +3,12 @@ import { createContext } from 'primeshade';
 import { loadProver } from 'primeshade/groth16';
 import { accelerate } from 'primeshade/snarkjs';
 import { groth16, zKey } from 'snarkjs';
+import { type Row, type Timing, timeCalls, verify } from '../harness/measure.js';
+import { bn254Elements } from '../harness/numbers.js';
+import { multiples } from '../harness/points.js';
+import { syntheticFiles } from '../harness/synthetic-key.js';
 import { firstResult } from './cold.js';
-import { type Group, peakGpuBytes, type Row, type Timing, timeCalls, verify } from './measure.js';
-import { bn254Elements } from './numbers.js';
-import { multiples } from './points.js';
-import { syntheticFiles } from './synthetic-key.js';
+import { type Group, peakGpuBytes } from './group.js';
 
 const CONSTRAINTS = { 'semaphore-32': 9383, poseidon: 62_040, sha256: 62_528 };
 const MIB = 2 ** 20;

@@ -1,7 +1,8 @@
 // The least time that a call takes: an upload, one dispatch and a readback.
 
 import { createContext } from 'primeshade';
-import { type Group, timeCalls, verify } from './measure.js';
+import { timeCalls, verify } from '../harness/measure.js';
+import type { Group } from './group.js';
 
 /** Enough that the clock's steps, which are a millisecond in Firefox, hardly count. */
 const CALLS_PER_SAMPLE = 20;

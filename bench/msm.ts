@@ -1,8 +1,9 @@
 import { buildBls12381, buildBn128 } from 'ffjavascript';
 import { type ContextOptions, createContext } from 'primeshade';
-import { type Group, type Row, timeCalls, verify } from './measure.js';
-import { randomBytes } from './numbers.js';
-import { logOfSum, multiples } from './points.js';
+import { type Row, timeCalls, verify } from '../harness/measure.js';
+import { randomBytes } from '../harness/numbers.js';
+import { logOfSum, multiples } from '../harness/points.js';
+import type { Group } from './group.js';
 
 /** Points are distinct up to here, and then repeat, which saves making them. */
 const PERIOD = 2 ** 20;

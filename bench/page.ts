@@ -2,11 +2,12 @@
 
 import { bls12_381 } from '@noble/curves/bls12-381.js';
 import { createContext } from 'primeshade';
+import type { Row } from '../harness/measure.js';
 import { coldMsm, coldProduct, coldTransform } from './cold.js';
 import { bytewise, elementwise } from './elementwise.js';
 import { circuits, coldProof, hookSizes, manyPublicSignals, synthetic } from './groth16.js';
+import type { Group, Settings } from './group.js';
 import { latency } from './latency.js';
-import type { Group, Row, Settings } from './measure.js';
 import { bn254Msm, otherMsm } from './msm.js';
 import { stark } from './stark.js';
 import { bn254, goldilocks } from './transforms.js';

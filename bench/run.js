@@ -51,10 +51,10 @@ async function inFirefox(name, ...args) {
   }
 }
 
-/** @param {import('./measure.js').Timing | undefined} timing */
+/** @param {import('../harness/measure.js').Timing | undefined} timing */
 const formatTiming = (timing) => (timing ? `${timing.median} (${timing.low}–${timing.high})` : '');
 
-/** @param {import('./measure.js').Row} row */
+/** @param {import('../harness/measure.js').Row} row */
 function formatRow({ backend, operation, size, residentMs, withCopiesMs, note = '' }) {
   const log = Math.log2(size);
   const shownSize = Number.isInteger(log) ? `2^${log}` : String(size);
@@ -93,7 +93,7 @@ const results = [];
 for (const group of chosen) {
   if (values.json) console.error(`Running ${group}`);
   const { value: rows } = await inBrowser('run', group, { quick });
-  for (const row of /** @type {import('./measure.js').Row[]} */ (rows)) {
+  for (const row of /** @type {import('../harness/measure.js').Row[]} */ (rows)) {
     results.push({ ...row, device, driver });
     if (!values.json) printLine(formatRow(row));
   }

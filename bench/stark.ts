@@ -1,8 +1,9 @@
 import { createContext } from 'primeshade';
 import { commit } from 'primeshade/stark';
-import { COLUMNS, isCommitmentRight, knownTrace, LOG_BLOWUP } from './known-trace.js';
-import { type Group, peakGpuBytes, timeCalls, verify } from './measure.js';
-import { sampledIndices } from './numbers.js';
+import { COLUMNS, isCommitmentRight, knownTrace, LOG_BLOWUP } from '../harness/known-trace.js';
+import { timeCalls, verify } from '../harness/measure.js';
+import { sampledIndices } from '../harness/numbers.js';
+import { type Group, peakGpuBytes } from './group.js';
 
 export const stark: Group = async function* ({ quick }) {
   using gpu = await createContext();

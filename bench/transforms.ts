@@ -1,9 +1,10 @@
 // Transforms of the series c^j, which looks random and has a closed form for every result.
 
 import { createContext, type Field, type NttOptions } from 'primeshade';
+import { type Row, timeCalls, timeQueued, verify } from '../harness/measure.js';
+import { geometricSeries, numberAt, power, sampledIndices } from '../harness/numbers.js';
 import { copyRow } from './ceilings.js';
-import { type Group, peakGpuBytes, type Row, timeCalls, timeQueued, verify } from './measure.js';
-import { geometricSeries, numberAt, power, sampledIndices } from './numbers.js';
+import { type Group, peakGpuBytes } from './group.js';
 
 const RATIO = 0x9e3779b97f4a7c15n;
 

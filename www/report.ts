@@ -1,6 +1,6 @@
 // The JSON that native-bench writes and merges.
 
-import type { Row } from '../bench/measure.js';
+import type { Row } from '../harness/measure.js';
 
 export type DeviceRow = Row & { device?: string; driver?: string };
 

@@ -3,7 +3,7 @@
 import { assert } from 'chai';
 import { createContext, isSupported } from 'primeshade';
 import { commit } from 'primeshade/stark';
-import { HASHES } from '../../bench/known-trace.ts';
+import { HASHES } from '../../harness/known-trace.ts';
 import { checkField } from '../browser/checks/fields.js';
 import { checkProof } from '../browser/checks/groth16.js';
 import { FAMILIES } from '../browser/families.js';

@@ -2,9 +2,9 @@
 
 import { concatBytes, numberToBytesBE } from '@noble/curves/utils.js';
 import type { Context } from 'primeshade';
-import { type BytewiseMethod, bytewiseAnswers } from '../../bench/bytewise-answers.js';
-import { verify } from '../../bench/measure.js';
-import { numberAt, power } from '../../bench/numbers.js';
+import { type BytewiseMethod, bytewiseAnswers } from '../../harness/bytewise-answers.js';
+import { verify } from '../../harness/measure.js';
+import { numberAt, power } from '../../harness/numbers.js';
 import { parseNumbers } from '../typed-numbers.js';
 import type { Update } from '../worker.js';
 

@@ -1,9 +1,9 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
 import type { Context } from 'primeshade';
 import { commit } from 'primeshade/stark';
-import { COLUMNS, isCommitmentRight, knownTrace, LOG_BLOWUP } from '../../bench/known-trace.js';
-import { timeCalls, verify } from '../../bench/measure.js';
-import { sampledIndices } from '../../bench/numbers.js';
+import { COLUMNS, isCommitmentRight, knownTrace, LOG_BLOWUP } from '../../harness/known-trace.js';
+import { timeCalls, verify } from '../../harness/measure.js';
+import { sampledIndices } from '../../harness/numbers.js';
 import type { Update } from '../worker.js';
 
 export async function run(

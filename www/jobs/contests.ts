@@ -4,9 +4,9 @@ import { FFT, rootsOfUnity } from '@noble/curves/abstract/fft.js';
 import { Field as nobleField } from '@noble/curves/abstract/modular.js';
 import { buildBn128 } from 'ffjavascript';
 import type { Context, Field, Vector } from 'primeshade';
-import { type Timing, timeCalls, timeQueued } from '../../bench/measure.js';
-import { bn254Elements, randomBytes } from '../../bench/numbers.js';
-import { multiples } from '../../bench/points.js';
+import { type Timing, timeCalls, timeQueued } from '../../harness/measure.js';
+import { bn254Elements, randomBytes } from '../../harness/numbers.js';
+import { multiples } from '../../harness/points.js';
 
 /** One size of one operation. */
 export interface Contest {

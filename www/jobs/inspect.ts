@@ -1,5 +1,5 @@
 import type { Context, ContextInfo } from 'primeshade';
-import { elapsed } from '../../bench/measure.js';
+import { elapsed } from '../../harness/measure.js';
 import type { Update } from '../worker.js';
 
 export async function run(

@@ -1,7 +1,7 @@
 import type { Context } from 'primeshade';
 import { loadProver, type Proof } from 'primeshade/groth16';
 import { groth16, wtns } from 'snarkjs';
-import { timeCalls, verify } from '../../bench/measure.js';
+import { timeCalls, verify } from '../../harness/measure.js';
 import type { Update } from '../worker.js';
 
 interface Outcome {

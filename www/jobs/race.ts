@@ -1,5 +1,5 @@
 import type { Context } from 'primeshade';
-import { type Timing, timeCalls, timeQueued, verify } from '../../bench/measure.js';
+import { type Timing, timeCalls, timeQueued, verify } from '../../harness/measure.js';
 import { shownSize } from '../elements.js';
 import type { DeviceRow } from '../report.js';
 import type { Update } from '../worker.js';

@@ -1,6 +1,6 @@
 import { assert } from 'chai';
 import { commit } from 'primeshade/stark';
-import { HASHES } from '../../../bench/known-trace.ts';
+import { HASHES } from '../../../harness/known-trace.ts';
 import { bitReversed, evaluate, GOLDILOCKS as p, power, randomNumbers, range, same } from '../support.js';
 
 /** The root, the evaluations and every opening, against a tree that is built with noble's BLAKE3 or a BigInt Poseidon2. */

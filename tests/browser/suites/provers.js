@@ -4,7 +4,7 @@ import { assert } from 'chai';
 import { buildBn128 } from 'ffjavascript';
 import { loadProver } from 'primeshade/groth16';
 import * as snarkjs from 'snarkjs';
-import { syntheticFiles } from '../../../bench/synthetic-key.ts';
+import { syntheticFiles } from '../../../harness/synthetic-key.ts';
 import { container } from '../../../scripts/lib/circom-files.js';
 import { assertVerifies } from '../checks/snarkjs.js';
 import { wrap } from '../inject.js';

@@ -21,13 +21,6 @@ export interface Row {
   note?: string;
 }
 
-export interface Settings {
-  /** Small sizes and few samples, to show on any adapter that the benchmark works. */
-  quick: boolean;
-}
-
-export type Group = (settings: Settings) => AsyncGenerator<Row>;
-
 /** A batch runs this long, so that the wait at its end and the clock's steps hardly count. */
 const BATCH_MS = 40;
 /** Sampling ends early after this long once there are three samples, and after five times this in any case. */
@@ -70,30 +63,4 @@ export async function timeQueued(queue: () => unknown, wait: () => Promise<unkno
 
 export function verify(isRight: boolean, what: string): asserts isRight {
   if (!isRight) throw new Error(`${what} gave a wrong result`);
-}
-
-/** The most bytes that live buffers held together during a call, by WebGPU's own account. */
-export async function peakGpuBytes(call: () => Promise<unknown>): Promise<number> {
-  const { createBuffer } = GPUDevice.prototype;
-  const { destroy } = GPUBuffer.prototype;
-  const live = new Set<GPUBuffer>();
-  let [bytes, peak] = [0, 0];
-  GPUDevice.prototype.createBuffer = function (descriptor) {
-    const buffer = createBuffer.call(this, descriptor);
-    live.add(buffer);
-    bytes += buffer.size;
-    peak = Math.max(peak, bytes);
-    return buffer;
-  };
-  GPUBuffer.prototype.destroy = function () {
-    if (live.delete(this)) bytes -= this.size;
-    return destroy.call(this);
-  };
-  try {
-    await call();
-    return peak;
-  } finally {
-    GPUDevice.prototype.createBuffer = createBuffer;
-    GPUBuffer.prototype.destroy = destroy;
-  }
 }
