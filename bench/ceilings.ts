@@ -1,7 +1,8 @@
 // What bare WebGPU can do on this adapter, with none of the library's code.
 
-import { type Row, timeCalls, timeQueued, verify } from '../harness/measure.js';
+import { type Row, verify } from '../harness/measure.js';
 import { randomBytes } from '../harness/numbers.js';
+import { timeWarmCalls, timeWarmQueued } from './group.js';
 
 const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [0x1, 0x4, 0x8, 0x80];
 
@@ -38,7 +39,7 @@ export async function copyRow(byteLength: number): Promise<Required<Omit<Row, 'n
     return read(input, byteLength);
   };
   await roundTrip();
-  const withCopiesMs = await timeCalls(roundTrip);
+  const withCopiesMs = await timeWarmCalls(roundTrip);
 
   const module = device.createShaderModule({ code: COPY_KERNEL });
   const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
@@ -55,7 +56,7 @@ export async function copyRow(byteLength: number): Promise<Required<Omit<Row, 'n
     device.queue.submit([encoder.finish()]);
     return read(output, 4);
   };
-  const residentMs = await timeQueued(() => queued++, submit);
+  const residentMs = await timeWarmQueued(() => queued++, submit);
   verify(
     (await read(output, byteLength)).every((byte, index) => byte === data[index]),
     'the copy kernel',

@@ -4,7 +4,7 @@ import { type Context, type CurveName, createContext, type FieldName } from 'pri
 import { type Row, summarise, verify } from '../harness/measure.js';
 import type { Group } from './group.js';
 
-export async function* firstResult(
+async function* firstResult(
   operation: string,
   size: number,
   work: (gpu: Context) => Promise<boolean>,

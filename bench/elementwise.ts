@@ -1,9 +1,9 @@
 import { createContext, type Field, type Vector } from 'primeshade';
 import { type BytewiseMethod, bytewiseAnswers } from '../harness/bytewise-answers.js';
-import { type Row, timeCalls, timeQueued, verify } from '../harness/measure.js';
+import { type Row, verify } from '../harness/measure.js';
 import { numberAt, power, randomBytes, sampledIndices } from '../harness/numbers.js';
 import { copyRow } from './ceilings.js';
-import type { Group } from './group.js';
+import { type Group, timeWarmCalls, timeWarmQueued } from './group.js';
 
 /** 200 ones: 200 squarings and 200 products, each of which needs the one before. */
 const EXPONENT = 2n ** 200n - 1n;
@@ -46,7 +46,7 @@ export const elementwise: Group = async function* ({ quick }) {
         verify(isRight(at(result), at(a), at(b), F), operation);
       }
 
-      const residentMs = await timeQueued(
+      const residentMs = await timeWarmQueued(
         () => apply(left, right),
         () => gpu.sync(),
       );
@@ -73,7 +73,7 @@ export const bytewise: Group = async function* ({ quick }) {
       const at = (bytes: Uint8Array): bigint => numberAt(bytes, index, bytes.length / size, 'big');
       verify(at(result) === answers[method](at(a), at(b)), operation);
     }
-    const withCopiesMs = await timeCalls(() => B[method](a, b));
+    const withCopiesMs = await timeWarmCalls(() => B[method](a, b));
     const note = `${(size / withCopiesMs.median / 1e3).toFixed(1)} million a second, copies included`;
     yield { backend: 'browser', operation, size, verified: true, withCopiesMs, note };
   }

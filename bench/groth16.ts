@@ -7,8 +7,7 @@ import { type Row, type Timing, timeCalls, verify } from '../harness/measure.js'
 import { bn254Elements } from '../harness/numbers.js';
 import { multiples } from '../harness/points.js';
 import { syntheticFiles } from '../harness/synthetic-key.js';
-import { firstResult } from './cold.js';
-import { type Group, peakGpuBytes } from './group.js';
+import { type Group, peakGpuBytes, timeAfterRest, timeWarmCalls } from './group.js';
 
 const CONSTRAINTS = { 'semaphore-32': 9383, poseidon: 62_040, sha256: 62_528 };
 const MIB = 2 ** 20;
@@ -26,10 +25,10 @@ async function filesOf(name: keyof typeof CONSTRAINTS): Promise<Files> {
 }
 
 /** Times a prover, after snarkjs has accepted one of its proofs. */
-async function timeProver({ zkey }: Files, prove: () => Promise<Proved>): Promise<Timing> {
+async function timeProver({ zkey }: Files, prove: () => Promise<Proved>, time = timeWarmCalls): Promise<Timing> {
   const { proof, publicSignals } = await prove();
   verify(await groth16.verify(await zKey.exportVerificationKey(zkey), publicSignals, proof), 'a prover');
-  return timeCalls(prove);
+  return time(prove);
 }
 
 async function* proverRows(operation: string, size: number, files: Files): AsyncGenerator<Row> {
@@ -38,8 +37,9 @@ async function* proverRows(operation: string, size: number, files: Files): Async
     using gpu = await createContext();
     using prover = await loadProver(gpu, files.zkey);
     const withCopiesMs = await timeProver(files, () => prover.prove(files.wtns, { verify: false }));
-    const { median } = await timeCalls(() => prover.prove(files.wtns));
-    yield { ...row, operation, withCopiesMs, note: `${median} ms with verification` };
+    const { median } = await timeWarmCalls(() => prover.prove(files.wtns));
+    const rested = await timeAfterRest(() => prover.prove(files.wtns));
+    yield { ...row, operation, withCopiesMs, note: `${median} ms with verification, and ${rested} after a rest` };
   }
   const memoryBudget = 4 * files.zkey.length + 64 * MIB;
   let withCopiesMs = { median: 0, low: 0, high: 0 };
@@ -57,12 +57,13 @@ async function* proverRows(operation: string, size: number, files: Files): Async
   };
 }
 
-export const circuits: Group = async function* ({ quick }) {
+export const circuits: Group = async function* ({ quick, withPeers }) {
   for (const name of quick ? [] : (Object.keys(CONSTRAINTS) as (keyof typeof CONSTRAINTS)[])) {
     const [files, operation, size] = [await filesOf(name), `groth16-${name}`, CONSTRAINTS[name]];
     yield* proverRows(operation, size, files);
+    if (!withPeers) continue;
     const prove = () => groth16.prove(files.zkey, files.wtns);
-    const plain = await timeProver(files, prove);
+    const plain = await timeProver(files, prove, timeCalls);
     yield { backend: 'snarkjs', operation, size, verified: true, withCopiesMs: plain };
 
     const hook = await accelerate();
@@ -87,7 +88,7 @@ export const manyPublicSignals: Group = async function* ({ quick }) {
   using gpu = await createContext();
   using prover = await loadProver(gpu, files.zkey);
   const withCopiesMs = await timeProver(files, () => prover.prove(files.wtns));
-  const { median } = await timeCalls(() => prover.prove(files.wtns, { verify: false }));
+  const { median } = await timeWarmCalls(() => prover.prove(files.wtns, { verify: false }));
   const note = `verified; ${median} ms without`;
   yield { backend: 'browser', operation: 'groth16-public-signals', size, verified: true, withCopiesMs, note };
 };
@@ -104,7 +105,7 @@ export const hookSizes: Group = async function* ({ quick }) {
       const [expected, plain] = [await call(), await timeCalls(call)];
       const hook = await accelerate({ context, minSize: 0 });
       verify((await call()).every((byte, place) => byte === expected[place]) && hook.stats.gpuCalls === 1, 'the hook');
-      const withCopiesMs = await timeCalls(call);
+      const withCopiesMs = await timeWarmCalls(call);
       hook.restore();
       yield {
         backend: 'snarkjs+hook',
@@ -116,13 +117,4 @@ export const hookSizes: Group = async function* ({ quick }) {
       };
     }
   }
-};
-
-export const coldProof: Group = async function* ({ quick }) {
-  if (quick) return;
-  const { zkey, wtns } = await filesOf('semaphore-32');
-  yield* firstResult('cold-groth16-semaphore-32', CONSTRAINTS['semaphore-32'], async (gpu) => {
-    const { publicSignals } = await (await loadProver(gpu, zkey)).prove(wtns, { verify: true });
-    return publicSignals.length === 4;
-  });
 };

@@ -1,13 +1,48 @@
 // What a group of benchmarks is, and the measurements that only the benchmark makes.
 
-import type { Row } from '../harness/measure.js';
+import { elapsed, type Row, summarise, type Timing, timeCalls, timeQueued } from '../harness/measure.js';
 
 export interface Settings {
   /** Small sizes and few samples, to show on any adapter that the benchmark works. */
   quick: boolean;
+  /** Whether to time other libraries too, which a baseline's run need not do again. */
+  withPeers: boolean;
 }
 
 export type Group = (settings: Settings) => AsyncGenerator<Row>;
+
+/** An idle H100 runs at a sixth of its clock, and needs up to 400 ms of work to reach the whole. */
+const WARM_UP_MS = 700;
+const REST_MS = 1000;
+
+async function warmUp(call: () => Promise<unknown>): Promise<void> {
+  for (const start = performance.now(); performance.now() - start < WARM_UP_MS; ) await call();
+}
+
+/** Times whole calls, once they have raised the GPU's clock. */
+export async function timeWarmCalls(call: () => Promise<unknown>, runsPerCall = 1): Promise<Timing> {
+  await warmUp(call);
+  return timeCalls(call, runsPerCall);
+}
+
+/** The same for work that returns at once. */
+export async function timeWarmQueued(queue: () => unknown, wait: () => Promise<unknown>): Promise<Timing> {
+  await warmUp(() => {
+    for (let run = 0; run < 16; run++) queue();
+    return wait();
+  });
+  return timeQueued(queue, wait);
+}
+
+/** The median time of a call that finds the GPU idle, as a visitor's does. */
+export async function timeAfterRest(call: () => Promise<unknown>): Promise<number> {
+  const samples: number[] = [];
+  while (samples.length < 3) {
+    await new Promise((resolve) => setTimeout(resolve, REST_MS));
+    samples.push(await elapsed(call));
+  }
+  return summarise(samples).median;
+}
 
 /** The most bytes that live buffers held together during a call, by WebGPU's own account. */
 export async function peakGpuBytes(call: () => Promise<unknown>): Promise<number> {

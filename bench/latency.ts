@@ -1,8 +1,8 @@
 // The least time that a call takes: an upload, one dispatch and a readback.
 
 import { createContext } from 'primeshade';
-import { timeCalls, verify } from '../harness/measure.js';
-import type { Group } from './group.js';
+import { verify } from '../harness/measure.js';
+import { type Group, timeWarmCalls } from './group.js';
 
 /** Enough that the clock's steps, which are a millisecond in Firefox, hardly count. */
 const CALLS_PER_SAMPLE = 20;
@@ -17,11 +17,11 @@ export const latency: Group = async function* ({ quick }) {
   };
   const row = { backend: 'browser', operation: 'one-element-call', size: 1, verified: true } as const;
   await calls();
-  yield { ...row, withCopiesMs: await timeCalls(calls, CALLS_PER_SAMPLE) };
+  yield { ...row, withCopiesMs: await timeWarmCalls(calls, CALLS_PER_SAMPLE) };
 
   const count = quick ? 200 : 20_000;
   for (const vector of Array.from({ length: count }, () => F.upload(new BigUint64Array(4)))) vector.dispose();
   await calls();
-  const withCopiesMs = await timeCalls(calls, CALLS_PER_SAMPLE);
+  const withCopiesMs = await timeWarmCalls(calls, CALLS_PER_SAMPLE);
   yield { ...row, operation: 'one-element-call-after-disposals', withCopiesMs, note: `of ${count} Vectors` };
 };

@@ -3,7 +3,7 @@ import { type ContextOptions, createContext } from 'primeshade';
 import { type Row, timeCalls, verify } from '../harness/measure.js';
 import { randomBytes } from '../harness/numbers.js';
 import { logOfSum, multiples } from '../harness/points.js';
-import type { Group } from './group.js';
+import { type Group, timeAfterRest, timeWarmCalls } from './group.js';
 
 /** Points are distinct up to here, and then repeat, which saves making them. */
 const PERIOD = 2 ** 20;
@@ -35,16 +35,18 @@ async function benchFor(family: 'bn254' | 'bls12_381', groupName: 'g1' | 'g2', l
       using bases = await G.upload(points);
       using vector = gpu.field(`${family}.fr`).upload(scalars);
       check(await bases.msm(vector));
-      const residentMs = await timeCalls(() => bases.msm(vector));
+      const residentMs = await timeWarmCalls(() => bases.msm(vector));
       const row = { backend: 'browser', operation, size, verified: true, residentMs } as const;
       if (kind !== 'random') return { ...row, operation: `${operation}-${kind}` };
       if (options)
         return { ...row, operation: `${operation}-512-mib`, note: 'default limits, and a memoryBudget of 512 MiB' };
       if (size > PERIOD) return { ...row, note: 'the points repeat every 2^20' };
       check(await G.msm(points, scalars));
-      const withCopiesMs = await timeCalls(() => G.msm(points, scalars));
-      const { median } = await timeCalls(() => bases.msm(scalars));
-      return { ...row, withCopiesMs, note: `${median} ms with resident bases and scalars from an array` };
+      const withCopiesMs = await timeWarmCalls(() => G.msm(points, scalars));
+      const { median } = await timeWarmCalls(() => bases.msm(scalars));
+      const rested =
+        size === PERIOD ? `; ${await timeAfterRest(() => bases.msm(vector))} ms resident after a rest` : '';
+      return { ...row, withCopiesMs, note: `${median} ms with resident bases and scalars from an array${rested}` };
     },
 
     async theirs(size: number): Promise<Row> {
@@ -55,11 +57,11 @@ async function benchFor(family: 'bn254' | 'bls12_381', groupName: 'g1' | 'g2', l
   };
 }
 
-export const bn254Msm: Group = async function* ({ quick }) {
+export const bn254Msm: Group = async function* ({ quick, withPeers }) {
   const bench = await benchFor('bn254', 'g1', quick ? 32 : 2 ** 22);
   for (const size of quick ? [32] : [2 ** 16, 2 ** 20]) {
     for (const kind of ['random', 'bits', 'equal'] as const) yield await bench.ours(size, kind);
-    yield await bench.theirs(size);
+    if (withPeers) yield await bench.theirs(size);
   }
   if (quick) return;
   yield await bench.ours(2 ** 20, 'random', { limits: DEFAULT_LIMITS, memoryBudget: 2 ** 29 });

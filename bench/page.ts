@@ -5,7 +5,7 @@ import { createContext } from 'primeshade';
 import type { Row } from '../harness/measure.js';
 import { coldMsm, coldProduct, coldTransform } from './cold.js';
 import { bytewise, elementwise } from './elementwise.js';
-import { circuits, coldProof, hookSizes, manyPublicSignals, synthetic } from './groth16.js';
+import { circuits, hookSizes, manyPublicSignals, synthetic } from './groth16.js';
 import type { Group, Settings } from './group.js';
 import { latency } from './latency.js';
 import { bn254Msm, otherMsm } from './msm.js';
@@ -31,7 +31,6 @@ const GROUPS: Record<string, Group> = {
   'cold-bls12_381': coldProduct('bls12_381.fp'),
   'cold-msm-bn254': coldMsm('bn254', { x: 1n, y: 2n }),
   'cold-msm-bls12_381': coldMsm('bls12_381', bls12_381.G1.Point.BASE.toAffine()),
-  'cold-groth16': coldProof,
 };
 
 export async function describe(): Promise<{ device: string; software: boolean; groups: string[] }> {

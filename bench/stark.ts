@@ -1,9 +1,9 @@
 import { createContext } from 'primeshade';
 import { commit } from 'primeshade/stark';
 import { COLUMNS, isCommitmentRight, knownTrace, LOG_BLOWUP } from '../harness/known-trace.js';
-import { timeCalls, verify } from '../harness/measure.js';
+import { verify } from '../harness/measure.js';
 import { sampledIndices } from '../harness/numbers.js';
-import { type Group, peakGpuBytes } from './group.js';
+import { type Group, peakGpuBytes, timeWarmCalls } from './group.js';
 
 export const stark: Group = async function* ({ quick }) {
   using gpu = await createContext();
@@ -17,13 +17,13 @@ export const stark: Group = async function* ({ quick }) {
         verify(await isCommitmentRight(tree, hash, F.modulus), operation);
         if (hash === 'poseidon2') {
           const indices = sampledIndices(size << LOG_BLOWUP).slice(0, 100);
-          const withCopiesMs = await timeCalls(() => tree.open(indices));
+          const withCopiesMs = await timeWarmCalls(() => tree.open(indices));
           yield { backend: 'browser', operation: 'open-100', size, verified: true, withCopiesMs };
         }
       }
-      const withCopiesMs = await timeCalls(async () => (await commit(F, trace, options)).dispose());
+      const withCopiesMs = await timeWarmCalls(async () => (await commit(F, trace, options)).dispose());
       using matrix = F.upload(trace);
-      const residentMs = await timeCalls(async () => (await commit(F, matrix, options)).dispose());
+      const residentMs = await timeWarmCalls(async () => (await commit(F, matrix, options)).dispose());
       const peak = await peakGpuBytes(async () => {
         using fresh = await createContext();
         await commit(fresh.field('goldilocks'), trace, options);

@@ -1,10 +1,10 @@
 // Transforms of the series c^j, which looks random and has a closed form for every result.
 
 import { createContext, type Field, type NttOptions } from 'primeshade';
-import { type Row, timeCalls, timeQueued, verify } from '../harness/measure.js';
+import { type Row, verify } from '../harness/measure.js';
 import { geometricSeries, numberAt, power, sampledIndices } from '../harness/numbers.js';
 import { copyRow } from './ceilings.js';
-import { type Group, peakGpuBytes } from './group.js';
+import { type Group, peakGpuBytes, timeWarmCalls, timeWarmQueued } from './group.js';
 
 const RATIO = 0x9e3779b97f4a7c15n;
 
@@ -56,13 +56,13 @@ async function* rowsFor(name: 'goldilocks' | 'bn254.fr', generator: bigint, logS
         operation,
         size,
         verified: true,
-        residentMs: await timeQueued(transform, () => gpu.sync()),
+        residentMs: await timeWarmQueued(transform, () => gpu.sync()),
       };
     };
 
     const plain = await measure(PLAIN);
     verify(isRight(F, generator, PLAIN, await F.ntt(data)), plain.operation);
-    const withCopiesMs = await timeCalls(() => F.ntt(data));
+    const withCopiesMs = await timeWarmCalls(() => F.ntt(data));
     const bare = await copyRow(data.length);
     const peak = await peakGpuBytes(async () => {
       using fresh = await createContext();

@@ -1,4 +1,2 @@
-import { buildPages } from './lib/pages.js';
-
-await buildPages(['bench/page.ts']);
+await import('../bench/build.js');
 await import('../bench/run.js');

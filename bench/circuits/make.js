@@ -3,7 +3,7 @@
 // The keys come from a set-up whose secrets are written below, which takes a minute where a ceremony
 // takes hours. They have the same shape as real ones, and are useless for anything but measuring.
 
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Field } from '@noble/curves/abstract/modular.js';
 import { buildBn128 } from 'ffjavascript';
@@ -93,7 +93,7 @@ async function setUp({ nVars: signals, nOutputs, nPubInputs, constraints }) {
   );
 }
 
-await writeSemaphoreFiles(32, FOLDER);
+mkdirSync(FOLDER, { recursive: true });
 for (const [name, input] of Object.entries(INPUTS)) {
   const path = join(FOLDER, name);
   if (existsSync(`${path}.zkey`)) continue;
@@ -111,5 +111,7 @@ for (const [name, input] of Object.entries(INPUTS)) {
   await wtns.calculate(input, join(`${path}_js`, `${name}.wasm`), `${path}.wtns`);
   writeFileSync(`${path}.zkey`, await setUp(await r1cs.exportJson(`${path}.r1cs`)));
 }
+// Last, since the benchmark takes these files as the sign that all are there.
+await writeSemaphoreFiles(32, FOLDER);
 // snarkjs's worker threads would keep the process alive.
 process.exit();

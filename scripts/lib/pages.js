@@ -50,6 +50,24 @@ export function buildWithoutPackage(entryPoints) {
 }
 
 /**
+ * Bundles each module with the build of the package that lies in another folder.
+ * @param {string[]} entryPoints
+ * @param {string} packageFolder
+ * @param {string} outdir
+ */
+export function buildWithOtherPackage(entryPoints, packageFolder, outdir) {
+  /** @type {import('esbuild').Plugin} */
+  const plugin = {
+    name: 'other-package',
+    setup: (build) =>
+      build.onResolve({ filter: /^primeshade($|\/)/ }, ({ path, kind, resolveDir }) =>
+        resolveDir === packageFolder ? undefined : build.resolve(path, { kind, resolveDir: packageFolder }),
+      ),
+  };
+  return bundle(entryPoints, { outdir, plugins: [plugin] });
+}
+
+/**
  * Starts a browser, and a server of the built pages.
  * @param {Parameters<typeof launchChromium>[0]} [options]
  */

@@ -1,0 +1,50 @@
+// Calls an export of a built module in a new browser, which has an empty profile.
+
+import { openPages } from '../scripts/lib/pages.js';
+import { openRemote } from '../scripts/lib/remote.js';
+import { firefox } from '../scripts/lib/runtimes.js';
+import { fail, output } from '../scripts/lib/shell.js';
+
+/**
+ * @typedef {object} Call
+ * @property {string} module Its path in `build/`.
+ * @property {string} name
+ * @property {unknown[]} [args]
+ * @property {string} [shaderCache] The folder of the driver's shader cache, which is otherwise off.
+ */
+
+/** @typedef {(call: Call) => Promise<{ value: unknown, driver: string }>} InBrowser */
+
+/**
+ * For NVIDIA's and Mesa's drivers.
+ * @param {string | undefined} folder
+ * @returns {Record<string, string>}
+ */
+function cacheEnvironment(folder) {
+  if (folder === undefined) return { __GL_SHADER_DISK_CACHE: '0', MESA_SHADER_CACHE_DISABLE: 'true' };
+  return { __GL_SHADER_DISK_CACHE: '1', __GL_SHADER_DISK_CACHE_PATH: folder, MESA_SHADER_CACHE_DIR: folder };
+}
+
+/** @type {InBrowser} */
+export async function inChromium({ module, name, args = [], shaderCache }) {
+  const pages = await openPages({ env: cacheEnvironment(shaderCache) });
+  try {
+    const page = await pages.newPage();
+    const call = `import('/${module}').then((module) => module.${name}(...${JSON.stringify(args)}))`;
+    return { value: await page.evaluate(call), driver: `Chromium ${pages.version}` };
+  } finally {
+    await pages.close();
+  }
+}
+
+/** @type {InBrowser} */
+export async function inFirefox({ module, name, args = [], shaderCache }) {
+  const runtime = firefox() ?? fail('install Firefox, or set FIREFOX to its path');
+  const remote = await openRemote(runtime, cacheEnvironment(shaderCache));
+  try {
+    const driver = output(runtime.program, ['--version']) ?? 'Firefox';
+    return { value: await remote.call(module, name, ...args), driver };
+  } finally {
+    await remote.close();
+  }
+}

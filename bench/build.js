@@ -1,0 +1,22 @@
+// Bundles the benchmark's pages with this build of the package, and again with any baseline's.
+
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { buildPages, buildWithOtherPackage, PAGES } from '../scripts/lib/pages.js';
+import { attempt, fail } from '../scripts/lib/shell.js';
+import { readArguments } from './arguments.js';
+
+const ENTRY_POINTS = ['bench/page.ts', 'bench/visit.ts'];
+
+const { baseline } = readArguments().values;
+await buildPages(ENTRY_POINTS);
+if (baseline !== undefined) {
+  // npm runs a script in the project's root, wherever it was started.
+  const [tarball, folder] = [resolve(process.env.INIT_CWD ?? '', baseline), join(PAGES, 'baseline')];
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+  if (!attempt('tar', ['-xzf', tarball, '-C', folder]) || !existsSync(join(folder, 'package/dist/groth16.js'))) {
+    fail(`${tarball} holds no build of primeshade; expected a tarball from npm pack`);
+  }
+  await buildWithOtherPackage(ENTRY_POINTS, join(folder, 'package'), folder);
+}
