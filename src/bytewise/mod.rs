@@ -6,11 +6,12 @@ mod self_test;
 use std::fmt;
 
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use num_bigint::BigUint;
 
 pub use self::batch::BytewiseBatch;
 use crate::error::{Result, ensure};
-use crate::gpu::{Candidates, Gpu, Kernel, Prelude, Trusted, kernel};
+use crate::gpu::{Family, Gpu, Kernel, Prelude, Program, Target, kernel};
 
 const MAX_MODULUS_BITS: u64 = 2048;
 /// Longer numbers would not fit a thread's registers, so unrolling would only slow their compilation.
@@ -23,8 +24,6 @@ static PRODUCT_SCANNING: Kernel = kernel!("bytewise/product_scanning", "bytewise
 static MONTGOMERY: Kernel = kernel!("bytewise/montgomery", "bytewise/numbers", "bytewise/residues");
 static ADD_CHAIN: Kernel = kernel!("bytewise/add_chain", "bytewise/numbers", "bytewise/residues");
 static COMPACT: Kernel = kernel!("bytewise/compact");
-pub(crate) static KERNELS: [&Kernel; 7] =
-    [&WRAPPING, &MODULAR, &OPERAND_SCANNING, &PRODUCT_SCANNING, &MONTGOMERY, &ADD_CHAIN, &COMPACT];
 
 /// An operation on pairs of numbers a and b, with modulus m and R = 2^(8·byte length).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -132,18 +131,8 @@ impl Bytewise {
         BytewiseBatch::upload(self, a, b, None)
     }
 
-    fn program(&self) -> Trusted {
-        self.gpu.program(&format!("bytewise {:x}", self.modulus), || {
-            let modulus = self.modulus.clone();
-            Candidates {
-                subject: format!("bytewise arithmetic modulo {modulus:#x}"),
-                kernels: KERNELS.into(),
-                preludes: vec![prelude(&modulus, self.gpu.limits().workgroup_size())],
-                test: Box::new(move |gpu| {
-                    self_test::computes_known_answers(Self { gpu, modulus: modulus.clone() }).boxed()
-                }),
-            }
-        })
+    fn program(&self) -> Program {
+        self.gpu.program(Arithmetic { modulus: self.modulus.clone() })
     }
 }
 
@@ -153,11 +142,32 @@ impl fmt::Debug for Bytewise {
     }
 }
 
-pub(crate) fn prelude(modulus: &BigUint, workgroup_size: u32) -> Prelude {
-    let limbs: Vec<u32> = modulus.to_bytes_le().into_iter().map(u32::from).collect();
-    let inverse = (0..256).find(|candidate| candidate * limbs[0] % 256 == 255).expect("the modulus is odd");
-    let bytes = limbs.len() as u32;
-    let prelude = Prelude::new(workgroup_size).constant("BYTES", bytes).constant("MODULUS_INVERSE", inverse);
-    let prelude = prelude.array("MODULUS", &limbs);
-    if bytes <= MAX_UNROLLED_BYTES { prelude } else { prelude.without_unrolling() }
+#[derive(PartialEq)]
+pub(crate) struct Arithmetic {
+    pub(crate) modulus: BigUint,
+}
+
+impl Family for Arithmetic {
+    fn subject(&self) -> String {
+        format!("bytewise arithmetic modulo {:#x}", self.modulus)
+    }
+
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        vec![&WRAPPING, &MODULAR, &OPERAND_SCANNING, &PRODUCT_SCANNING, &MONTGOMERY, &ADD_CHAIN, &COMPACT]
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        let limbs: Vec<u32> = self.modulus.to_bytes_le().into_iter().map(u32::from).collect();
+        let inverse = (0..256).find(|candidate| candidate * limbs[0] % 256 == 255).expect("the modulus is odd");
+        let bytes = limbs.len() as u32;
+        let prelude = Prelude::new(target.limits.workgroup_size())
+            .constant("BYTES", bytes)
+            .constant("MODULUS_INVERSE", inverse)
+            .array("MODULUS", &limbs);
+        vec![if bytes <= MAX_UNROLLED_BYTES { prelude } else { prelude.without_unrolling() }]
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        self_test::computes_known_answers(Bytewise { gpu, modulus: self.modulus.clone() }).boxed()
+    }
 }

@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use self::host::WindowSum;
 use crate::error::{Error, ErrorCode, Result};
 use crate::field::{Prime, preludes_summing};
-use crate::gpu::{Prelude, wgsl};
+use crate::gpu::{Prelude, Target, wgsl};
 
 /// A curve y² = x³ + b of odd order, over a prime field or its extension by √−1. Points are lists of
 /// plain base-field values: x and then y, with c0 before c1, and all zeros for infinity.
@@ -29,6 +29,12 @@ pub(crate) static RECORDS: [Record; 5] = [
     Record::of::<ark_bls12_381::g2::Config>("bls12_381.g2", "bls12_381.fp", "bls12_381.fr"),
     Record::of::<ark_secp256k1::Config>("secp256k1", "secp256k1.fp", "secp256k1.fr"),
 ];
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
 
 impl Record {
     const fn of<C: SWCurveConfig>(name: &'static str, base_field: &'static str, scalar_field: &'static str) -> Self {
@@ -56,7 +62,7 @@ impl Record {
     }
 
     /// The interface of `shaders/curve/coordinate.wgsl`, once for each multiplier, fastest first.
-    pub(crate) fn preludes(&self, base: &Prime, order: &BigUint, workgroup_size: u32, software: bool) -> Vec<Prelude> {
+    pub(crate) fn preludes(&self, base: &Prime, order: &BigUint, target: Target) -> Vec<Prelude> {
         let element = |value: &BigUint| format!("array({})", Prelude::literals(&base.kernel_limbs(value)));
         let b: Vec<String> = (self.b)().iter().map(element).collect();
         let product = if b.len() == 1 { wgsl!("curve/base_product") } else { wgsl!("curve/extension_product") };
@@ -68,6 +74,6 @@ impl Record {
                 .line(wgsl!("curve/coordinate"))
                 .on_demand("times", product)
         };
-        preludes_summing(self.degree(), base, workgroup_size, software).into_iter().map(complete).collect()
+        preludes_summing(self.degree(), base, target).into_iter().map(complete).collect()
     }
 }

@@ -3,13 +3,16 @@
 //! Data keeps the user's encoding, x·E with E = 1 or R, while a kernel's `mul` divides by its own
 //! radix ρ. Each operation ends with one multiplication by a constant that sets both right.
 
+use std::sync::Arc;
+
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use num_bigint::BigUint;
 
 use super::prelude::values_per_thread;
-use super::{Field, FieldOptions, Vector, field_preludes, self_test};
+use super::{Field, Prime, Vector, field_preludes, self_test};
 use crate::error::{Result, ensure};
-use crate::gpu::{Buffer, Candidates, Dispatch, Kernel, Trusted, kernel};
+use crate::gpu::{Buffer, Dispatch, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
 
 static LINEAR: Kernel = kernel!("field/linear", "field/in_place");
 static NEG_LAZY: Kernel = kernel!("field/neg_lazy", "field/in_place");
@@ -17,7 +20,6 @@ static PRODUCT: Kernel = kernel!("field/product", "field/in_place");
 static POWER: Kernel = kernel!("field/power");
 static INVERSE_UP: Kernel = kernel!("field/inverse_up", "field/is_zero");
 static INVERSE_DOWN: Kernel = kernel!("field/inverse_down", "field/is_zero");
-pub(crate) static KERNELS: [&Kernel; 6] = [&LINEAR, &NEG_LAZY, &PRODUCT, &POWER, &INVERSE_UP, &INVERSE_DOWN];
 
 /// The values that one thread multiplies together in batch inversion.
 const INVERSION_RUN: u32 = 16;
@@ -46,19 +48,30 @@ enum Operand {
     None,
 }
 
+#[derive(PartialEq)]
+pub(crate) struct Arithmetic(pub(crate) Arc<Prime>);
+
+impl Family for Arithmetic {
+    fn subject(&self) -> String {
+        format!("arithmetic in the field {}", self.0.name)
+    }
+
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        vec![&LINEAR, &NEG_LAZY, &PRODUCT, &POWER, &INVERSE_UP, &INVERSE_DOWN]
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        field_preludes(&self.0, target)
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        self_test::computes_known_answers(Field::plain(gpu, &self.0)).boxed()
+    }
+}
+
 impl Field {
-    pub(super) fn arithmetic(&self) -> Trusted {
-        self.gpu.program(&self.prime.name, || {
-            let prime = self.prime.clone();
-            Candidates {
-                subject: format!("arithmetic in the field {}", prime.name),
-                kernels: KERNELS.into(),
-                preludes: field_preludes(&prime, self.gpu.limits().workgroup_size(), self.gpu.info().software),
-                test: Box::new(move |gpu| {
-                    self_test::computes_known_answers(Field::new(gpu, prime.clone(), &FieldOptions::new())).boxed()
-                }),
-            }
-        })
+    pub(super) fn arithmetic(&self) -> Program {
+        self.gpu.program(Arithmetic(self.prime.clone()))
     }
 
     /// Sets each of the first `count` values x to (x/ρ)^exponent · factor.

@@ -1,15 +1,17 @@
 //! Kernels that move elements without computing: byte swaps, and column groups of split matrices.
 
+use std::sync::Arc;
+
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 
 use super::prelude::storage_prelude;
-use super::{Field, FieldOptions};
+use super::{Field, Prime};
 use crate::error::Result;
-use crate::gpu::{Buffer, Candidates, Chunking, Chunks, Kernel, Trusted, kernel};
+use crate::gpu::{Buffer, Chunking, Chunks, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
 
 static SWAP_BYTES: Kernel = kernel!("field/swap_bytes");
 static COLUMNS: Kernel = kernel!("field/columns");
-pub(crate) static KERNELS: [&Kernel; 2] = [&SWAP_BYTES, &COLUMNS];
 
 /// Adjacent columns of a row-major matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,20 +21,36 @@ pub(crate) struct ColumnGroup {
     pub(crate) count: u32,
 }
 
+pub(crate) struct Layout(pub(crate) Arc<Prime>);
+
+/// Only the size of an element matters.
+impl PartialEq for Layout {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.words == other.0.words
+    }
+}
+
+impl Family for Layout {
+    fn subject(&self) -> String {
+        format!("moving elements of {} bytes", self.0.byte_length())
+    }
+
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        vec![&SWAP_BYTES, &COLUMNS]
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        vec![storage_prelude(self.0.words, target)]
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        moves_known_bytes(Field::plain(gpu, &self.0)).boxed()
+    }
+}
+
 impl Field {
-    pub(super) fn layout(&self) -> Trusted {
-        let words = self.prime.words;
-        self.gpu.program(&format!("layout {words}"), || {
-            let prime = self.prime.clone();
-            Candidates {
-                subject: format!("moving elements of {} bytes", 4 * words),
-                kernels: KERNELS.into(),
-                preludes: vec![storage_prelude(words, self.gpu.limits().workgroup_size())],
-                test: Box::new(move |gpu| {
-                    moves_known_bytes(Field::new(gpu, prime.clone(), &FieldOptions::new())).boxed()
-                }),
-            }
-        })
+    pub(super) fn layout(&self) -> Program {
+        self.gpu.program(Layout(self.prime.clone()))
     }
 
     /// Reverses the bytes of each of a buffer's first elements.
@@ -80,8 +98,7 @@ impl Field {
 }
 
 /// Swaps a split matrix's bytes, and copies its last two columns over its first two.
-async fn moves_known_bytes(field: Result<Field>) -> Result<bool> {
-    let field = field?;
+async fn moves_known_bytes(field: Field) -> Result<bool> {
     let size = field.byte_length();
     // Two columns fill a chunk, so the matrix is split in the middle of a row unless 3 divides this count.
     let rows = (field.gpu.limits().binding_bytes() as usize / (2 * size)).min(100);

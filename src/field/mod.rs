@@ -13,14 +13,12 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-pub(crate) use self::elementwise::Binary;
 #[cfg(test)]
-pub(crate) use self::elementwise::KERNELS as ELEMENTWISE_KERNELS;
+pub(crate) use self::elementwise::Arithmetic;
+pub(crate) use self::elementwise::Binary;
 pub(crate) use self::layout::ColumnGroup;
 #[cfg(test)]
-pub(crate) use self::layout::KERNELS as LAYOUT_KERNELS;
-#[cfg(test)]
-pub(crate) use self::prelude::storage_prelude;
+pub(crate) use self::layout::Layout;
 pub(crate) use self::prelude::{field_preludes, preludes_summing};
 pub(crate) use self::prime::{Prime, modulus_named};
 pub(crate) use self::self_test::sample_values;
@@ -99,6 +97,11 @@ impl Field {
             prime.root
         );
         Ok(Self { gpu, prime, endian: options.endian, montgomery: options.montgomery, roots: roots.into() })
+    }
+
+    /// With plain, little-endian values and the default root, as self-tests take it.
+    pub(crate) fn plain(gpu: Gpu, prime: &Arc<Prime>) -> Self {
+        Self::new(gpu, prime.clone(), &FieldOptions::new()).expect("the default root's order is a power of two")
     }
 
     /// The prime p.

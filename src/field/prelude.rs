@@ -3,16 +3,16 @@
 use num_bigint::BigUint;
 
 use super::prime::{LIMB_BITS, Prime};
-use crate::gpu::{Prelude, wgsl};
+use crate::gpu::{Prelude, Target, wgsl};
 
 /// The stored form of an element of so many words, with no arithmetic.
-pub(crate) fn storage_prelude(words: u32, workgroup_size: u32) -> Prelude {
+pub(crate) fn storage_prelude(words: u32, target: Target) -> Prelude {
     let (lane, lane_words) = match words % 4 {
         0 => ("vec4u", 4),
         2 => ("vec2u", 2),
         _ => ("array<u32, 1>", 1),
     };
-    Prelude::new(workgroup_size)
+    Prelude::new(target.limits.workgroup_size())
         .constant("WORDS", words)
         .constant("LANE_WORDS", lane_words)
         .line(format_args!("alias Lane = {lane};"))
@@ -25,13 +25,13 @@ pub(super) fn values_per_thread(words: u32) -> u32 {
 }
 
 /// The field interface of `shaders/field/wide.wgsl`, once for each multiplier, fastest first.
-pub(crate) fn field_preludes(prime: &Prime, workgroup_size: u32, software: bool) -> Vec<Prelude> {
-    preludes_summing(1, prime, workgroup_size, software)
+pub(crate) fn field_preludes(prime: &Prime, target: Target) -> Vec<Prelude> {
+    preludes_summing(1, prime, target)
 }
 
 /// The same, with a multiplier that sums so many products at once.
-pub(crate) fn preludes_summing(terms: u32, prime: &Prime, workgroup_size: u32, software: bool) -> Vec<Prelude> {
-    let storage = storage_prelude(prime.words, workgroup_size)
+pub(crate) fn preludes_summing(terms: u32, prime: &Prime, target: Target) -> Vec<Prelude> {
+    let storage = storage_prelude(prime.words, target)
         .constant("LIMBS", prime.limbs)
         .constant("VALUES_PER_THREAD", values_per_thread(prime.words));
     if prime.is_goldilocks() {
@@ -64,7 +64,7 @@ pub(crate) fn preludes_summing(terms: u32, prime: &Prime, workgroup_size: u32, s
     let complete = |(variant, source)| {
         wide.clone().variant(variant).on_demand("sum_of_products", source).on_demand("mul", wgsl!("field/multiply"))
     };
-    multipliers.into_iter().skip(software.into()).map(complete).collect()
+    multipliers.into_iter().skip(target.software.into()).map(complete).collect()
 }
 
 fn low_word(value: &BigUint) -> u32 {

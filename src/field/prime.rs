@@ -90,6 +90,12 @@ pub(crate) struct Prime {
     pub(crate) kernel_radix: [BigUint; 2],
 }
 
+impl PartialEq for Prime {
+    fn eq(&self, other: &Self) -> bool {
+        self.modulus == other.modulus
+    }
+}
+
 impl Prime {
     pub(crate) fn new(modulus: BigUint) -> Result<Self> {
         let bits = modulus.bits();

@@ -23,8 +23,7 @@ impl Field {
 }
 
 /// Takes a plain, little-endian field. The other encodings differ only in their constants.
-pub(super) async fn computes_known_answers(field: Result<Field>) -> Result<bool> {
-    let field = field?;
+pub(super) async fn computes_known_answers(field: Field) -> Result<bool> {
     let prime = &*field.prime;
     let (modulus, range) = (&prime.modulus, prime.stored_range());
     let edges = [BigUint::ZERO, 1u32.into(), modulus - 1u32, modulus.clone(), &range - 1u32];

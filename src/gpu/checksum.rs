@@ -5,7 +5,7 @@
 //! stamp to a word on the GPU, and each readback brings that word along for the host to compare with its own sum.
 
 use super::kernel::{Kernel, Prelude, kernel};
-use super::program::Pipeline;
+use super::pipeline::Pipeline;
 
 pub(crate) static CHECKSUM: Kernel = kernel!("gpu/checksum");
 

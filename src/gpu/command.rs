@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::fault::Contents;
 use super::kernel::{Kernel, PARAMS_BYTES};
 use super::memory::{Allocation, Buffer};
-use super::{Gpu, Trusted};
+use super::{Gpu, Program};
 
 pub(super) type Params = [u32; PARAMS_BYTES as usize / 4];
 
@@ -32,7 +32,7 @@ pub(super) struct Command {
 
 pub(super) enum Action {
     Dispatch {
-        program: Trusted,
+        program: Program,
         kernel: &'static Kernel,
         /// Without the zeros at their end.
         params: Box<[u32]>,
@@ -55,14 +55,14 @@ pub(super) enum Action {
 #[must_use = "nothing is queued until `threads` or `groups` is called"]
 pub(crate) struct Dispatch<'a> {
     gpu: &'a Gpu,
-    program: &'a Trusted,
+    program: &'a Program,
     kernel: &'static Kernel,
     params: Params,
     operands: Vec<Option<Operand>>,
 }
 
 impl<'a> Dispatch<'a> {
-    pub(super) fn new(gpu: &'a Gpu, program: &'a Trusted, kernel: &'static Kernel) -> Self {
+    pub(super) fn new(gpu: &'a Gpu, program: &'a Program, kernel: &'static Kernel) -> Self {
         let operands = vec![None; kernel.interface().bindings.len()];
         Self { gpu, program, kernel, params: [0; _], operands }
     }

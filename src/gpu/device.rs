@@ -6,7 +6,7 @@ use futures_channel::oneshot;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 
-use super::program::Pipeline;
+use super::pipeline::Pipeline;
 use super::{Info, PowerPreference, checksum, lock, platform};
 use crate::error::{Error, ErrorCode, Result};
 

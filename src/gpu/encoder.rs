@@ -7,7 +7,7 @@ use super::command::{Action, Command, Params};
 use super::device::{Device, ScopeResult, first_failure};
 use super::kernel::PARAMS_BYTES;
 use super::memory::{Allocation, Usage};
-use super::program::Pipeline;
+use super::pipeline::Pipeline;
 
 const MOST_PARAMS_SLOTS: u64 = 64;
 

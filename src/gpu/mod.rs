@@ -13,18 +13,18 @@ mod kernel;
 mod ledger;
 mod limits;
 mod memory;
+mod pipeline;
 #[cfg_attr(target_arch = "wasm32", path = "browser/mod.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
 mod platform;
-mod program;
 mod queue;
 mod readback;
+mod registry;
 mod self_test;
 mod tables;
 mod transfer;
 mod unroll;
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use self::adapter::{Info, PowerPreference};
@@ -43,8 +43,9 @@ use self::memory::{Filled, Pool, Usage};
 pub(crate) use self::platform::{JsBytes, is_software};
 use self::queue::Queue;
 pub(crate) use self::readback::Conversion;
+use self::registry::Registry;
+pub(crate) use self::registry::{Family, Program, Target};
 pub use self::self_test::Diagnostic;
-pub(crate) use self::self_test::{Candidates, Trusted};
 use crate::error::{Error, ErrorCode, Result};
 
 /// A handle to one device with its own memory pool and ordered queue.
@@ -59,7 +60,7 @@ struct Shared {
     limits: Limits,
     pool: Arc<Pool>,
     queue: Queue,
-    programs: Mutex<HashMap<String, Trusted>>,
+    registry: Registry,
     diagnostics: Mutex<Vec<Diagnostic>>,
     /// Least recently used first.
     tables: Mutex<Vec<(String, Vec<Buffer>)>>,
@@ -75,13 +76,13 @@ impl PartialEq for Gpu {
 impl Gpu {
     pub(crate) fn new(device: Device, memory_budget: u64) -> Self {
         let limits = device.info.limits;
-        Self::with_limits(Arc::new(device), limits, memory_budget)
+        Self::with_limits(Arc::new(device), limits, memory_budget, Registry::default())
     }
 
-    fn with_limits(device: Arc<Device>, limits: Limits, memory_budget: u64) -> Self {
+    fn with_limits(device: Arc<Device>, limits: Limits, memory_budget: u64, registry: Registry) -> Self {
         let (pool, queue) = (Pool::new(memory_budget), Queue::new(device.clone()));
-        let (programs, diagnostics, tables, turn) = Default::default();
-        Self(Arc::new(Shared { device, limits, pool, queue, programs, diagnostics, tables, turn }))
+        let (diagnostics, tables, turn) = Default::default();
+        Self(Arc::new(Shared { device, limits, pool, queue, registry, diagnostics, tables, turn }))
     }
 
     pub(crate) fn info(&self) -> &Info {
@@ -178,7 +179,7 @@ impl Gpu {
         }
     }
 
-    pub(crate) fn dispatch<'a>(&'a self, program: &'a Trusted, kernel: &'static Kernel) -> Dispatch<'a> {
+    pub(crate) fn dispatch<'a>(&'a self, program: &'a Program, kernel: &'static Kernel) -> Dispatch<'a> {
         Dispatch::new(self, program, kernel)
     }
 

@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 
 use super::adapter::{Opened, no_usable_gpu, vendor_name};
 use super::device::{Device, ScopeResult};
-use super::program::Blueprint;
+use super::pipeline::Shader;
 use super::{Info, Limits, PowerPreference};
 use crate::error::Result;
 
@@ -92,13 +92,10 @@ pub(super) fn parse(device: &wgpu::Device, shader: wgpu::ShaderModuleDescriptor<
 }
 
 /// Compiles each pipeline on a thread of its own.
-pub(super) async fn compile_all(
-    device: &Device,
-    blueprints: &[Blueprint],
-) -> Vec<(wgpu::ComputePipeline, ScopeResult)> {
+pub(super) async fn compile_all(device: &Device, shaders: &[Shader]) -> Vec<(wgpu::ComputePipeline, ScopeResult)> {
     std::thread::scope(|scope| {
-        let compile = |blueprint| scope.spawn(move || device.scoped(|| Blueprint::compile(blueprint, &device.raw)));
-        let threads: Vec<_> = blueprints.iter().map(compile).collect();
+        let compile = |shader| scope.spawn(move || device.scoped(|| Shader::compile(shader, &device.raw)));
+        let threads: Vec<_> = shaders.iter().map(compile).collect();
         threads
             .into_iter()
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

@@ -12,7 +12,7 @@ use super::encoder::{Encoder, Ready};
 use super::fault::Fault;
 use super::ledger::{COMMANDS_PER_ENTRY, Entry, Ledger, effect};
 use super::memory::{Allocation, Usage};
-use super::{Trusted, checksum, lock};
+use super::{Program, checksum, lock};
 use crate::error::{Error, ErrorCode, Result};
 
 /// Commands stay in the host's memory until the device has answered for them, which in a browser takes a
@@ -104,7 +104,7 @@ impl Queue {
     }
 
     /// Submits commands up to the first whose self-test has not finished, and returns that test.
-    pub(super) fn submit_ready(&self) -> Option<Trusted> {
+    pub(super) fn submit_ready(&self) -> Option<Program> {
         let mut state = lock(&self.state);
         let mut batch: Vec<Ready> = Vec::new();
         let mut batch_unconfirmed: Vec<ScopeResult> = Vec::new();

@@ -3,31 +3,17 @@
 use std::sync::{Arc, Weak};
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, ready};
+use futures_util::future::ready;
 
-use super::device::{Device, Pending};
-use super::kernel::{Kernel, Prelude};
-use super::program::Program;
+use super::device::Device;
+use super::kernel::Prelude;
+use super::pipeline::Pipelines;
+use super::registry::{Family, Registration, Registry, Target};
 use super::{Gpu, Shared, lock, platform};
 use crate::error::{Error, ErrorCode, Result};
 
 /// The largest binding in a self-test: small, so that small data takes the paths that large data does.
 const TEST_BINDING_BYTES: u64 = 1 << 16;
-
-/// The first candidate program that passes its self-test. Work on it can be queued at once.
-pub(crate) type Trusted = Pending<Arc<Program>>;
-
-/// A family of kernels: the preludes that it can be built with, and how to tell that it works.
-pub(crate) struct Candidates {
-    /// What is under test, for the error message.
-    pub(crate) subject: String,
-    pub(crate) kernels: Vec<&'static Kernel>,
-    /// Fastest first. All store data in the same form, so work can be queued before one is chosen.
-    pub(crate) preludes: Vec<Prelude>,
-    /// Runs real operations on the `Gpu` that it is given, and says whether the answers are right. It
-    /// must work under any limits that a context accepts.
-    pub(crate) test: Box<dyn Fn(Gpu) -> BoxFuture<'static, Result<bool>> + Send + Sync>,
-}
 
 /// The outcome of one self-test.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,34 +30,19 @@ pub struct Diagnostic {
 }
 
 impl Gpu {
-    /// The program with this key, which is tested on first use.
-    pub(crate) fn program(&self, key: &str, candidates: impl FnOnce() -> Candidates) -> Trusted {
-        let mut programs = lock(&self.0.programs);
-        if let Some(known) = programs.get(key) {
-            return known.clone();
-        }
-        let (owner, device) = (Arc::downgrade(&self.0), self.0.device.clone());
-        let trusted = Trial { owner, device, key: key.into(), candidates: candidates() }.choose().boxed().shared();
-        programs.insert(key.to_owned(), trusted.clone());
-        // Programs that are asked for together then compile together.
-        platform::start_early(trusted.clone().map(drop));
-        trusted
-    }
-
     pub(crate) fn diagnostics(&self) -> Vec<Diagnostic> {
         lock(&self.0.diagnostics).clone()
     }
 }
 
-/// The search for a family's first candidate that works.
-struct Trial {
+/// The search for a family's first variant that works.
+pub(super) struct Trial {
     owner: Weak<Shared>,
     device: Arc<Device>,
-    key: String,
-    candidates: Candidates,
+    family: Arc<dyn Family>,
 }
 
-/// Why a candidate was not chosen.
+/// Why a variant was not chosen.
 enum Failure {
     /// It does not compile, WebGPU refuses to run it, or it gives wrong answers. That is remembered for good.
     Faulty(Error),
@@ -86,9 +57,14 @@ impl From<Error> for Failure {
 }
 
 impl Trial {
-    async fn choose(self) -> Result<Arc<Program>> {
+    pub(super) fn new(gpu: &Gpu, family: Arc<dyn Family>) -> Self {
+        Self { owner: Arc::downgrade(&gpu.0), device: gpu.0.device.clone(), family }
+    }
+
+    pub(super) async fn choose(self) -> Result<Arc<Pipelines>> {
         let mut last_error = None;
-        for prelude in &self.candidates.preludes {
+        let target = Target { limits: self.device.info.limits, software: self.device.info.software };
+        for prelude in &self.family.preludes(target) {
             let start = platform::now_in_milliseconds();
             let outcome = self.try_out(prelude).await;
             let milliseconds = platform::now_in_milliseconds() - start;
@@ -102,33 +78,34 @@ impl Trial {
                     last_error = Some(error);
                 }
                 Err(Failure::Untested(error)) => {
-                    self.owner.upgrade().and_then(|owner| lock(&owner.programs).remove(&self.key));
+                    self.owner.upgrade().inspect(|owner| owner.registry.forget(&self.family));
                     return Err(error);
                 }
             }
         }
-        Err(last_error.expect("a family has a candidate"))
+        Err(last_error.expect("a family has a variant"))
     }
 
-    async fn try_out(&self, prelude: &Prelude) -> Result<Arc<Program>, Failure> {
-        let Candidates { subject, kernels, test, .. } = &self.candidates;
-        let program = Arc::new(Program::compile(&self.device, prelude, kernels).await?);
+    async fn try_out(&self, prelude: &Prelude) -> Result<Arc<Pipelines>, Failure> {
+        let family = &self.family;
+        let pipelines = Arc::new(Pipelines::compile(&self.device, prelude, &family.kernels()).await?);
         let mut limits = self.device.info.limits;
         limits.max_storage_buffer_binding_size = limits.max_storage_buffer_binding_size.min(TEST_BINDING_BYTES);
-        // The test has its own memory, and its own queue, since users' work waits for it. There the
-        // candidate is already trusted, so that the real code paths reach it.
-        let gpu = Gpu::with_limits(self.device.clone(), limits, u64::MAX);
-        lock(&gpu.0.programs).insert(self.key.clone(), ready(Ok(program.clone())).boxed().shared());
-        if test(gpu).await? {
-            return Ok(program);
+        // The test has its own memory, and its own queue, since users' work waits for it. There this
+        // variant has already passed, so that the real code paths reach it.
+        let variant = Registration { family: family.clone(), program: ready(Ok(pipelines.clone())).boxed().shared() };
+        let gpu = Gpu::with_limits(self.device.clone(), limits, u64::MAX, Registry::holding(vec![variant]));
+        if family.self_test(gpu).await? {
+            return Ok(pipelines);
         }
+        let subject = family.subject();
         let message = format!("this GPU got known answers wrong for {subject}; update its driver, or use the CPU");
         Err(Failure::Faulty(Error::new(ErrorCode::SelfTest, message)))
     }
 
     fn record(&self, prelude: &Prelude, passed: bool, milliseconds: f64) {
         if let Some(owner) = self.owner.upgrade() {
-            let (subject, variant) = (self.candidates.subject.clone(), prelude.variant);
+            let (subject, variant) = (self.family.subject(), prelude.variant);
             lock(&owner.diagnostics).push(Diagnostic { subject, variant, passed, milliseconds });
         }
     }

@@ -1,18 +1,20 @@
 //! A circuit's constraints on the GPU, and the scalars of H that a witness gives with them.
 
+use std::sync::Arc;
+
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use num_bigint::BigUint;
 
 use super::container::malformed;
 use super::files::COEFFICIENT_BYTES;
 use crate::error::{ErrorCode, Result};
-use crate::field::{Field, FieldOptions, Vector, field_preludes, sample_values};
-use crate::gpu::{ByteSource, Candidates, Chunking, Chunks, Kernel, Trusted, kernel};
+use crate::field::{Field, Prime, Vector, field_preludes, sample_values};
+use crate::gpu::{ByteSource, Chunking, Chunks, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
 use crate::ntt::{Kind, NttOptions, Transform};
 
 static CHECK: Kernel = kernel!("groth16/check", "groth16/coefficients");
 static EVALUATE: Kernel = kernel!("groth16/evaluate", "groth16/coefficients");
-pub(crate) static KERNELS: [&Kernel; 2] = [&CHECK, &EVALUATE];
 
 #[derive(Clone)]
 pub(super) struct Constraints {
@@ -22,17 +24,29 @@ pub(super) struct Constraints {
     coefficients: Chunks,
 }
 
-pub(super) fn program(field: &Field) -> Trusted {
-    let gpu = &field.gpu;
-    gpu.program(&format!("{} constraints", field.prime.name), || {
-        let prime = field.prime.clone();
-        Candidates {
-            subject: format!("constraints in the field {}", prime.name),
-            kernels: KERNELS.into(),
-            preludes: field_preludes(&prime, gpu.limits().workgroup_size(), gpu.info().software),
-            test: Box::new(move |gpu| sums_known_rows(Field::new(gpu, prime.clone(), &FieldOptions::new())).boxed()),
-        }
-    })
+#[derive(PartialEq)]
+pub(crate) struct Evaluation(pub(crate) Arc<Prime>);
+
+impl Family for Evaluation {
+    fn subject(&self) -> String {
+        format!("constraints in the field {}", self.0.name)
+    }
+
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        vec![&CHECK, &EVALUATE]
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        field_preludes(&self.0, target)
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        sums_known_rows(Field::plain(gpu, &self.0)).boxed()
+    }
+}
+
+pub(super) fn program(field: &Field) -> Program {
+    field.gpu.program(Evaluation(field.prime.clone()))
 }
 
 /// The shift by the root of order 2·rows, or an error if the field or a binding has no room for these rows.
@@ -116,10 +130,9 @@ impl Constraints {
 }
 
 /// The self-test. Its rows are long enough for their sums to wrap several times.
-async fn sums_known_rows(field: Result<Field>) -> Result<bool> {
+async fn sums_known_rows(field: Field) -> Result<bool> {
     const ROWS: u32 = 2;
     const SIGNALS: u32 = 7;
-    let field = field?;
     let values: Vec<BigUint> = sample_values(&field.prime).take(200).collect();
     let (mut list, mut expected) = (Vec::new(), vec![BigUint::ZERO; 2 * ROWS as usize]);
     for (index, value) in (0u32..).zip(&values) {

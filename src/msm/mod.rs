@@ -6,8 +6,10 @@ mod plan;
 mod self_test;
 
 use std::fmt;
+use std::sync::Arc;
 
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 
 pub use self::bases::Bases;
 use self::bases::IMPORT;
@@ -16,11 +18,9 @@ pub(crate) use self::buckets::{Msm, run_all};
 use self::plan::Plan;
 use crate::curve::Record;
 use crate::error::{Result, ensure};
-use crate::field::{Endian, Field, FieldOptions, Word, to_words};
-use crate::gpu::{ByteSource, Candidates, Kernel, Trusted};
+use crate::field::{Endian, Field, FieldOptions, Prime, Word, to_words};
+use crate::gpu::{ByteSource, Family, Gpu, Kernel, Prelude, Program, Target};
 use crate::task::TaskOptions;
-
-pub(crate) static KERNELS: [&Kernel; 8] = [&ACCUMULATE, &MERGE, &FOLD, &WEIGH, &IMPORT, &SCALARS, &SORT, &SCAN];
 
 /// How a curve's points and scalars are encoded.
 #[derive(Clone, Copy, Debug, Default)]
@@ -125,22 +125,35 @@ impl Curve {
         u64::from(2 * self.degree - 1) * self.base.prime.multiplication_work()
     }
 
-    fn program(&self) -> Trusted {
-        let gpu = &self.base.gpu;
-        gpu.program(self.record.name, || {
-            let (record, degree) = (self.record, self.degree);
-            let primes = [&self.base, &self.scalar].map(|field| field.prime.clone());
-            let (workgroup_size, software) = (gpu.limits().workgroup_size(), gpu.info().software);
-            Candidates {
-                subject: format!("the curve {}", record.name),
-                kernels: KERNELS.into(),
-                preludes: record.preludes(&self.base.prime, self.scalar.modulus(), workgroup_size, software),
-                test: Box::new(move |gpu| {
-                    let [base, scalar] = primes.clone().map(|prime| Field::new(gpu.clone(), prime, &FieldOptions::new()));
-                    async move { self_test::sums_known_points(Self { record, degree, base: base?, scalar: scalar? }).await }.boxed()
-                }),
-            }
-        })
+    fn program(&self) -> Program {
+        let (base, scalar) = (self.base.prime.clone(), self.scalar.prime.clone());
+        self.base.gpu.program(CurveKernels { record: self.record, base, scalar })
+    }
+}
+
+#[derive(PartialEq)]
+pub(crate) struct CurveKernels {
+    pub(crate) record: &'static Record,
+    pub(crate) base: Arc<Prime>,
+    pub(crate) scalar: Arc<Prime>,
+}
+
+impl Family for CurveKernels {
+    fn subject(&self) -> String {
+        format!("the curve {}", self.record.name)
+    }
+
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        vec![&ACCUMULATE, &MERGE, &FOLD, &WEIGH, &IMPORT, &SCALARS, &SORT, &SCAN]
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        self.record.preludes(&self.base, &self.scalar.modulus, target)
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        let [base, scalar] = [&self.base, &self.scalar].map(|prime| Field::plain(gpu.clone(), prime));
+        self_test::sums_known_points(Curve { record: self.record, degree: self.record.degree(), base, scalar }).boxed()
     }
 }
 

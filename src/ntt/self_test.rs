@@ -18,8 +18,7 @@ const LOG_MATRIX_ROWS: u32 = 6;
 const COLUMNS: usize = 3;
 
 /// Takes a plain, little-endian field.
-pub(super) async fn transforms_known_series(field: Result<Field>, butterflies: Butterflies) -> Result<bool> {
-    let field = field?;
+pub(super) async fn transforms_known_series(field: Field, butterflies: Butterflies) -> Result<bool> {
     let (column, matrix) =
         try_join(transforms_a_column(&field, butterflies), extends_a_matrix(&field, butterflies)).await?;
     Ok(column && matrix)

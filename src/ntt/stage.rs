@@ -1,12 +1,16 @@
 //! One forward or inverse transform on the GPU: its twiddle tables, and its passes.
 
+use std::sync::Arc;
+
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use num_bigint::BigUint;
 
 use super::plan::{Butterflies, Engine, Pass, Plan, Round, Shape, Table};
 use super::{Order, self_test};
-use crate::field::{Field, FieldOptions, Prime, field_preludes};
-use crate::gpu::{Buffer, Candidates, Kernel, Prelude, Trusted, kernel, wgsl};
+use crate::error::Result;
+use crate::field::{Field, Prime, field_preludes};
+use crate::gpu::{Buffer, Family, Gpu, Kernel, Prelude, Program, Target, kernel, wgsl};
 
 static RADIX_2: Kernel = kernel!("ntt/radix2", "ntt/stockham");
 static RADIX_16: Kernel = kernel!("ntt/radix16", "ntt/stockham");
@@ -15,35 +19,51 @@ static POWERS: Kernel = kernel!("ntt/powers");
 /// `NO_TABLE` in `stockham.wgsl`.
 const NO_TABLE: u32 = u32::MAX;
 
-impl Engine {
-    pub(crate) fn kernels(&self) -> [&'static Kernel; 2] {
-        [if self.butterflies == Butterflies::Radix2 { &RADIX_2 } else { &RADIX_16 }, &POWERS]
+/// One butterfly kernel in one field, and the kernel that makes its twiddles.
+#[derive(PartialEq)]
+pub(crate) struct Transforms {
+    prime: Arc<Prime>,
+    butterflies: Butterflies,
+    threads: u32,
+}
+
+impl Family for Transforms {
+    fn subject(&self) -> String {
+        let radix = if self.butterflies == Butterflies::Radix2 { 2 } else { 16 };
+        format!("radix-{radix} transforms in the field {}", self.prime.name)
     }
 
-    pub(crate) fn preludes(&self, prime: &Prime, workgroup_size: u32, software: bool) -> Vec<Prelude> {
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        vec![self.butterflies.kernel(), &POWERS]
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
         let twiddles = match self.butterflies {
             Butterflies::Radix2 => wgsl!("ntt/plain_twiddle"),
             Butterflies::Radix16 => wgsl!("ntt/spread"),
         };
-        let preludes = field_preludes(prime, workgroup_size, software).into_iter();
+        let preludes = field_preludes(&self.prime, target).into_iter();
         preludes.map(|prelude| prelude.constant("TILE_THREADS", self.threads).line(twiddles)).collect()
     }
 
-    pub(super) fn program(&self, field: &Field) -> Trusted {
-        let (gpu, butterflies) = (&field.gpu, self.butterflies);
-        gpu.program(&format!("{} {butterflies:?}", field.prime.name), || {
-            let prime = field.prime.clone();
-            let radix = if butterflies == Butterflies::Radix2 { 2 } else { 16 };
-            Candidates {
-                subject: format!("radix-{radix} transforms in the field {}", prime.name),
-                kernels: self.kernels().into(),
-                preludes: self.preludes(&prime, gpu.limits().workgroup_size(), gpu.info().software),
-                test: Box::new(move |gpu| {
-                    let field = Field::new(gpu, prime.clone(), &FieldOptions::new());
-                    self_test::transforms_known_series(field, butterflies).boxed()
-                }),
-            }
-        })
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        self_test::transforms_known_series(Field::plain(gpu, &self.prime), self.butterflies).boxed()
+    }
+}
+
+impl Butterflies {
+    fn kernel(self) -> &'static Kernel {
+        if self == Self::Radix2 { &RADIX_2 } else { &RADIX_16 }
+    }
+}
+
+impl Engine {
+    pub(crate) fn family(&self, prime: &Arc<Prime>) -> Transforms {
+        Transforms { prime: prime.clone(), butterflies: self.butterflies, threads: self.threads }
+    }
+
+    pub(super) fn program(&self, field: &Field) -> Program {
+        field.gpu.program(self.family(&field.prime))
     }
 }
 
@@ -146,7 +166,7 @@ impl Stage {
         let multiplications = u64::from(pass.log_radix / 2 + 3) << plan.engine.log_tile;
         field
             .gpu
-            .dispatch(&plan.engine.program(field), plan.engine.kernels()[0])
+            .dispatch(&plan.engine.program(field), plan.engine.butterflies.kernel())
             .set("lines", lines)
             .set("columns", columns)
             .set("log_rows", log_rows)

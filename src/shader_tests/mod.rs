@@ -4,13 +4,14 @@ mod traps;
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use num_bigint::BigUint;
 
-use crate::field::{self, Prime, field_preludes, modulus_named, storage_prelude};
-use crate::gpu::{CHECKSUM, Kernel, Limits, Prelude};
+use crate::field::{self, Prime, modulus_named};
+use crate::gpu::{CHECKSUM, Family, Kernel, Limits, Prelude, Target};
 use crate::ntt::Engine;
 use crate::stark::{self, Hash};
 use crate::{bytewise, curve, groth16, msm};
@@ -56,40 +57,42 @@ fn host_reads_the_same_interface(module: &naga::Module, kernel: &Kernel) {
 }
 
 /// One prime for each shape of generated code: Goldilocks, 1 and 3 words, and both reductions.
-fn primes() -> Vec<Prime> {
+fn primes() -> Vec<Arc<Prime>> {
     let named = ["goldilocks", "bn254.fr", "bls12_381.fp"].map(|name| modulus_named(name).unwrap());
     let others = [0x7800_0001u128, (1 << 89) - 1].map(BigUint::from);
-    named.into_iter().chain(others).map(|modulus| Prime::new(modulus).unwrap()).collect()
+    named.into_iter().chain(others).map(|modulus| Prime::new(modulus).unwrap().into()).collect()
 }
 
-/// Every family of kernels, with each prelude that gives it another shape.
-fn families(limits: &Limits) -> Vec<(Vec<Prelude>, Vec<&'static Kernel>)> {
-    let size = limits.workgroup_size();
-    let named = |name| Prime::new(modulus_named(name).unwrap()).unwrap();
-    let mut families = vec![(vec![Prelude::new(1)], vec![&CHECKSUM])];
+/// Every family of kernels, with each key that gives it another shape.
+fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
+    let named = |name| Arc::new(Prime::new(modulus_named(name).unwrap()).unwrap());
+    let mut families: Vec<Box<dyn Family>> = vec![Box::new(groth16::constraints::Evaluation(named("bn254.fr")))];
     for prime in primes() {
-        families.push((vec![storage_prelude(prime.words, size)], field::LAYOUT_KERNELS.into()));
-        families.push((field_preludes(&prime, size, false), field::ELEMENTWISE_KERNELS.into()));
+        families.push(Box::new(field::Layout(prime.clone())));
+        families.push(Box::new(field::Arithmetic(prime.clone())));
         for log_rows in if prime.is_goldilocks() { &[0, 20][..] } else { &[20] } {
-            let engine = Engine::new(&prime, *log_rows, limits);
-            families.push((engine.preludes(&prime, size, false), engine.kernels().into()));
+            families.push(Box::new(Engine::new(&prime, *log_rows, limits).family(&prime)));
         }
     }
-    let moduli = [8u32, 256, 384, 521, 2048].map(|bits| (BigUint::from(1u32) << bits) - 1u32);
-    families.push((moduli.map(|modulus| bytewise::prelude(&modulus, size)).into(), bytewise::KERNELS.into()));
-    for record in &curve::RECORDS {
-        let preludes = record.preludes(&named(record.base_field), &named(record.scalar_field).modulus, size, false);
-        families.push((preludes, msm::KERNELS.into()));
+    for modulus in [8u32, 256, 384, 521, 2048].map(|bits| (BigUint::from(1u32) << bits) - 1u32) {
+        families.push(Box::new(bytewise::Arithmetic { modulus }));
     }
-    families.push((field_preludes(&named("bn254.fr"), size, false), groth16::constraints::KERNELS.into()));
-    let hashes = [Hash::Poseidon2, Hash::Blake3].map(|hash| hash.prelude(&named("goldilocks"), size));
-    families.push((hashes.into(), stark::tree::KERNELS.into()));
+    for record in &curve::RECORDS {
+        let (base, scalar) = (named(record.base_field), named(record.scalar_field));
+        families.push(Box::new(msm::CurveKernels { record, base, scalar }));
+    }
+    for hash in [Hash::Poseidon2, Hash::Blake3] {
+        families.push(Box::new(stark::hash::Hashing { hash, goldilocks: named("goldilocks") }));
+    }
     families
 }
 
 fn check_all(limits: Limits) {
-    for (preludes, kernels) in families(&limits) {
-        preludes.iter().for_each(|prelude| kernels.iter().for_each(|kernel| check(prelude, kernel, &limits)));
+    check(&Prelude::new(1), &CHECKSUM, &limits);
+    for family in families(&limits) {
+        for prelude in family.preludes(Target { limits, software: false }) {
+            family.kernels().iter().for_each(|kernel| check(&prelude, kernel, &limits));
+        }
     }
 }
 
@@ -113,7 +116,7 @@ fn declared_kernels(path: &Path) -> BTreeSet<String> {
 
 #[test]
 fn those_tests_have_every_kernel() {
-    let kernels = families(&Limits::baseline()).into_iter().flat_map(|(_, kernels)| kernels);
+    let kernels = families(&Limits::baseline()).into_iter().flat_map(|family| family.kernels()).chain([&CHECKSUM]);
     assert_eq!(
         kernels.map(|kernel| kernel.name.into()).collect::<BTreeSet<String>>(),
         declared_kernels("src".as_ref())

@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use futures_util::future::{try_join, try_join_all};
 use num_bigint::BigUint;
 
 use super::tree::{KERNELS, Tree, opening_bytes};
 use crate::error::Result;
 use crate::field::{Field, FieldOptions, Prime, field_preludes};
-use crate::gpu::{Candidates, Gpu, Limits, Prelude, Trusted, wgsl};
+use crate::gpu::{Family, Gpu, Kernel, Limits, Prelude, Program, Target, wgsl};
 
 const FULL_ROUNDS: u32 = 8;
 const PARTIAL_ROUNDS: u32 = 22;
@@ -41,20 +42,40 @@ pub enum Hash {
     Blake3,
 }
 
-impl Hash {
-    pub(crate) fn prelude(self, goldilocks: &Prime, workgroup_size: u32) -> Prelude {
-        let field = field_preludes(goldilocks, workgroup_size, true).remove(0);
-        match self {
-            Self::Poseidon2 => field
-                .constant("FULL_ROUNDS", FULL_ROUNDS)
-                .constant("PARTIAL_ROUNDS", PARTIAL_ROUNDS)
-                .array("ROUND_CONSTANTS", &round_constants(goldilocks))
-                .line(wgsl!("stark/poseidon2"))
-                .on_demand("hash_row", wgsl!("stark/poseidon2_row")),
-            Self::Blake3 => field.line(wgsl!("stark/blake3")).on_demand("hash_row", wgsl!("stark/blake3_row")),
-        }
+#[derive(PartialEq)]
+pub(crate) struct Hashing {
+    pub(crate) hash: Hash,
+    pub(crate) goldilocks: Arc<Prime>,
+}
+
+impl Family for Hashing {
+    fn subject(&self) -> String {
+        format!("the hash {:?}", self.hash)
     }
 
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        KERNELS.into()
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        let field = field_preludes(&self.goldilocks, target).remove(0);
+        vec![match self.hash {
+            Hash::Poseidon2 => field
+                .constant("FULL_ROUNDS", FULL_ROUNDS)
+                .constant("PARTIAL_ROUNDS", PARTIAL_ROUNDS)
+                .array("ROUND_CONSTANTS", &round_constants(&self.goldilocks))
+                .line(wgsl!("stark/poseidon2"))
+                .on_demand("hash_row", wgsl!("stark/poseidon2_row")),
+            Hash::Blake3 => field.line(wgsl!("stark/blake3")).on_demand("hash_row", wgsl!("stark/blake3_row")),
+        }]
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        self.hash.commits_known_matrices(gpu, self.goldilocks.clone()).boxed()
+    }
+}
+
+impl Hash {
     /// The columns of each pass over a row. Passes shrink with the binding size, so that the self-test has several.
     pub(super) fn passes(self, columns: u32, limits: &Limits) -> impl Iterator<Item = Range<u32>> {
         let blocks = (limits.binding_bytes() / 2048).clamp(1, MOST_COLUMNS_IN_A_PASS / 4) as u32;
@@ -77,16 +98,8 @@ impl Hash {
         }
     }
 
-    pub(super) fn program(self, field: &Field) -> Trusted {
-        field.gpu.program(&format!("{self:?}"), || {
-            let prime = field.prime.clone();
-            Candidates {
-                subject: format!("the hash {self:?}"),
-                kernels: KERNELS.into(),
-                preludes: vec![self.prelude(&prime, field.gpu.limits().workgroup_size())],
-                test: Box::new(move |gpu| self.commits_known_matrices(gpu, prime.clone()).boxed()),
-            }
-        })
+    pub(super) fn program(self, field: &Field) -> Program {
+        field.gpu.program(Hashing { hash: self, goldilocks: field.prime.clone() })
     }
 
     /// The self-test, on every known matrix whose rows a binding has room for.

@@ -1,8 +1,8 @@
 //! STARK commitments that stay on the GPU: a Goldilocks matrix's extension under a Merkle tree, equal to
 //! Plonky3 0.8's.
 
-mod hash;
-pub(crate) mod tree;
+pub(crate) mod hash;
+mod tree;
 
 use num_bigint::BigUint;
 

@@ -10,7 +10,7 @@ use crate::gpu::{Buffer, Chunking, Chunks, Kernel, kernel};
 static LEAVES: Kernel = kernel!("stark/leaves", "stark/plain_value");
 static NODES: Kernel = kernel!("stark/nodes");
 static OPEN: Kernel = kernel!("stark/open", "stark/plain_value");
-pub(crate) static KERNELS: [&Kernel; 3] = [&LEAVES, &NODES, &OPEN];
+pub(super) static KERNELS: [&Kernel; 3] = [&LEAVES, &NODES, &OPEN];
 
 const DIGEST_BYTES: u64 = 32;
 /// A rough count of the 32-bit operations in absorbing four values, or in hashing one pair.

@@ -7,8 +7,8 @@ use super::kernel::{Kernel, Prelude};
 use super::platform;
 use crate::error::Result;
 
-pub(crate) struct Program {
-    pipelines: HashMap<&'static str, Pipeline>,
+pub(crate) struct Pipelines {
+    by_name: HashMap<&'static str, Pipeline>,
 }
 
 #[derive(Clone)]
@@ -19,41 +19,41 @@ pub(super) struct Pipeline {
 
 /// All that a pipeline is made from. This much is quick; the driver's work is in `compile`.
 #[derive(Clone)]
-pub(super) struct Blueprint {
+pub(super) struct Shader {
     name: &'static str,
     module: wgpu::ShaderModule,
     bindings: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
 }
 
-impl Program {
+impl Pipelines {
     pub(super) async fn compile(device: &Device, prelude: &Prelude, kernels: &[&'static Kernel]) -> Result<Self> {
-        let draw_all = || kernels.iter().map(|kernel| Blueprint::new(&device.raw, prelude, kernel)).collect::<Vec<_>>();
-        let (blueprints, drawn) = device.scoped(draw_all);
-        let compiled = platform::compile_all(device, &blueprints).await;
-        drawn.await?;
+        let parse_all = || kernels.iter().map(|kernel| Shader::new(&device.raw, prelude, kernel)).collect::<Vec<_>>();
+        let (shaders, parsed) = device.scoped(parse_all);
+        let compiled = platform::compile_all(device, &shaders).await;
+        parsed.await?;
         let mut pipelines = HashMap::new();
-        for (blueprint, (raw, result)) in blueprints.into_iter().zip(compiled) {
+        for (shader, (raw, result)) in shaders.into_iter().zip(compiled) {
             result.await?;
-            pipelines.insert(blueprint.name, Pipeline { raw, layout: blueprint.bindings });
+            pipelines.insert(shader.name, Pipeline { raw, layout: shader.bindings });
         }
-        Ok(Self { pipelines })
+        Ok(Self { by_name: pipelines })
     }
 
     pub(super) fn pipeline(&self, kernel: &Kernel) -> Pipeline {
-        self.pipelines.get(kernel.name).expect("a kernel runs with the program that lists it").clone()
+        self.by_name.get(kernel.name).expect("a kernel runs with the program that lists it").clone()
     }
 }
 
 impl Pipeline {
     /// For a kernel so small that it need not compile in the background.
     pub(super) fn compile_at_once(device: &wgpu::Device, prelude: &Prelude, kernel: &Kernel) -> Self {
-        let blueprint = Blueprint::new(device, prelude, kernel);
-        Self { raw: blueprint.compile(device), layout: blueprint.bindings }
+        let shader = Shader::new(device, prelude, kernel);
+        Self { raw: shader.compile(device), layout: shader.bindings }
     }
 }
 
-impl Blueprint {
+impl Shader {
     fn new(device: &wgpu::Device, prelude: &Prelude, kernel: &Kernel) -> Self {
         let label = Some(kernel.name);
         let storage = kernel.interface().bindings.iter();
