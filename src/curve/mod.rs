@@ -72,7 +72,7 @@ impl Record {
                 .array("ORDER", &order.to_u32_digits())
                 .line(format_args!("const CURVE_B = array({});", b.join(", ")))
                 .line(wgsl!("curve/coordinate"))
-                .on_demand("times", product)
+                .line(product)
         };
         preludes_summing(self.degree(), base, target).into_iter().map(complete).collect()
     }

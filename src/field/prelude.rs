@@ -61,9 +61,7 @@ pub(crate) fn preludes_summing(terms: u32, prime: &Prime, target: Target) -> Vec
     };
 
     let multipliers = [("float", wgsl!("field/multiply_float")), ("integer", wgsl!("field/multiply_integer"))];
-    let complete = |(variant, source)| {
-        wide.clone().variant(variant).on_demand("sum_of_products", source).on_demand("mul", wgsl!("field/multiply"))
-    };
+    let complete = |(variant, source)| wide.clone().variant(variant).line(source).line(wgsl!("field/multiply"));
     multipliers.into_iter().skip(target.software.into()).map(complete).collect()
 }
 

@@ -4,8 +4,9 @@
 //! bytes in its buffers. So every submit of commands has a compute pass, each pass ends by adding the submit's
 //! stamp to a word on the GPU, and each readback brings that word along for the host to compare with its own sum.
 
-use super::kernel::{Kernel, Prelude, kernel};
+use super::kernel::{Kernel, kernel};
 use super::pipeline::Pipeline;
+use super::prelude::Prelude;
 
 pub(crate) static CHECKSUM: Kernel = kernel!("gpu/checksum");
 

@@ -17,6 +17,8 @@ mod pipeline;
 #[cfg_attr(target_arch = "wasm32", path = "browser/mod.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
 mod platform;
+mod prelude;
+mod prune;
 mod queue;
 mod readback;
 mod registry;
@@ -35,12 +37,13 @@ pub(crate) use self::chunks::{Chunking, Chunks};
 use self::command::Command;
 pub(crate) use self::command::Dispatch;
 pub(crate) use self::device::Device;
-pub(crate) use self::kernel::{Kernel, Prelude, kernel, wgsl};
+pub(crate) use self::kernel::{Kernel, kernel, wgsl};
 pub use self::limits::Limits;
 pub(crate) use self::memory::Buffer;
 use self::memory::{Filled, Pool, Usage};
 #[cfg(all(target_arch = "wasm32", feature = "npm"))]
 pub(crate) use self::platform::{JsBytes, is_software};
+pub(crate) use self::prelude::Prelude;
 use self::queue::Queue;
 pub(crate) use self::readback::Conversion;
 use self::registry::Registry;

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::device::Device;
-use super::kernel::{Kernel, Prelude};
+use super::kernel::Kernel;
 use super::platform;
+use super::prelude::Prelude;
 use crate::error::Result;
 
 pub(crate) struct Pipelines {

@@ -7,8 +7,9 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use super::device::Pending;
-use super::kernel::{Kernel, Prelude};
+use super::kernel::Kernel;
 use super::pipeline::Pipelines;
+use super::prelude::Prelude;
 use super::self_test::Trial;
 use super::{Gpu, Limits, lock, platform};
 use crate::error::Result;

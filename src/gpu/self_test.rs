@@ -6,8 +6,8 @@ use futures_util::FutureExt;
 use futures_util::future::ready;
 
 use super::device::Device;
-use super::kernel::Prelude;
 use super::pipeline::Pipelines;
+use super::prelude::Prelude;
 use super::registry::{Family, Registration, Registry, Target};
 use super::{Gpu, Shared, lock, platform};
 use crate::error::{Error, ErrorCode, Result};

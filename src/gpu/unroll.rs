@@ -12,7 +12,7 @@
 
 use std::iter::Peekable;
 
-const DIRECTIVE: &str = "// @unroll";
+pub(super) const DIRECTIVE: &str = "// @unroll";
 
 /// Panics on a malformed loop, which the test that validates every shader would meet first.
 pub(super) fn unroll(source: &str) -> String {
@@ -58,21 +58,25 @@ fn substitute(text: &str, values: &[(&str, String)]) -> String {
     })
 }
 
-fn split_at_closing_brace(text: &str) -> (&str, &str) {
+pub(super) fn split_at_closing_brace(text: &str) -> (&str, &str) {
     let mut depth = 1;
     let close = text.find(|character| {
         depth += i32::from(character == '{') - i32::from(character == '}');
         depth == 0
     });
-    let close = close.expect("a loop's braces match");
+    let close = close.expect("braces match");
     (&text[..close], &text[close + 1..])
+}
+
+pub(super) fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
 }
 
 /// Splits text into whole words and single other characters.
 fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let first = text.chars().next()?;
-        let word = text.find(|character: char| !character.is_alphanumeric() && character != '_');
+        let word = text.find(|character| !is_name_character(character));
         let (piece, rest) = text.split_at(word.unwrap_or(text.len()).max(first.len_utf8()));
         text = rest;
         Some(piece)

@@ -65,8 +65,8 @@ impl Family for Hashing {
                 .constant("PARTIAL_ROUNDS", PARTIAL_ROUNDS)
                 .array("ROUND_CONSTANTS", &round_constants(&self.goldilocks))
                 .line(wgsl!("stark/poseidon2"))
-                .on_demand("hash_row", wgsl!("stark/poseidon2_row")),
-            Hash::Blake3 => field.line(wgsl!("stark/blake3")).on_demand("hash_row", wgsl!("stark/blake3_row")),
+                .line(wgsl!("stark/poseidon2_row")),
+            Hash::Blake3 => field.line(wgsl!("stark/blake3")).line(wgsl!("stark/blake3_row")),
         }]
     }
 
