@@ -11,7 +11,7 @@ struct Params {
 const ADD = 0u;
 const NEGATE = 2u;
 
-@group(0) @binding(2) var<storage, read> operands: array<Stored>;
+@group(0) @binding(2) var<storage, read> operands: array<Stored>; // @optional
 
 fn result_at(index: u32) -> Stored {
     var left = value_at(index);

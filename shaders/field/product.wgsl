@@ -13,7 +13,7 @@ struct Params {
 const OPERAND_OTHER = 0u;
 const OPERAND_NONE = 2u;
 
-@group(0) @binding(2) var<storage, read> operands: array<Stored>;
+@group(0) @binding(2) var<storage, read> operands: array<Stored>; // @optional
 
 fn result_at(index: u32) -> Stored {
     var operand = value_at(index);

@@ -9,8 +9,8 @@ struct Params {
     slices: u32,
     shortest_slice: u32,
     // For merging: how far apart the parts are that this pass adds, and how many it adds into one.
-    stride: u32,
-    radix: u32,
+    stride: u32, // @optional
+    radix: u32, // @optional
 }
 
 @group(0) @binding(1) var<storage, read_write> points: array<StoredCoordinate>;

@@ -10,7 +10,7 @@ struct Params {
 }
 
 @group(0) @binding(1) var<storage, read_write> parents: array<Digest>;
-@group(0) @binding(2) var<storage, read> children: array<Digest>;
+@group(0) @binding(2) var<storage, read> children: array<Digest>; // @optional
 
 fn child(index: u32) -> Digest {
     if params.children_are_with_parents == 1u {

@@ -1,6 +1,10 @@
 //! Kernels, and their arguments.
 
+use std::fmt::Display;
+use std::ops::Range;
 use std::sync::OnceLock;
+
+use crate::error::{Error, ErrorCode, Result};
 
 /// The room for one dispatch's parameters. WebGPU lets uniform bindings start at multiples of it.
 pub(super) const PARAMS_BYTES: u64 = 256;
@@ -23,46 +27,62 @@ pub(crate) use {kernel, wgsl};
 /// A WGSL file with a `main` entry point, a `Params` struct, and storage bindings numbered from 1.
 ///
 /// The host sets parameters and bindings by the names that the file gives them, so there is no
-/// second declaration to keep in step.
+/// second declaration to keep in step. Each is required, unless its line ends in `// @optional`.
 pub(crate) struct Kernel {
     pub(crate) name: &'static str,
     pub(super) source: &'static str,
-    interface: OnceLock<Interface>,
+    arguments: OnceLock<Result<Vec<Argument>>>,
 }
 
-pub(crate) struct Interface {
-    /// Each parameter's name and its offset in words.
-    pub(crate) params: Vec<(&'static str, usize)>,
-    /// Each storage binding's name and whether the kernel may write to it.
-    pub(crate) bindings: Vec<(&'static str, bool)>,
+pub(crate) struct Argument {
+    pub(crate) name: &'static str,
+    pub(crate) kind: ArgumentKind,
+    /// Such a parameter may be left zero, and such a binding unbound if the run does not read it.
+    pub(super) is_optional: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum ArgumentKind {
+    Parameter { words: Range<usize> },
+    Binding { is_writable: bool },
 }
 
 impl Kernel {
     pub(crate) const fn new(name: &'static str, source: &'static str) -> Self {
-        Self { name, source, interface: OnceLock::new() }
+        Self { name, source, arguments: OnceLock::new() }
     }
 
-    pub(crate) fn interface(&self) -> &Interface {
-        self.interface.get_or_init(|| {
-            let code = || self.source.lines().map(str::trim).filter(|line| !line.starts_with("//"));
-            let members = code().skip_while(|line| *line != "struct Params {").skip(1).take_while(|line| *line != "}");
-            // The queue's own parameter, `first_group`, comes first.
-            let mut next: usize = 0;
-            let params = members.filter_map(|member| member.split_once(": ")).map(|(name, kind)| {
-                let (alignment, words) = match kind {
-                    "Number," => (4, 12),
-                    "vec4u," => (4, 4),
-                    _ => (1, 1),
-                };
-                let offset = next.next_multiple_of(alignment);
-                next = offset + words;
-                (name, offset)
-            });
-            let bindings = code().filter_map(|line| {
-                let (access, declaration) = line.split_once("var<storage, ")?.1.split_once("> ")?;
-                Some((declaration.split_once(':')?.0, access == "read_write"))
-            });
-            Interface { params: params.collect(), bindings: bindings.collect() }
-        })
+    /// The parameters after the queue's own `first_group`, and then the bindings in order.
+    pub(crate) fn arguments(&self) -> Result<&[Argument]> {
+        self.arguments.get_or_init(|| self.read_arguments()).as_deref().map_err(Error::clone)
+    }
+
+    fn read_arguments(&self) -> Result<Vec<Argument>> {
+        let code = || self.source.lines().map(str::trim).filter(|line| !line.starts_with("//"));
+        let argument = |line: &str, name, kind| Argument { name, kind, is_optional: line.ends_with("// @optional") };
+        let (mut arguments, mut end) = (Vec::new(), 1usize);
+        for line in code().skip_while(|line| *line != "struct Params {").skip(2).take_while(|line| *line != "}") {
+            let (name, type_name) =
+                line.split(',').next().and_then(|member| member.split_once(": ")).unwrap_or((line, ""));
+            let (alignment, length) = match type_name {
+                "u32" => (1, 1),
+                "vec4u" => (4, 4),
+                "Number" => (4, 12),
+                _ => return Err(self.misuse(format_args!("has `{line}` in Params; expected u32, vec4u or Number"))),
+            };
+            let start = end.next_multiple_of(alignment);
+            end = start + length;
+            arguments.push(argument(line, name, ArgumentKind::Parameter { words: start..end }));
+        }
+        arguments.extend(code().filter_map(|line| {
+            let (access, declaration) = line.split_once("var<storage, ")?.1.split_once("> ")?;
+            let kind = ArgumentKind::Binding { is_writable: access == "read_write" };
+            Some(argument(line, declaration.split_once(':')?.0, kind))
+        }));
+        Ok(arguments)
+    }
+
+    pub(super) fn misuse(&self, cause: impl Display) -> Error {
+        Error::new(ErrorCode::Internal, format!("the kernel {} {cause}", self.name))
     }
 }

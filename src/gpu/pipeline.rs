@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::device::Device;
-use super::kernel::Kernel;
+use super::kernel::{ArgumentKind, Kernel};
 use super::platform;
 use super::prelude::Prelude;
 use crate::error::Result;
@@ -57,8 +57,11 @@ impl Pipeline {
 impl Shader {
     fn new(device: &wgpu::Device, prelude: &Prelude, kernel: &Kernel) -> Self {
         let label = Some(kernel.name);
-        let storage = kernel.interface().bindings.iter();
-        let storage = storage.map(|&(_, writable)| wgpu::BufferBindingType::Storage { read_only: !writable });
+        // A kernel whose arguments cannot be read fails at its first dispatch, which is in its self-test.
+        let storage = kernel.arguments().unwrap_or_default().iter().filter_map(|argument| match argument.kind {
+            ArgumentKind::Binding { is_writable } => Some(wgpu::BufferBindingType::Storage { read_only: !is_writable }),
+            ArgumentKind::Parameter { .. } => None,
+        });
         let entries: Vec<_> = (0..)
             .zip([wgpu::BufferBindingType::Uniform].into_iter().chain(storage))
             .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {

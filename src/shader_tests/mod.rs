@@ -11,7 +11,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use num_bigint::BigUint;
 
 use crate::field::{self, Prime, modulus_named};
-use crate::gpu::{CHECKSUM, Family, Kernel, Limits, Prelude, Target};
+use crate::gpu::{ArgumentKind, CHECKSUM, Family, Kernel, Limits, Prelude, Target};
 use crate::ntt::Engine;
 use crate::stark::{self, Hash};
 use crate::{bytewise, curve, groth16, msm};
@@ -48,12 +48,18 @@ fn host_reads_the_same_interface(module: &naga::Module, kernel: &Kernel) {
     assert!(globals.iter().map(|(binding, _)| *binding).eq(0..globals.len() as u32), "{}", kernel.name);
 
     let naga::TypeInner::Struct { members, span } = &module.types[globals[0].1.ty].inner else { panic!("no Params") };
-    let params: Vec<_> = members.iter().map(|m| (m.name.as_deref().unwrap(), m.offset as usize / 4)).collect();
-    let is_writable = |space| space != naga::AddressSpace::Storage { access: naga::StorageAccess::LOAD };
-    let bindings: Vec<_> =
-        globals[1..].iter().map(|(_, v)| (v.name.as_deref().unwrap(), is_writable(v.space))).collect();
-    assert_eq!((&kernel.interface().params, &kernel.interface().bindings), (&params, &bindings), "{}", kernel.name);
-    assert!(params[0].0 == "first_group" && *span <= 256 && bindings.len() <= 4, "{}", kernel.name);
+    let params = members[1..].iter().map(|member| {
+        let (start, size) = (member.offset as usize, module.types[member.ty].inner.size(module.to_ctx()) as usize);
+        (member.name.as_deref().unwrap(), ArgumentKind::Parameter { words: start / 4..(start + size) / 4 })
+    });
+    let bindings = globals[1..].iter().map(|(_, global)| {
+        let is_writable = global.space != naga::AddressSpace::Storage { access: naga::StorageAccess::LOAD };
+        (global.name.as_deref().unwrap(), ArgumentKind::Binding { is_writable })
+    });
+    let read: Vec<_> =
+        kernel.arguments().unwrap().iter().map(|argument| (argument.name, argument.kind.clone())).collect();
+    assert_eq!(read, params.chain(bindings).collect::<Vec<_>>(), "{}", kernel.name);
+    assert!(members[0].name.as_deref() == Some("first_group") && *span <= 256 && globals.len() <= 5, "{}", kernel.name);
 }
 
 /// One prime for each shape of generated code: Goldilocks, 1 and 3 words, and both reductions.
