@@ -32,7 +32,7 @@ export interface ContextInfo {
 
 /** The outcome of one self-test. */
 export interface Diagnostic {
-  /** The family of kernels, such as `the curve bn254.g1`. */
+  /** The family of kernels, such as `bucket sums on the curve bn254.g1`. */
   readonly subject: string;
   /** `float` for the fast wide multiplier, and `integer` for its slower twin and for all other kernels. */
   readonly variant: string;

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Bytewise, BytewiseOperation, COMPACT};
+use super::kernels::{Arithmetic, compact};
+use super::{Bytewise, BytewiseOperation};
 use crate::error::{Error, ErrorCode, Result, ensure};
 use crate::gpu::{Buffer, ByteSink, ByteSource, Chunking, Chunks};
 
@@ -66,7 +67,8 @@ impl BytewiseBatch {
     /// Queues an operation on every pair, and returns at once. Its results replace the last ones.
     pub fn run(&mut self, operation: BytewiseOperation) -> Result<&mut Self> {
         let Self { bytewise, operands: [a, b], .. } = self;
-        let (gpu, program) = (&bytewise.gpu, bytewise.program());
+        let gpu = &bytewise.gpu;
+        let program = gpu.program(Arithmetic { modulus: bytewise.modulus.clone(), operation });
         let (chunking, sizes) = result_layout(bytewise, a.chunking, operation)?;
         let mut buffers = gpu.allocate(&sizes)?;
         let padded = buffers.split_off(a.buffers.len()).pop();
@@ -82,13 +84,7 @@ impl BytewiseBatch {
                 .bind("first_unreduced", &self.first_unreduced)
                 .threads(count, operation.work(a.chunking.item_bytes));
             if let Some(padded) = &padded {
-                let words = (count * chunking.item_bytes as u32).div_ceil(4);
-                gpu.dispatch(&program, &COMPACT)
-                    .set("count", words)
-                    .set("result_bytes", chunking.item_bytes as u32)
-                    .bind("padded", padded)
-                    .bind("packed", &buffers[index])
-                    .threads(words, 256);
+                compact(gpu, padded, &buffers[index], count, chunking.item_bytes as u32);
             }
         }
         self.results = Some((operation, Chunks { chunking, buffers }));

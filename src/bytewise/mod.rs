@@ -1,29 +1,18 @@
 //! Big-integer arithmetic on 8-bit limbs, one thread to a number.
 
 mod batch;
+pub(crate) mod kernels;
 mod self_test;
 
 use std::fmt;
 
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
 use num_bigint::BigUint;
 
 pub use self::batch::BytewiseBatch;
 use crate::error::{Result, ensure};
-use crate::gpu::{Family, Gpu, Kernel, Prelude, Program, Target, kernel};
+use crate::gpu::Gpu;
 
 const MAX_MODULUS_BITS: u64 = 2048;
-/// Longer numbers would not fit a thread's registers, so unrolling would only slow their compilation.
-const MAX_UNROLLED_BYTES: u32 = 48;
-
-static WRAPPING: Kernel = kernel!("bytewise/wrapping", "bytewise/numbers");
-static MODULAR: Kernel = kernel!("bytewise/modular", "bytewise/numbers", "bytewise/residues");
-static OPERAND_SCANNING: Kernel = kernel!("bytewise/operand_scanning", "bytewise/numbers");
-static PRODUCT_SCANNING: Kernel = kernel!("bytewise/product_scanning", "bytewise/numbers");
-static MONTGOMERY: Kernel = kernel!("bytewise/montgomery", "bytewise/numbers", "bytewise/residues");
-static ADD_CHAIN: Kernel = kernel!("bytewise/add_chain", "bytewise/numbers", "bytewise/residues");
-static COMPACT: Kernel = kernel!("bytewise/compact");
 
 /// An operation on pairs of numbers a and b, with modulus m and R = 2^(8·byte length).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,17 +47,6 @@ impl BytewiseOperation {
         Self::MontgomeryMul,
         Self::AddChain,
     ];
-
-    fn kernel(self) -> &'static Kernel {
-        match self {
-            Self::Add | Self::Sub => &WRAPPING,
-            Self::AddMod | Self::SubMod => &MODULAR,
-            Self::MulOperandScanning => &OPERAND_SCANNING,
-            Self::MulProductScanning => &PRODUCT_SCANNING,
-            Self::MontgomeryMul => &MONTGOMERY,
-            Self::AddChain => &ADD_CHAIN,
-        }
-    }
 
     fn is_modular(self) -> bool {
         matches!(self, Self::AddMod | Self::SubMod | Self::MontgomeryMul | Self::AddChain)
@@ -130,44 +108,10 @@ impl Bytewise {
     pub fn upload(&self, a: &[u8], b: &[u8]) -> Result<BytewiseBatch> {
         BytewiseBatch::upload(self, a, b, None)
     }
-
-    fn program(&self) -> Program {
-        self.gpu.program(Arithmetic { modulus: self.modulus.clone() })
-    }
 }
 
 impl fmt::Debug for Bytewise {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "Bytewise modulo {:#x}", self.modulus)
-    }
-}
-
-#[derive(PartialEq)]
-pub(crate) struct Arithmetic {
-    pub(crate) modulus: BigUint,
-}
-
-impl Family for Arithmetic {
-    fn subject(&self) -> String {
-        format!("bytewise arithmetic modulo {:#x}", self.modulus)
-    }
-
-    fn kernels(&self) -> Vec<&'static Kernel> {
-        vec![&WRAPPING, &MODULAR, &OPERAND_SCANNING, &PRODUCT_SCANNING, &MONTGOMERY, &ADD_CHAIN, &COMPACT]
-    }
-
-    fn preludes(&self, target: Target) -> Vec<Prelude> {
-        let limbs: Vec<u32> = self.modulus.to_bytes_le().into_iter().map(u32::from).collect();
-        let inverse = (0..256).find(|candidate| candidate * limbs[0] % 256 == 255).expect("the modulus is odd");
-        let bytes = limbs.len() as u32;
-        let prelude = Prelude::new(target.limits.workgroup_size())
-            .constant("BYTES", bytes)
-            .constant("MODULUS_INVERSE", inverse)
-            .array("MODULUS", &limbs);
-        vec![if bytes <= MAX_UNROLLED_BYTES { prelude } else { prelude.without_unrolling() }]
-    }
-
-    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
-        self_test::computes_known_answers(Bytewise { gpu, modulus: self.modulus.clone() }).boxed()
     }
 }

@@ -3,10 +3,13 @@
 use futures_util::future::try_join_all;
 use num_bigint::BigUint;
 
+use super::kernels::compact;
 use super::{Bytewise, BytewiseOperation};
 use crate::error::{ErrorCode, Result};
+use crate::gpu::{Gpu, Kernel};
 
-pub(super) async fn computes_known_answers(bytewise: Bytewise) -> Result<bool> {
+/// Tests each operation that this kernel serves.
+pub(super) async fn computes_known_answers(bytewise: Bytewise, kernel: &Kernel) -> Result<bool> {
     let (modulus, size) = (&bytewise.modulus, bytewise.byte_length());
     let range = BigUint::from(1u32) << (8 * size);
     let scrambled = BigUint::from(3u32).modpow(&(modulus / 3u32), modulus);
@@ -24,7 +27,8 @@ pub(super) async fn computes_known_answers(bytewise: Bytewise) -> Result<bool> {
         BytewiseOperation::MontgomeryMul => a * b * &range_inverse % modulus,
         BytewiseOperation::AddChain => (a + b) * &chain_factor % modulus,
     };
-    let checks = BytewiseOperation::ALL.map(|operation| {
+    let served = BytewiseOperation::ALL.into_iter().filter(|operation| operation.kernel().name == kernel.name);
+    let checks = served.map(|operation| {
         // Each in its own order, so that one's results, left in a reused buffer, cannot pass for the next's.
         let mut pairs = pairs.clone();
         pairs.rotate_left(operation as usize);
@@ -41,6 +45,16 @@ pub(super) async fn computes_known_answers(bytewise: Bytewise) -> Result<bool> {
         }
     });
     Ok(try_join_all(checks).await?.into_iter().all(|is_right| is_right))
+}
+
+/// Five results of 7 bytes, which start at every place in a word.
+pub(super) async fn compacts_known_bytes(gpu: Gpu) -> Result<bool> {
+    let padded: Vec<u8> = (1..=40).collect();
+    let (input, output) = (gpu.upload(padded.as_slice(), &[40])?.remove(0), gpu.allocate(&[35])?.remove(0));
+    compact(&gpu, &input, &output, 5, 7);
+    let mut packed = [0; 35];
+    gpu.read(&[(output, 35)], packed.as_mut_slice()).await?;
+    Ok(padded.chunks(8).flat_map(|result| &result[..7]).eq(&packed))
 }
 
 fn big_endian(values: impl Iterator<Item = BigUint>, size: usize) -> Vec<u8> {

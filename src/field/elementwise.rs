@@ -3,23 +3,13 @@
 //! Data keeps the user's encoding, x·E with E = 1 or R, while a kernel's `mul` divides by its own
 //! radix ρ. Each operation ends with one multiplication by a constant that sets both right.
 
-use std::sync::Arc;
-
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
 use num_bigint::BigUint;
 
+use super::kernels::{INVERSE_DOWN, INVERSE_UP, Operations, POWER};
 use super::prelude::values_per_thread;
-use super::{Field, Prime, Vector, field_preludes, self_test};
+use super::{Field, Vector};
 use crate::error::{Result, ensure};
-use crate::gpu::{Buffer, Dispatch, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
-
-static LINEAR: Kernel = kernel!("field/linear", "field/in_place");
-static NEG_LAZY: Kernel = kernel!("field/neg_lazy", "field/in_place");
-static PRODUCT: Kernel = kernel!("field/product", "field/in_place");
-static POWER: Kernel = kernel!("field/power");
-static INVERSE_UP: Kernel = kernel!("field/inverse_up", "field/is_zero");
-static INVERSE_DOWN: Kernel = kernel!("field/inverse_down", "field/is_zero");
+use crate::gpu::{Buffer, Dispatch};
 
 /// The values that one thread multiplies together in batch inversion.
 const INVERSION_RUN: u32 = 16;
@@ -48,36 +38,11 @@ enum Operand {
     None,
 }
 
-#[derive(PartialEq)]
-pub(crate) struct Arithmetic(pub(crate) Arc<Prime>);
-
-impl Family for Arithmetic {
-    fn subject(&self) -> String {
-        format!("arithmetic in the field {}", self.0.name)
-    }
-
-    fn kernels(&self) -> Vec<&'static Kernel> {
-        vec![&LINEAR, &NEG_LAZY, &PRODUCT, &POWER, &INVERSE_UP, &INVERSE_DOWN]
-    }
-
-    fn preludes(&self, target: Target) -> Vec<Prelude> {
-        field_preludes(&self.0, target)
-    }
-
-    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
-        self_test::computes_known_answers(Field::plain(gpu, &self.0)).boxed()
-    }
-}
-
 impl Field {
-    pub(super) fn arithmetic(&self) -> Program {
-        self.gpu.program(Arithmetic(self.prime.clone()))
-    }
-
     /// Sets each of the first `count` values x to (x/ρ)^exponent · factor.
     fn power(&self, values: &Buffer, count: u32, exponent: &BigUint, factor: &BigUint) {
         self.gpu
-            .dispatch(&self.arithmetic(), &POWER)
+            .dispatch(&self.arithmetic(Operations::Power), &POWER)
             .set("count", count)
             .set("exponent_bits", exponent.bits() as u32)
             .set_words("exponent", &exponent.to_u32_digits())
@@ -96,7 +61,7 @@ impl Field {
             return self.power(values, count, &(&prime.modulus - 2u32), &factor);
         };
         let runs = count.div_ceil(INVERSION_RUN);
-        let program = self.arithmetic();
+        let program = self.arithmetic(Operations::Inverse);
         let half = |kernel| {
             self.gpu
                 .dispatch(&program, kernel)
@@ -157,7 +122,7 @@ impl Vector {
         let prime = &self.field.prime;
         let largest_multiple = (prime.stored_range() / &prime.modulus * &prime.modulus).to_u32_digits();
         let modulus = prime.modulus.to_u32_digits();
-        self.in_place(&NEG_LAZY, None, |dispatch| {
+        self.in_place(Operations::NegLazy, None, |dispatch| {
             dispatch.set_words("modulus", &modulus).set_words("largest_multiple", &largest_multiple)
         })
     }
@@ -210,26 +175,28 @@ impl Vector {
 
     fn linear(&mut self, operation: Linear, other: Option<&Self>) -> Result<&mut Self> {
         let operation = operation as u32;
-        self.in_place(&LINEAR, other, |dispatch| {
+        self.in_place(Operations::Linear, other, |dispatch| {
             dispatch.set("operation", operation).set("operand_is_self", other.is_none())
         })
     }
 
     fn product(&mut self, operand: Operand, other: Option<&Self>, factor: &BigUint) -> Result<&mut Self> {
         let (operand, factor) = (operand as u32, self.field.prime.kernel_factor(factor));
-        self.in_place(&PRODUCT, other, |dispatch| dispatch.set("operand", operand).set_words("factor", &factor))
+        self.in_place(Operations::Product, other, |dispatch| {
+            dispatch.set("operand", operand).set_words("factor", &factor)
+        })
     }
 
     /// Runs a kernel that `in_place.wgsl` completes, chunk by chunk.
     fn in_place(
         &mut self,
-        kernel: &'static Kernel,
+        operations: Operations,
         other: Option<&Self>,
         set_params: impl Fn(Dispatch<'_>) -> Dispatch<'_>,
     ) -> Result<&mut Self> {
         let Self { field, chunks } = self;
         chunks.make_writable(&field.gpu, &[])?;
-        let program = field.arithmetic();
+        let (program, kernel) = (field.arithmetic(operations), operations.kernels()[0]);
         let work = field.move_work() + 2 * field.prime.multiplication_work();
         let per_thread = values_per_thread(field.prime.words);
         for (index, (buffer, count)) in chunks.iter().enumerate() {

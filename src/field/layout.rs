@@ -6,7 +6,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
 use super::prelude::storage_prelude;
-use super::{Field, Prime};
+use super::{Endian, Field, Prime};
 use crate::error::Result;
 use crate::gpu::{Buffer, Chunking, Chunks, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
 
@@ -21,41 +21,60 @@ pub(crate) struct ColumnGroup {
     pub(crate) count: u32,
 }
 
-pub(crate) struct Layout(pub(crate) Arc<Prime>);
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Movement {
+    SwapBytes,
+    Columns,
+}
 
-/// Only the size of an element matters.
+pub(crate) struct Layout {
+    pub(crate) prime: Arc<Prime>,
+    pub(crate) movement: Movement,
+}
+
+/// Of the field, only the size of an element matters.
 impl PartialEq for Layout {
     fn eq(&self, other: &Self) -> bool {
-        self.0.words == other.0.words
+        (self.prime.words, self.movement) == (other.prime.words, other.movement)
     }
 }
 
 impl Family for Layout {
     fn subject(&self) -> String {
-        format!("moving elements of {} bytes", self.0.byte_length())
+        let what = if self.movement == Movement::SwapBytes { "byte swaps" } else { "column moves" };
+        format!("{what} of {}-byte elements", self.prime.byte_length())
     }
 
     fn kernels(&self) -> Vec<&'static Kernel> {
-        vec![&SWAP_BYTES, &COLUMNS]
+        vec![if self.movement == Movement::SwapBytes { &SWAP_BYTES } else { &COLUMNS }]
     }
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
-        vec![storage_prelude(self.0.words, target)]
+        vec![storage_prelude(self.prime.words, target)]
     }
 
     fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
-        moves_known_bytes(Field::plain(gpu, &self.0)).boxed()
+        moves_known_bytes(Field::plain(gpu, &self.prime), self.movement).boxed()
     }
 }
 
 impl Field {
-    pub(super) fn layout(&self) -> Program {
-        self.gpu.program(Layout(self.prime.clone()))
+    fn layout(&self, movement: Movement) -> Program {
+        self.gpu.program(Layout { prime: self.prime.clone(), movement })
+    }
+
+    /// What data passes through on its way in and out, if it is big-endian.
+    pub(crate) fn byte_order_program(&self) -> Option<Program> {
+        (self.endian == Endian::Big).then(|| self.layout(Movement::SwapBytes))
+    }
+
+    pub(crate) fn column_program(&self) -> Program {
+        self.layout(Movement::Columns)
     }
 
     /// Reverses the bytes of each of a buffer's first elements.
     pub(super) fn swap_bytes(&self, values: &Buffer, count: u32) {
-        let (program, work) = (self.layout(), self.move_work());
+        let (program, work) = (self.layout(Movement::SwapBytes), self.move_work());
         self.gpu.dispatch(&program, &SWAP_BYTES).set("count", count).bind("values", values).threads(count, work);
     }
 
@@ -70,7 +89,7 @@ impl Field {
     }
 
     fn move_columns(&self, matrix: &Chunks, group: ColumnGroup, compact: &Buffer, from_chunk: bool) {
-        let program = self.layout();
+        let program = self.column_program();
         for (chunk, (start, length)) in matrix.buffers.iter().zip(matrix.chunking.spans()) {
             let rows = start / group.matrix_columns..(start + length).div_ceil(group.matrix_columns);
             let count = (rows.end - rows.start) * group.count;
@@ -97,8 +116,8 @@ impl Field {
     }
 }
 
-/// Swaps a split matrix's bytes, and copies its last two columns over its first two.
-async fn moves_known_bytes(field: Field) -> Result<bool> {
+/// Swaps a split matrix's bytes, or copies its last two columns over its first two.
+async fn moves_known_bytes(field: Field, movement: Movement) -> Result<bool> {
     let size = field.byte_length();
     // Two columns fill a chunk, so the matrix is split in the middle of a row unless 3 divides this count.
     let rows = (field.gpu.limits().binding_bytes() as usize / (2 * size)).min(100);
@@ -106,15 +125,16 @@ async fn moves_known_bytes(field: Field) -> Result<bool> {
     let bytes: Vec<u8> = (0..3 * rows * size).map(|index| (index % 251) as u8).collect();
     let chunking = Chunking { length: 3 * rows as u32, item_bytes: size as u64, per_chunk: 2 * rows as u32 };
     let matrix = Chunks { chunking, buffers: field.gpu.upload(bytes.as_slice(), &chunking.sizes())? };
-    let compact = field.gpu.allocate(&[(2 * rows * size) as u64])?;
-
-    matrix.iter().for_each(|(buffer, count)| field.swap_bytes(buffer, count));
-    field.gather_columns(&matrix, ColumnGroup { matrix_columns: 3, first: 1, count: 2 }, &compact[0]);
-    field.scatter_columns(&compact[0], ColumnGroup { matrix_columns: 3, first: 0, count: 2 }, &matrix);
+    let expected: Vec<u8> = if movement == Movement::SwapBytes {
+        matrix.iter().for_each(|(buffer, count)| field.swap_bytes(buffer, count));
+        bytes.chunks(size).flat_map(|element| element.iter().rev()).copied().collect()
+    } else {
+        let compact = field.gpu.allocate(&[(2 * rows * size) as u64])?;
+        field.gather_columns(&matrix, ColumnGroup { matrix_columns: 3, first: 1, count: 2 }, &compact[0]);
+        field.scatter_columns(&compact[0], ColumnGroup { matrix_columns: 3, first: 0, count: 2 }, &matrix);
+        bytes.chunks(3 * size).flat_map(|row| [&row[size..], &row[2 * size..]].concat()).collect()
+    };
     let mut moved = vec![0; bytes.len()];
     matrix.read(&field.gpu, moved.as_mut_slice()).await?;
-
-    let rows = bytes.chunks(3 * size);
-    let expected = rows.flat_map(|row| [1, 2, 2].map(|column| row[column * size..][..size].iter().rev()));
-    Ok(expected.flatten().eq(&moved))
+    Ok(moved == expected)
 }

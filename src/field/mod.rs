@@ -1,6 +1,7 @@
 //! Prime fields, vectors of their elements on the GPU, and element-wise operations.
 
 mod elementwise;
+mod kernels;
 mod layout;
 mod one_call;
 mod prelude;
@@ -13,19 +14,20 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-#[cfg(test)]
-pub(crate) use self::elementwise::Arithmetic;
 pub(crate) use self::elementwise::Binary;
+#[cfg(test)]
+pub(crate) use self::kernels::Arithmetic;
+pub(crate) use self::kernels::Operations;
 pub(crate) use self::layout::ColumnGroup;
 #[cfg(test)]
-pub(crate) use self::layout::Layout;
+pub(crate) use self::layout::{Layout, Movement};
 pub(crate) use self::prelude::{field_preludes, preludes_summing};
 pub(crate) use self::prime::{Prime, modulus_named};
 pub(crate) use self::self_test::sample_values;
 pub(crate) use self::vector::to_words;
 pub use self::vector::{Vector, Word};
 use crate::error::{Result, ensure};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Program};
 
 /// The order of an element's bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -142,9 +144,12 @@ impl Field {
         if self.montgomery { self.prime.stored_radix.clone() } else { [1u32, 1].map(BigUint::from) }
     }
 
-    /// Waits for the self-tests of the element-wise and data-moving kernels.
-    pub(crate) async fn vectors_ready(&self) -> Result<()> {
-        futures_util::future::try_join(self.arithmetic(), self.layout()).await.map(drop)
+    /// The programs of the element-wise and data-moving kernels.
+    pub(crate) fn vector_programs(&self) -> Vec<Program> {
+        let mut programs = Vec::from(Operations::ALL.map(|operations| self.arithmetic(operations)));
+        programs.push(self.column_program());
+        programs.extend(self.byte_order_program());
+        programs
     }
 
     pub(crate) fn check_same(&self, other: &Self) -> Result<()> {

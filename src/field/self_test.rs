@@ -1,8 +1,11 @@
 //! Known answers for every element-wise kernel, from big integers on the host.
 
+use std::collections::BTreeMap;
+
 use futures_util::future::try_join_all;
 use num_bigint::BigUint;
 
+use super::kernels::Operations;
 use super::{Field, Prime, Vector};
 use crate::error::Result;
 
@@ -23,7 +26,7 @@ impl Field {
 }
 
 /// Takes a plain, little-endian field. The other encodings differ only in their constants.
-pub(super) async fn computes_known_answers(field: Field) -> Result<bool> {
+pub(super) async fn computes_known_answers(field: Field, operations: Operations) -> Result<bool> {
     let prime = &*field.prime;
     let (modulus, range) = (&prime.modulus, prime.stored_range());
     let edges = [BigUint::ZERO, 1u32.into(), modulus - 1u32, modulus.clone(), &range - 1u32];
@@ -34,8 +37,6 @@ pub(super) async fn computes_known_answers(field: Field) -> Result<bool> {
 
     let (factor, exponent) = (&values[5], BigUint::from(0b1011u32));
     let largest_multiple = &range / modulus * modulus;
-    let inverses: Vec<BigUint> = values.iter().map(|value| prime.inverse(value)).collect();
-    let inverse = |a: &BigUint| values.iter().position(|value| value == a).map(|index| inverses[index].clone());
 
     let mut checks = Vec::new();
     let mut check = |apply: &dyn Fn(&mut Vector) -> Result<&mut Vector>,
@@ -46,14 +47,24 @@ pub(super) async fn computes_known_answers(field: Field) -> Result<bool> {
         checks.push(async move { Ok(vector.read::<u8>().await? == expected) });
         Result::<()>::Ok(())
     };
-    check(&|vector| vector.add(&right), &|a, b| (a + b) % modulus)?;
-    check(&|vector| vector.sub(&right), &|a, b| (a + modulus - b % modulus) % modulus)?;
-    check(&|vector| vector.mul(&right), &|a, b| a * b % modulus)?;
-    check(&|vector| vector.square()?.scale(factor)?.neg(), &|a, _| a * a * factor * (modulus - 1u32) % modulus)?;
-    check(&|vector| vector.pow(&exponent), &|a, _| a.pow(0b1011) % modulus)?;
-    check(&Vector::inv, &|a, _| inverse(a).unwrap_or_default())?;
-    check(&Vector::neg_lazy, &|a, _| {
-        if *a > largest_multiple { &largest_multiple + modulus - a } else { &largest_multiple - a }
-    })?;
+    match operations {
+        Operations::Linear => {
+            check(&|vector| vector.add(&right), &|a, b| (a + b) % modulus)?;
+            check(&|vector| vector.sub(&right), &|a, b| (a + modulus - b % modulus) % modulus)?;
+            check(&Vector::neg, &|a, _| (modulus - a % modulus) % modulus)?;
+        }
+        Operations::NegLazy => check(&Vector::neg_lazy, &|a, _| {
+            if *a > largest_multiple { &largest_multiple + modulus - a } else { &largest_multiple - a }
+        })?,
+        Operations::Product => {
+            check(&|vector| vector.mul(&right), &|a, b| a * b % modulus)?;
+            check(&|vector| vector.square()?.scale(factor), &|a, _| a * a * factor % modulus)?;
+        }
+        Operations::Power => check(&|vector| vector.pow(&exponent), &|a, _| a.pow(0b1011) % modulus)?,
+        Operations::Inverse => {
+            let inverses: BTreeMap<_, _> = values.iter().map(|value| (value, prime.inverse(value))).collect();
+            check(&Vector::inv, &|a, _| inverses[a].clone())?;
+        }
+    }
     try_join_all(checks).await.map(|outcomes| outcomes.into_iter().all(|is_right| is_right))
 }

@@ -113,7 +113,7 @@ impl Drop for Device {
     }
 }
 
-fn scoped<T>(device: &wgpu::Device, calls: impl FnOnce() -> T) -> (T, ScopeResult) {
+pub(super) fn scoped<T>(device: &wgpu::Device, calls: impl FnOnce() -> T) -> (T, ScopeResult) {
     use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
     let [validation, internal, memory] =
         [Validation, Internal, OutOfMemory].map(|filter| device.push_error_scope(filter));

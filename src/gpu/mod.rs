@@ -50,7 +50,7 @@ pub(crate) use self::prelude::Prelude;
 use self::queue::Queue;
 pub(crate) use self::readback::Conversion;
 use self::registry::Registry;
-pub(crate) use self::registry::{Family, Program, Target};
+pub(crate) use self::registry::{Family, Program, Registration, Target};
 pub use self::self_test::Diagnostic;
 use crate::error::{Error, ErrorCode, Result};
 

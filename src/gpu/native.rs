@@ -1,15 +1,16 @@
 //! What differs on native wgpu, where nothing runs until someone polls it.
 
 use std::sync::LazyLock;
+use std::thread::JoinHandle;
 use std::time::Instant;
 
 use futures_channel::oneshot;
 use futures_util::FutureExt;
 
 use super::adapter::{Opened, no_usable_gpu, vendor_name};
-use super::device::{Device, ScopeResult};
-use super::pipeline::Shader;
-use super::{Info, Limits, PowerPreference};
+use super::device::{Device, scoped};
+use super::pipeline::Pipeline;
+use super::{Info, Kernel, Limits, PowerPreference, Prelude};
 use crate::error::Result;
 
 pub(super) async fn open(preference: PowerPreference) -> Result<Opened> {
@@ -55,7 +56,8 @@ pub(super) fn now_in_milliseconds() -> f64 {
     START.elapsed().as_secs_f64() * 1e3
 }
 
-/// Runs a task as far as it goes without waiting, which for error scopes is to the end.
+/// Runs a task as far as it goes without waiting, which for error scopes is to the end. A shared one goes on
+/// when it is awaited.
 pub(super) fn start(task: impl Future<Output = ()>) {
     task.now_or_never();
 }
@@ -91,14 +93,20 @@ pub(super) fn parse(device: &wgpu::Device, shader: wgpu::ShaderModuleDescriptor<
     unsafe { device.create_shader_module_trusted(shader, checks) }
 }
 
-/// Compiles each pipeline on a thread of its own.
-pub(super) async fn compile_all(device: &Device, shaders: &[Shader]) -> Vec<(wgpu::ComputePipeline, ScopeResult)> {
-    std::thread::scope(|scope| {
-        let compile = |shader| scope.spawn(move || device.scoped(|| Shader::compile(shader, &device.raw)));
-        let threads: Vec<_> = shaders.iter().map(compile).collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
+/// Compiles a pipeline on a thread of its own.
+pub(super) async fn compile(device: wgpu::Device, prelude: Prelude, kernel: &'static Kernel) -> Result<Pipeline> {
+    let (sender, compiled) = oneshot::channel();
+    let compile = move || drop(sender.send(scoped(&device, || Pipeline::compile_at_once(&device, &prelude, kernel))));
+    let _thread = JoinOnDrop(Some(std::thread::spawn(compile)));
+    let (pipeline, result) = compiled.await.map_err(|_| kernel.misuse("made the compiler panic"))?;
+    result.await.map(|()| pipeline)
+}
+
+/// So that the driver is not still compiling for a context that is gone when the program exits.
+struct JoinOnDrop(Option<JoinHandle<()>>);
+
+impl Drop for JoinOnDrop {
+    fn drop(&mut self) {
+        self.0.take().map(JoinHandle::join);
+    }
 }

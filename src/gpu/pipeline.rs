@@ -1,6 +1,8 @@
 //! A family of kernels, compiled side by side.
 
-use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures_util::future::try_join_all;
 
 use super::device::Device;
 use super::kernel::{ArgumentKind, Kernel};
@@ -8,9 +10,7 @@ use super::platform;
 use super::prelude::Prelude;
 use crate::error::Result;
 
-pub(crate) struct Pipelines {
-    by_name: HashMap<&'static str, Pipeline>,
-}
+pub(crate) struct Pipelines(Vec<(&'static Kernel, Pipeline)>);
 
 #[derive(Clone)]
 pub(super) struct Pipeline {
@@ -19,7 +19,6 @@ pub(super) struct Pipeline {
 }
 
 /// All that a pipeline is made from. This much is quick; the driver's work is in `compile`.
-#[derive(Clone)]
 pub(super) struct Shader {
     name: &'static str,
     module: wgpu::ShaderModule,
@@ -28,34 +27,31 @@ pub(super) struct Shader {
 }
 
 impl Pipelines {
-    pub(super) async fn compile(device: &Device, prelude: &Prelude, kernels: &[&'static Kernel]) -> Result<Self> {
-        let parse_all = || kernels.iter().map(|kernel| Shader::new(&device.raw, prelude, kernel)).collect::<Vec<_>>();
-        let (shaders, parsed) = device.scoped(parse_all);
-        let compiled = platform::compile_all(device, &shaders).await;
-        parsed.await?;
-        let mut pipelines = HashMap::new();
-        for (shader, (raw, result)) in shaders.into_iter().zip(compiled) {
-            result.await?;
-            pipelines.insert(shader.name, Pipeline { raw, layout: shader.bindings });
-        }
-        Ok(Self { by_name: pipelines })
+    pub(super) async fn compile(
+        device: &Device,
+        prelude: &Prelude,
+        kernels: Vec<&'static Kernel>,
+    ) -> Result<Arc<Self>> {
+        let compiling = kernels.iter().map(|kernel| platform::compile(device.raw.clone(), prelude.clone(), kernel));
+        let pipelines = try_join_all(compiling).await?;
+        Ok(Arc::new(Self(kernels.into_iter().zip(pipelines).collect())))
     }
 
-    pub(super) fn pipeline(&self, kernel: &Kernel) -> Pipeline {
-        self.by_name.get(kernel.name).expect("a kernel runs with the program that lists it").clone()
+    pub(super) fn of(&self, kernel: &Kernel) -> Result<Pipeline> {
+        let found = self.0.iter().find(|(own, _)| std::ptr::eq(*own, kernel));
+        found.map(|(_, pipeline)| pipeline.clone()).ok_or_else(|| kernel.misuse("is not in its program's family"))
     }
 }
 
 impl Pipeline {
-    /// For a kernel so small that it need not compile in the background.
+    /// Holds up the calling thread, or a browser's GPU process, until the driver is done.
     pub(super) fn compile_at_once(device: &wgpu::Device, prelude: &Prelude, kernel: &Kernel) -> Self {
-        let shader = Shader::new(device, prelude, kernel);
-        Self { raw: shader.compile(device), layout: shader.bindings }
+        Shader::new(device, prelude, kernel).compile(device)
     }
 }
 
 impl Shader {
-    fn new(device: &wgpu::Device, prelude: &Prelude, kernel: &Kernel) -> Self {
+    pub(super) fn new(device: &wgpu::Device, prelude: &Prelude, kernel: &Kernel) -> Self {
         let label = Some(kernel.name);
         // A kernel whose arguments cannot be read fails at its first dispatch, which is in its self-test.
         let storage = kernel.arguments().unwrap_or_default().iter().filter_map(|argument| match argument.kind {
@@ -82,8 +78,8 @@ impl Shader {
         Self { name: kernel.name, module, bindings, layout }
     }
 
-    pub(super) fn compile(&self, device: &wgpu::Device) -> wgpu::ComputePipeline {
-        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+    pub(super) fn compile(&self, device: &wgpu::Device) -> Pipeline {
+        let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(self.name),
             layout: Some(&self.layout),
             module: &self.module,
@@ -94,6 +90,7 @@ impl Shader {
                 ..Default::default()
             },
             cache: None,
-        })
+        });
+        Pipeline { raw, layout: self.bindings.clone() }
     }
 }

@@ -114,7 +114,7 @@ impl Queue {
             let pipeline = match &next.action {
                 Action::Copy { .. } | Action::Readback { .. } | Action::Clear { .. } => Ok(None),
                 Action::Dispatch { program, kernel, .. } => match program.peek() {
-                    Some(outcome) => outcome.clone().map(|program| Some(program.pipeline(kernel))),
+                    Some(outcome) => outcome.clone().and_then(|pipelines| pipelines.of(kernel).map(Some)),
                     None => {
                         blocker = Some(program.clone());
                         break;

@@ -25,8 +25,8 @@ pub(crate) struct Target {
     pub(crate) software: bool,
 }
 
-/// Kernels that run together, and how to tell that they work. A value is its own key in the registry, so it
-/// holds all that its source is made from.
+/// Kernels that every job dispatches together, and how to tell that they work. A value is its own key in the
+/// registry, so it holds all that its source is made from.
 pub(crate) trait Family: Any + Send + Sync {
     /// What is under test, for diagnostics and errors.
     fn subject(&self) -> String;
@@ -35,6 +35,11 @@ pub(crate) trait Family: Any + Send + Sync {
 
     /// The variants, fastest first. All store data in the same form, so work can be queued before one is chosen.
     fn preludes(&self, target: Target) -> Vec<Prelude>;
+
+    /// The other families that the self-test dispatches. They compile beside this one, and are tested before it.
+    fn prerequisites(&self, _gpu: &Gpu) -> Vec<Registration> {
+        Vec::new()
+    }
 
     /// Runs real operations on the `Gpu` that it is given, and says whether the answers are right. It
     /// must work under any limits that a context accepts.
@@ -64,16 +69,40 @@ impl Registry {
 
 impl Gpu {
     /// The family's program. On first use it starts to compile, beside any others.
-    pub(crate) fn program<F: Family + PartialEq>(&self, family: F) -> Program {
-        let mut registrations = lock(&self.0.registry.0);
-        let is_same = |known: &&Registration| (&*known.family as &dyn Any).downcast_ref() == Some(&family);
-        if let Some(known) = registrations.iter().find(is_same) {
-            return known.program.clone();
+    pub(crate) fn program(&self, family: impl Family + PartialEq) -> Program {
+        self.register(family).program
+    }
+
+    pub(crate) fn register(&self, family: impl Family + PartialEq) -> Registration {
+        self.register_any(Arc::new(family))
+    }
+
+    fn register_any(&self, family: Arc<dyn Key>) -> Registration {
+        let find = |all: &[Registration]| all.iter().find(|known| family.is_same(&*known.family)).cloned();
+        if let Some(known) = find(&lock(&self.0.registry.0)) {
+            return known;
         }
-        let family: Arc<dyn Family> = Arc::new(family);
+        // This registers the prerequisites, so the lock is not held, and another thread may get there first.
         let program = Trial::new(self, family.clone()).choose().boxed().shared();
-        registrations.push(Registration { family, program: program.clone() });
-        platform::start_early(program.clone().map(drop));
-        program
+        let mut registrations = lock(&self.0.registry.0);
+        if let Some(known) = find(&registrations) {
+            return known;
+        }
+        let registration = Registration { family, program };
+        registrations.push(registration.clone());
+        drop(registrations);
+        platform::start(registration.program.clone().map(drop));
+        registration
+    }
+}
+
+/// A family that can be compared with one of any type.
+trait Key: Family {
+    fn is_same(&self, other: &dyn Any) -> bool;
+}
+
+impl<F: Family + PartialEq> Key for F {
+    fn is_same(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
     }
 }

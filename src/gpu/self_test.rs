@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Weak};
 
-use futures_util::FutureExt;
-use futures_util::future::ready;
+use futures_util::future::{ready, try_join, try_join_all};
+use futures_util::{FutureExt, TryFutureExt};
 
 use super::device::Device;
 use super::pipeline::Pipelines;
@@ -19,7 +19,7 @@ const TEST_BINDING_BYTES: u64 = 1 << 16;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// The family of kernels, such as `the curve bn254.g1`.
+    /// The family of kernels, such as `bucket sums on the curve bn254.g1`.
     pub subject: String,
     /// `float` for the fast wide multiplier, and `integer` for its slower twin and for all other kernels.
     pub variant: &'static str,
@@ -40,13 +40,14 @@ pub(super) struct Trial {
     owner: Weak<Shared>,
     device: Arc<Device>,
     family: Arc<dyn Family>,
+    prerequisites: Vec<Registration>,
 }
 
 /// Why a variant was not chosen.
 enum Failure {
     /// It does not compile, WebGPU refuses to run it, or it gives wrong answers. That is remembered for good.
     Faulty(Error),
-    /// Its test could not run, say for want of memory. The next call tries again.
+    /// Its test could not run, for want of memory or of a prerequisite. The next call tries again.
     Untested(Error),
 }
 
@@ -58,7 +59,8 @@ impl From<Error> for Failure {
 
 impl Trial {
     pub(super) fn new(gpu: &Gpu, family: Arc<dyn Family>) -> Self {
-        Self { owner: Arc::downgrade(&gpu.0), device: gpu.0.device.clone(), family }
+        let prerequisites = family.prerequisites(gpu);
+        Self { owner: Arc::downgrade(&gpu.0), device: gpu.0.device.clone(), family, prerequisites }
     }
 
     pub(super) async fn choose(self) -> Result<Arc<Pipelines>> {
@@ -88,13 +90,17 @@ impl Trial {
 
     async fn try_out(&self, prelude: &Prelude) -> Result<Arc<Pipelines>, Failure> {
         let family = &self.family;
-        let pipelines = Arc::new(Pipelines::compile(&self.device, prelude, &family.kernels()).await?);
+        // In this order, so that nothing compiles once a prerequisite has failed.
+        let prerequisites = try_join_all(self.prerequisites.iter().map(|other| other.program.clone()));
+        let compiling = Pipelines::compile(&self.device, prelude, family.kernels());
+        let (_, pipelines) = try_join(prerequisites.map_err(Failure::Untested), compiling.err_into()).await?;
         let mut limits = self.device.info.limits;
         limits.max_storage_buffer_binding_size = limits.max_storage_buffer_binding_size.min(TEST_BINDING_BYTES);
         // The test has its own memory, and its own queue, since users' work waits for it. There this
         // variant has already passed, so that the real code paths reach it.
         let variant = Registration { family: family.clone(), program: ready(Ok(pipelines.clone())).boxed().shared() };
-        let gpu = Gpu::with_limits(self.device.clone(), limits, u64::MAX, Registry::holding(vec![variant]));
+        let registry = Registry::holding(self.prerequisites.iter().cloned().chain([variant]).collect());
+        let gpu = Gpu::with_limits(self.device.clone(), limits, u64::MAX, registry);
         if family.self_test(gpu).await? {
             return Ok(pipelines);
         }

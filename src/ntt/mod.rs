@@ -5,12 +5,14 @@ mod self_test;
 mod stage;
 mod transform;
 
+use futures_util::future::try_join_all;
 use num_bigint::BigUint;
 
 pub(crate) use self::plan::Engine;
 pub(crate) use self::transform::{Kind, Transform};
 use crate::error::Result;
 use crate::field::{Field, Vector, Word};
+use crate::gpu::Program;
 
 /// The order of a matrix's rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -115,7 +117,12 @@ impl Field {
     /// An optional warm-up: compiles the field's kernels, and waits until they pass their self-tests.
     pub async fn ready(&self) -> Result<()> {
         self.gpu.check()?;
-        let [short, long] = [0, 32].map(|log_rows| Engine::new(&self.prime, log_rows, self.gpu.limits()).program(self));
-        futures_util::future::try_join3(self.vectors_ready(), short, long).await.map(drop)
+        let transforms = [0, 32].map(|log_rows| self.transform_program(log_rows));
+        try_join_all(transforms.into_iter().chain(self.vector_programs())).await.map(drop)
+    }
+
+    /// For transforms of 2^log_rows rows.
+    pub(crate) fn transform_program(&self, log_rows: u32) -> Program {
+        Engine::new(&self.prime, log_rows, self.gpu.limits()).program(self)
     }
 }

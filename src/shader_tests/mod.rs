@@ -14,7 +14,7 @@ use crate::field::{self, Prime, modulus_named};
 use crate::gpu::{ArgumentKind, CHECKSUM, Family, Kernel, Limits, Prelude, Target};
 use crate::ntt::Engine;
 use crate::stark::{self, Hash};
-use crate::{bytewise, curve, groth16, msm};
+use crate::{BytewiseOperation, bytewise, curve, groth16, msm};
 
 fn validated(name: &str, source: &str) -> (naga::Module, ModuleInfo) {
     let module =
@@ -72,16 +72,26 @@ fn primes() -> Vec<Arc<Prime>> {
 /// Every family of kernels, with each key that gives it another shape.
 fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
     let named = |name| Arc::new(Prime::new(modulus_named(name).unwrap()).unwrap());
-    let mut families: Vec<Box<dyn Family>> = vec![Box::new(groth16::constraints::Evaluation(named("bn254.fr")))];
+    let mut families: Vec<Box<dyn Family>> = vec![
+        Box::new(groth16::constraints::Evaluation(named("bn254.fr"))),
+        Box::new(bytewise::kernels::Compaction),
+        Box::new(stark::opening::Openings(named("goldilocks"))),
+    ];
     for prime in primes() {
-        families.push(Box::new(field::Layout(prime.clone())));
-        families.push(Box::new(field::Arithmetic(prime.clone())));
+        for movement in [field::Movement::SwapBytes, field::Movement::Columns] {
+            families.push(Box::new(field::Layout { prime: prime.clone(), movement }));
+        }
+        for operations in field::Operations::ALL {
+            families.push(Box::new(field::Arithmetic { prime: prime.clone(), operations }));
+        }
         for log_rows in if prime.is_goldilocks() { &[0, 20][..] } else { &[20] } {
             families.push(Box::new(Engine::new(&prime, *log_rows, limits).family(&prime)));
         }
     }
     for modulus in [8u32, 256, 384, 521, 2048].map(|bits| (BigUint::from(1u32) << bits) - 1u32) {
-        families.push(Box::new(bytewise::Arithmetic { modulus }));
+        for operation in BytewiseOperation::ALL {
+            families.push(Box::new(bytewise::kernels::Arithmetic { modulus: modulus.clone(), operation }));
+        }
     }
     for record in &curve::RECORDS {
         let (base, scalar) = (named(record.base_field), named(record.scalar_field));

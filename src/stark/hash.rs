@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use futures_util::future::{try_join, try_join_all};
-use num_bigint::BigUint;
+use futures_util::future::try_join_all;
 
-use super::tree::{KERNELS, Tree, opening_bytes};
+use super::opening::opening_bytes;
+use super::tree::{LEAVES, NODES, Tree};
 use crate::error::Result;
 use crate::field::{Field, FieldOptions, Prime, field_preludes};
 use crate::gpu::{Family, Gpu, Kernel, Limits, Prelude, Program, Target, wgsl};
@@ -54,7 +54,7 @@ impl Family for Hashing {
     }
 
     fn kernels(&self) -> Vec<&'static Kernel> {
-        KERNELS.into()
+        vec![&LEAVES, &NODES]
     }
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
@@ -117,14 +117,7 @@ impl Hash {
         let stored: Vec<u64> =
             (0..(rows * columns) as u64).map(|index| !index.wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
         let tree = Tree::build(field.upload(&stored)?, columns as u32, self).await?;
-        let (mut nodes, index) = (vec![[0; 32]; 2 * rows], rows / 2);
-        let reading = tree.nodes.clone().read(&field.gpu, nodes.as_flattened_mut());
-        let opening = try_join(reading, tree.open(&[index])).await?.1.remove(0);
-        let row = field.decode(&stored[index * columns..][..columns])?;
-        let siblings = (0..rows.ilog2()).map(|level| nodes[((rows + index) >> level) ^ 1]);
-        Ok(tree.root().starts_with(&expected.to_le_bytes())
-            && row.into_iter().eq(opening.row.into_iter().map(BigUint::from))
-            && siblings.eq(opening.siblings))
+        Ok(tree.root().starts_with(&expected.to_le_bytes()))
     }
 }
 

@@ -2,12 +2,14 @@
 //! Plonky3 0.8's.
 
 pub(crate) mod hash;
+pub(crate) mod opening;
 mod tree;
 
 use num_bigint::BigUint;
 
 pub use self::hash::Hash;
-pub use self::tree::{Opening, Tree};
+pub use self::opening::Opening;
+pub use self::tree::Tree;
 use crate::error::{Result, ensure};
 use crate::gpu::ByteSource;
 use crate::ntt::{Kind, Transform};

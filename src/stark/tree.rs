@@ -3,37 +3,26 @@
 use std::fmt;
 
 use super::Hash;
+use super::opening::opening_bytes;
 use crate::error::{Result, ensure};
-use crate::field::{Field, Vector, to_words};
+use crate::field::{Field, Vector};
 use crate::gpu::{Buffer, Chunking, Chunks, Kernel, kernel};
 
-static LEAVES: Kernel = kernel!("stark/leaves", "stark/plain_value");
-static NODES: Kernel = kernel!("stark/nodes");
-static OPEN: Kernel = kernel!("stark/open", "stark/plain_value");
-pub(super) static KERNELS: [&Kernel; 3] = [&LEAVES, &NODES, &OPEN];
+pub(super) static LEAVES: Kernel = kernel!("stark/leaves", "stark/plain_value");
+pub(super) static NODES: Kernel = kernel!("stark/nodes");
 
-const DIGEST_BYTES: u64 = 32;
+pub(super) const DIGEST_BYTES: u64 = 32;
 /// A rough count of the 32-bit operations in absorbing four values, or in hashing one pair.
 const HASH_WORK: u64 = 30_000;
 
 /// A committed matrix and its Merkle tree, on the GPU. Dropping it frees both.
 pub struct Tree {
     pub(crate) evaluations: Vector,
-    columns: u32,
-    hash: Hash,
+    pub(super) columns: u32,
+    pub(super) hash: Hash,
     /// Node i has children 2·i and 2·i + 1. The root is node 1, and the leaves are the second half.
     pub(super) nodes: Chunks,
-    root: [u8; 32],
-}
-
-/// One row, and what proves that it is in the tree.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Opening {
-    /// Plain, canonical values, whatever the field's encoding.
-    pub row: Vec<u64>,
-    /// From the leaf up.
-    pub siblings: Vec<[u8; 32]>,
+    pub(super) root: [u8; 32],
 }
 
 /// How a tree's nodes are split, and the buffers that building it takes: the nodes', one row's, and one for
@@ -54,10 +43,6 @@ pub(super) fn layout(field: &Field, rows: u32, columns: u32, hash: Hash) -> Resu
     let rows_at_once = u64::from(rows).min(limits.binding_bytes() / row_bytes);
     let states_bytes = rows_at_once * u64::from(hash.state_digests(columns, limits)) * DIGEST_BYTES;
     Ok((chunking, [chunking.sizes(), vec![row_bytes, states_bytes.max(DIGEST_BYTES)]].concat()))
-}
-
-pub(super) fn opening_bytes(rows: u32, columns: u32) -> u64 {
-    8 * u64::from(columns) + DIGEST_BYTES * u64::from(rows.ilog2())
 }
 
 impl Tree {
@@ -84,54 +69,8 @@ impl Tree {
         &self.evaluations
     }
 
-    /// The rows at these indices of [`Tree::evaluations`], with their paths.
-    pub async fn open(&self, indices: &[usize]) -> Result<Vec<Opening>> {
-        let parts = self.gather(indices)?;
-        let size = opening_bytes(self.rows(), self.columns) as usize;
-        let mut bytes = vec![0; indices.len() * size];
-        self.evaluations.field.gpu.read(&parts, bytes.as_mut_slice()).await?;
-        let opening = |bytes: &[u8]| {
-            let (row, path) = bytes.split_at(8 * self.columns as usize);
-            Opening { row: to_words(row), siblings: path.as_chunks().0.into() }
-        };
-        Ok(bytes.chunks(size).map(opening).collect())
-    }
-
-    fn rows(&self) -> u32 {
+    pub(super) fn rows(&self) -> u32 {
         self.nodes.chunking.length / 2
-    }
-
-    /// Queues the copying of openings, as `open.wgsl` lays them out. Gives each buffer with its length.
-    pub(crate) fn gather(&self, indices: &[usize]) -> Result<Vec<(Buffer, u64)>> {
-        let (field, rows) = (&self.evaluations.field, self.rows());
-        for (place, &index) in indices.iter().enumerate() {
-            ensure!(index < rows as usize, InvalidInput, "indices[{place}] is {index}; expected a row below {rows}");
-        }
-        let (gpu, program) = (&field.gpu, self.hash.program(field));
-        let batches = Chunking::new(indices.len() as u64, opening_bytes(rows, self.columns), gpu.limits())?;
-        let outputs = gpu.allocate(&batches.sizes())?;
-        for (output, batch) in outputs.iter().zip(indices.chunks(batches.per_chunk as usize)) {
-            let indices = gpu.upload_words(&batch.iter().map(|&index| index as u32).collect::<Vec<_>>())?;
-            let count = batch.len() as u32 * (batches.item_bytes / 8) as u32;
-            for (source, is_tree) in [(&self.evaluations.chunks, false), (&self.nodes, true)] {
-                let units = (source.chunking.item_bytes / 8) as u32;
-                for (chunk, (start, length)) in source.buffers.iter().zip(source.chunking.spans()) {
-                    gpu.dispatch(&program, &OPEN)
-                        .set("count", count)
-                        .set("columns", self.columns)
-                        .set("log_rows", rows.ilog2())
-                        .set("is_montgomery", field.montgomery)
-                        .set("is_tree", is_tree)
-                        .set("chunk_start", start * units)
-                        .set("chunk_length", length * units)
-                        .bind("indices", &indices)
-                        .bind("chunk", chunk)
-                        .bind("openings", output)
-                        .threads(count, 300);
-                }
-            }
-        }
-        Ok(outputs.into_iter().zip(batches.sizes()).collect())
     }
 
     /// A row that starts in one chunk of the matrix and ends in the next is put together in `spare_row`.

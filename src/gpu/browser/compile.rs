@@ -6,8 +6,10 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 use super::{start, with_stub};
-use crate::gpu::device::{Device, ScopeResult};
-use crate::gpu::pipeline::Shader;
+use crate::error::Result;
+use crate::gpu::device::{first_failure, scoped};
+use crate::gpu::pipeline::{Pipeline, Shader};
+use crate::gpu::{Kernel, Prelude};
 
 pub(in crate::gpu) fn parse(device: &wgpu::Device, shader: wgpu::ShaderModuleDescriptor<'_>) -> wgpu::ShaderModule {
     device.create_shader_module(shader)
@@ -22,31 +24,31 @@ extern "C" {
     fn compile_in_background(this: &JsDevice, descriptor: &JsValue) -> Promise;
 }
 
-/// Compiles pipelines all at once, which Chromium does on worker threads without stalling its GPU process.
+/// Compiles a pipeline as Chromium does on a worker thread, without stalling its GPU process.
 ///
-/// wgpu has no call for that. So it is asked for each pipeline twice, with the device's own method
+/// wgpu has no call for that. So it is asked for the pipeline twice, with the device's own method
 /// replaced: once to learn the descriptor, and once to be handed the finished pipeline.
-pub(in crate::gpu) async fn compile_all(
-    device: &Device,
-    shaders: &[Shader],
-) -> Vec<(wgpu::ComputePipeline, ScopeResult)> {
+pub(in crate::gpu) async fn compile(
+    device: wgpu::Device,
+    prelude: Prelude,
+    kernel: &'static Kernel,
+) -> Result<Pipeline> {
     const METHOD: &str = "createComputePipeline";
-    let begin = |shader: &Shader| {
-        let (raw, shader, (sender, receiver)) = (device.raw.clone(), shader.clone(), oneshot::channel());
-        start(async move {
-            let js_device: &JsDevice = raw.as_webgpu().expect("a browser's device is WebGPU's").unchecked_ref();
-            let (_, descriptor) = with_stub(js_device, METHOD, Object::new().into(), || shader.compile(&raw));
-            if let Ok(finished) = JsFuture::from(js_device.compile_in_background(&descriptor)).await {
-                let _ = sender.send(with_stub(js_device, METHOD, finished, || shader.compile(&raw)).0);
+    let (shader, parsed) = scoped(&device, || Shader::new(&device, &prelude, kernel));
+    let (sender, compiled) = oneshot::channel();
+    // A task of its own, since a promise's future is not `Send`.
+    start(async move {
+        let js_device: &JsDevice = device.as_webgpu().expect("a browser's device is WebGPU's").unchecked_ref();
+        let (_, descriptor) = with_stub(js_device, METHOD, Object::new().into(), || shader.compile(&device));
+        let _ = sender.send(match JsFuture::from(js_device.compile_in_background(&descriptor)).await {
+            Ok(finished) => (with_stub(js_device, METHOD, finished, || shader.compile(&device)).0, parsed),
+            // A failure is repeated the ordinary way, which reports it like any other.
+            Err(_) => {
+                let (pipeline, result) = scoped(&device, || shader.compile(&device));
+                (pipeline, first_failure(vec![parsed, result]))
             }
         });
-        receiver
-    };
-    let mut pipelines = Vec::new();
-    for (shader, receiver) in shaders.iter().zip(shaders.iter().map(begin).collect::<Vec<_>>()) {
-        let finished = receiver.await;
-        // A failure is repeated the ordinary way, which reports it like any other.
-        pipelines.push(device.scoped(|| finished.unwrap_or_else(|_| shader.compile(&device.raw))));
-    }
-    pipelines
+    });
+    let (pipeline, result) = compiled.await.expect("the task runs to its end");
+    result.await.map(|()| pipeline)
 }

@@ -18,7 +18,7 @@ pub(crate) use self::adapter::is_software;
 pub(super) use self::adapter::{open, reports_loss};
 #[cfg(feature = "npm")]
 pub(crate) use self::bytes::JsBytes;
-pub(super) use self::compile::{compile_all, parse};
+pub(super) use self::compile::{compile, parse};
 pub(super) use self::release::{destroy_buffer, destroy_device, unmap};
 use super::device::Device;
 

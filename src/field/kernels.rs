@@ -1,0 +1,87 @@
+//! The element-wise kernels.
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use super::{Field, Prime, field_preludes, self_test};
+use crate::error::Result;
+use crate::gpu::{Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernel};
+
+pub(super) static LINEAR: Kernel = kernel!("field/linear", "field/in_place");
+pub(super) static NEG_LAZY: Kernel = kernel!("field/neg_lazy", "field/in_place");
+pub(super) static PRODUCT: Kernel = kernel!("field/product", "field/in_place");
+pub(super) static POWER: Kernel = kernel!("field/power");
+pub(super) static INVERSE_UP: Kernel = kernel!("field/inverse_up", "field/is_zero");
+pub(super) static INVERSE_DOWN: Kernel = kernel!("field/inverse_down", "field/is_zero");
+
+/// Operations that share their kernels.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Operations {
+    Linear,
+    NegLazy,
+    Product,
+    Power,
+    Inverse,
+}
+
+impl Operations {
+    pub(crate) const ALL: [Self; 5] = [Self::Inverse, Self::Power, Self::Product, Self::Linear, Self::NegLazy];
+
+    pub(super) fn kernels(self) -> Vec<&'static Kernel> {
+        match self {
+            Self::Linear => vec![&LINEAR],
+            Self::NegLazy => vec![&NEG_LAZY],
+            Self::Product => vec![&PRODUCT],
+            Self::Power => vec![&POWER],
+            Self::Inverse => vec![&INVERSE_UP, &INVERSE_DOWN],
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub(crate) struct Arithmetic {
+    pub(crate) prime: Arc<Prime>,
+    pub(crate) operations: Operations,
+}
+
+impl Family for Arithmetic {
+    fn subject(&self) -> String {
+        let operations = match self.operations {
+            Operations::Linear => "sums",
+            Operations::NegLazy => "lazy negations",
+            Operations::Product => "products",
+            Operations::Power => "powers",
+            Operations::Inverse => "inverses",
+        };
+        format!("{operations} in the field {}", self.prime.name)
+    }
+
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        self.operations.kernels()
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        field_preludes(&self.prime, target)
+    }
+
+    fn prerequisites(&self, gpu: &Gpu) -> Vec<Registration> {
+        match self.operations {
+            Operations::Inverse => {
+                vec![gpu.register(Self { prime: self.prime.clone(), operations: Operations::Power })]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        self_test::computes_known_answers(Field::plain(gpu, &self.prime), self.operations).boxed()
+    }
+}
+
+impl Field {
+    pub(super) fn arithmetic(&self, operations: Operations) -> Program {
+        self.gpu.program(Arithmetic { prime: self.prime.clone(), operations })
+    }
+}
