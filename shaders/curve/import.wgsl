@@ -5,54 +5,63 @@
 
 struct Params {
     first_group: u32,
+    // This run's points in the chunk.
+    first: u32,
     count: u32,
-    // The index of this chunk's first point in the whole array.
+    // The index of the chunk's first point in the whole array.
     chunk_start: u32,
     big_endian: u32,
     // What takes a coordinate from the caller's encoding to the multiplier's.
     factor: Number,
 }
 
-@group(0) @binding(1) var<storage, read_write> bases: array<StoredCoordinate>;
+@group(0) @binding(1) var<storage, read_write> bases: array<Stored>;
 @group(0) @binding(2) var<storage, read_write> first_off_curve: atomic<u32>;
+
+// The registers.
+const X = 0u;
+const Y = 1u;
+const FACTOR = 2u;
+const B = 3u;
+const T = 4u;
+
+fn input_element(index: u32) -> Stored {
+    if params.big_endian == 1u {
+        return with_bytes_reversed(bases[index]);
+    }
+    return bases[index];
+}
+
+fn import_step(number: u32) -> Step {
+    switch number {
+        case 0u: { return product_step(X, X, FACTOR); }
+        case 1u: { return product_step(Y, Y, FACTOR); }
+        case 2u: { return product_step(T, X, X); }
+        case 3u: { return Step(T, 1, T, X, Term(1, B), NO_TERM); } // x³ + b
+        default: { return Step(T, 1, Y, Y, Term(-1, T), NO_TERM); } // y² − (x³ + b)
+    }
+}
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = thread_index(id);
-    if index >= params.count || (is_all_zero_bits(bases[2u * index]) && is_all_zero_bits(bases[2u * index + 1u])) {
+    let index = params.first + thread_index(id);
+    if thread_index(id) >= params.count || (is_all_zero_bits(2u * index) && is_all_zero_bits(2u * index + 1u)) {
         return;
     }
-    // The steps give y, y², x, x² and x³, around one copy of the multiplier.
-    var power = Coordinate();
-    var coordinate = Coordinate();
-    var y_squared = Coordinate();
-    for (var step = 0u; step < 5u; step++) {
-        let is_conversion = step == 0u || step == 2u;
-        let place = 2u * index + u32(step == 0u);
-        if is_conversion {
-            var stored = bases[place];
-            if params.big_endian == 1u {
-                // @unroll
-                for (var part = 0; part < DEGREE; part++) {
-                    stored[part] = with_bytes_reversed(stored[part]);
-                }
-            }
-            y_squared = power;
-            power = unpack_coordinate(stored);
-            coordinate = embedded(unpack(from_number(params.factor)));
-        }
-        power = times(power, coordinate);
-        if is_conversion {
-            coordinate = power;
-            bases[place] = pack_coordinate(power);
-        }
-    }
-    var b = Coordinate();
+    load(X, 2u, 2u * index);
+    load_base_element(FACTOR, unpack(from_number(params.factor)));
     // @unroll
     for (var part = 0; part < DEGREE; part++) {
-        b[part] = CURVE_B[part];
+        registers[B * DEGREE + part] = CURVE_B[part];
     }
-    if !is_zero(settle(minus(minus(y_squared, power), b))) {
+    var is_on_curve = false;
+    for (var number = 0u; number < opaque(5u); number++) {
+        is_on_curve = execute(import_step(number));
+    }
+    if !is_on_curve {
         atomicMin(&first_off_curve, params.chunk_start + index);
+    }
+    for (var i = 0u; i < opaque(2u * DEGREE); i++) {
+        bases[2u * index * DEGREE + i] = pack_product(registers[i]);
     }
 }

@@ -1,4 +1,8 @@
-// Montgomery multiplication by columns, on the integer and the float units at once.
+// Montgomery multiplication by operand scanning, on the integer and the float units at once.
+//
+// Each limb of a adds its products with b to the columns, and so does the limb of m that clears the lowest
+// column. That column then leaves as a carry, and the others move down. A turn of the loop takes LIMBS_PER_TURN
+// limbs: three turns run as fast as one that is written out in full, and compile in about half the time.
 //
 // A column is a carry plus up to 18 products of two 22-bit limbs for each term, and as many for m·p.
 // Wrapping u32 arithmetic gives its low 32 bits exactly, and f32 arithmetic estimates the column over
@@ -6,80 +10,90 @@
 // the error is below 2^9.
 //
 // Why it is. Limbs convert exactly, and each scaled product is below 2^22. An operation errs by less
-// than one unit in the last place, in any rounding direction, and fusing only removes errors. The
-// first term and m·p share one float sum, of 36 products:
-//   - The products err by less than 1/4 each: 9.
-//   - A sum of s products is below s·2^22 (rounding is monotonic), so its unit is at most 16, 8, 4,
-//     2, 1 or 1/2 when s is at most 64, 32, 16, 8, 4 or 2. In any order of summation, at most
-//     36 − t sums have more than t products: the smallest has t + 1, and each other adds one more.
-//     So the 35 sums err by less than 4·16 + 16·8 + 8·4 + 4·2 + 2·1 + 1/2 < 235.
+// than one unit in the last place, in any rounding direction, and fusing only removes errors.
+//   - The products, at most 54, err by less than 1/4 each: 14.
+//   - A float column starts at −2^27, and s products raise it by at most s·2^22 (rounding is monotonic). So it
+//     stays within ±2^27, where the unit is at most 8, and its 54 additions err by less than 432.
+//     A compiler may add products to each other first, but only those of one turn. Up to 32 of them are also
+//     below 2^27. A turn has more only with one term, and then at most 4 of the 36 additions have a unit of 16.
 //   - Converting the sum to an integer truncates: 1.
-// A second term has a sum of its own, of 18 products, which by the same count errs by at most 64. The
-// estimate leaves out the carry, which is below 55·2^22: 55. That is less than 364 in all.
+//   - The estimate leaves out the carry, which is below 55·2^22: 55.
+// That is less than 502 in all.
 //
-// The host defines MODULUS_INVERSE = −1/p mod 2^22.
+// The host defines MODULUS_INVERSE = −1/p mod 2^22, and LIMBS_PER_TURN, which divides LIMBS.
 
-const_assert TERMS <= 2 && LIMBS <= 18;
+const_assert LIMBS <= 18 && (TERMS == 1 || (TERMS == 2 && LIMBS_PER_TURN <= 10));
 
 const LIMB_SCALE = 1.0 / 0x400000;
+const EMPTY_COLUMN = -0x8000000;
 
-// Adding the carry last lets columns overlap, which is faster. With two terms that runs out of registers.
-const ADDS_CARRY_LAST = TERMS == 1;
+// A column over 2^22, rounded down, from its low bits and its float estimate.
+fn column_carry(low: u32, high: f32) -> u32 {
+    let estimate = u32(i32(high) - EMPTY_COLUMN);
+    return estimate + u32(i32(low - (estimate << 22u)) >> 22u);
+}
 
 fn sum_of_products(a: Factors, b: Factors) -> Element {
-    var a_scaled = array<array<f32, LIMBS>, TERMS>();
-    var b_float = array<array<f32, LIMBS>, TERMS>();
+    var b_scaled = array<array<f32, LIMBS>, TERMS>();
+    var low = Element();
+    var high = array<f32, LIMBS>();
     // @unroll
-    for (var term = 0; term < TERMS; term++) {
+    for (var i = 0; i < LIMBS; i++) {
+        high[i] = EMPTY_COLUMN;
         // @unroll
-        for (var i = 0; i < LIMBS; i++) {
-            a_scaled[term][i] = f32(a[term][i]) * LIMB_SCALE;
-            b_float[term][i] = f32(b[term][i]);
+        for (var term = 0; term < TERMS; term++) {
+            b_scaled[term][i] = f32(b[term][i]) * LIMB_SCALE;
         }
     }
 
-    // The multiple of p that clears the low half.
-    var m = Element();
-    var m_float = array<f32, LIMBS>();
-    var product = Element();
+    // The limbs of a move down after each turn, since an index that varies would push them out of registers.
+    var rest_of_a = a;
     var carry = 0u;
-    // @unroll
-    for (var k = 0; k < 2 * LIMBS - 1; k++) {
-        var low = select(carry, 0u, ADDS_CARRY_LAST);
-        var high = array<f32, TERMS>();
+    var turns_left = opaque(LIMBS / LIMBS_PER_TURN);
+    loop {
+        // @unroll
+        for (var j = 0; j < LIMBS_PER_TURN; j++) {
+            // @unroll
+            for (var term = 0; term < TERMS; term++) {
+                let limb = rest_of_a[term][j];
+                let limb_float = f32(limb);
+                // @unroll
+                for (var i = 0; i < LIMBS; i++) {
+                    low[i] += limb * b[term][i];
+                    high[i] = fma(limb_float, b_scaled[term][i], high[i]);
+                }
+            }
+            low[0] += carry;
+            let m = (low[0] * MODULUS_INVERSE) & LIMB_MASK;
+            let m_float = f32(m);
+            carry = column_carry(low[0] + m * MODULUS[0], fma(m_float, f32(MODULUS[0]) * LIMB_SCALE, high[0]));
+            // @unroll
+            for (var i = 1; i < LIMBS; i++) {
+                low[i - 1] = low[i] + m * MODULUS[i];
+                high[i - 1] = fma(m_float, f32(MODULUS[i]) * LIMB_SCALE, high[i]);
+            }
+            low[LIMBS - 1] = 0u;
+            high[LIMBS - 1] = EMPTY_COLUMN;
+        }
+        turns_left--;
+        if turns_left == 0u {
+            break;
+        }
         // @unroll
         for (var term = 0; term < TERMS; term++) {
             // @unroll
-            for (var i = max(0, k - LIMBS + 1); i < min(k + 1, LIMBS); i++) {
-                low += a[term][i] * b[term][k - i];
-                high[term] = fma(a_scaled[term][i], b_float[term][k - i], high[term]);
+            for (var i = LIMBS_PER_TURN; i < LIMBS; i++) {
+                rest_of_a[term][i - LIMBS_PER_TURN] = rest_of_a[term][i];
             }
         }
-        // @unroll
-        for (var i = max(0, k - LIMBS + 1); i < min(k, LIMBS); i++) {
-            low += m[i] * MODULUS[k - i];
-            high[0] = fma(m_float[i], f32(MODULUS[k - i]) * LIMB_SCALE, high[0]);
-        }
-        low += select(0u, carry, ADDS_CARRY_LAST);
-        // A column of the low half gives a limb of m; one of the high half gives a limb of the product.
-        // @unroll
-        for (var i = k; i < min(k + 1, LIMBS); i++) {
-            m[i] = (low * MODULUS_INVERSE) & LIMB_MASK;
-            m_float[i] = f32(m[i]);
-            low += m[i] * MODULUS[0];
-            high[0] = fma(m_float[i], f32(MODULUS[0]) * LIMB_SCALE, high[0]);
-        }
-        // @unroll
-        for (var i = max(0, k - LIMBS); i < k - LIMBS + 1; i++) {
-            product[i] = low & LIMB_MASK;
-        }
-        var estimate = 0u;
-        // @unroll
-        for (var term = 0; term < TERMS; term++) {
-            estimate += u32(high[term]);
-        }
-        carry = estimate + u32(i32(low - (estimate << 22u)) >> 22u);
     }
-    product[LIMBS - 1] = carry;
-    return product;
+
+    // @unroll
+    for (var i = 0; i < LIMBS - 1; i++) {
+        let column = low[i] + carry;
+        carry = column_carry(column, high[i]);
+        low[i] = column & LIMB_MASK;
+    }
+    low[LIMBS - 1] = carry;
+    return low;
 }

@@ -1,16 +1,33 @@
 // Adds up each slice's bases, bucket by bucket. Nearly all of an MSM's time goes here.
+//
+// The host defines MINUS_ONE, in the multiplier's Montgomery form.
+
+struct Params {
+    first_group: u32,
+    buckets: u32,
+    slices: u32,
+    shortest_slice: u32,
+}
 
 @group(0) @binding(3) var<storage, read> entries: array<u32>;
-@group(0) @binding(4) var<storage, read> bases: array<StoredCoordinate>;
+@group(0) @binding(4) var<storage, read> bases: array<Stored>;
 
-const ADDENDS_ARE_AFFINE = true;
+fn input_element(index: u32) -> Stored {
+    return bases[index];
+}
 
-fn addend(entry: u32, coordinate: u32) -> Coordinate {
-    let value = unpack_coordinate(bases[(entry & ~1u) + coordinate]);
-    if coordinate == Y {
-        return settle(plus(Coordinate(), select(1, -1, (entry & 1u) == 1u), value));
+fn is_negated(entry: u32) -> bool {
+    return (entry & 1u) == 1u;
+}
+
+fn start_sum(entry: u32) {
+    load(X, 2u, entry & ~1u);
+    load_base_element(ZZ, ONE);
+    load_base_element(ZZZ, ONE);
+    if is_negated(entry) {
+        load_base_element(ZZZ, MINUS_ONE);
     }
-    return value;
+    is_infinite = false;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -22,29 +39,25 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     var bucket = find_bucket(position, 0u, params.buckets);
-    var bucket_end = bucket_ends[bucket];
+    var sum_end = min(bucket_ends[bucket], end);
     var slot = select(params.buckets + slice, bucket, position == bucket_start(bucket));
     loop {
         // A sum's first base is only copied. Doing so apart keeps neighbouring threads adding in step.
-        while position < end && (is_infinite || position == bucket_end) {
-            if position == bucket_end {
+        while is_infinite || position == sum_end {
+            if position == sum_end {
                 store_sum(slot);
+                if position == end {
+                    return;
+                }
                 bucket = find_bucket(position, bucket + 1u, 1u);
-                bucket_end = bucket_ends[bucket];
+                sum_end = min(bucket_ends[bucket], end);
                 slot = bucket;
             }
-            x = addend(entries[position], X);
-            y = addend(entries[position], Y);
-            zz = embedded(ONE);
-            zzz = zz;
-            is_infinite = false;
+            start_sum(entries[position]);
             position++;
         }
-        if position == end {
-            break;
-        }
-        run_formula(ADD_AFFINE, entries[position]);
+        let entry = entries[position];
+        run_formula(ADD_AFFINE, entry & ~1u, select(1, -1, is_negated(entry)));
         position++;
     }
-    store_sum(slot);
 }

@@ -5,28 +5,12 @@
 // leaves the same problem at half the size, and the upper half as it was, to be totalled for S_j by the
 // same halving. In the end the total is in slot 0, and S_j in slot 2^j.
 
-struct Params {
-    first_group: u32,
-    count: u32,
-    log_buckets: u32,
-    log_half: u32,
-}
-
-@group(0) @binding(1) var<storage, read_write> points: array<StoredCoordinate>;
-
-@compute @workgroup_size(WORKGROUP_SIZE)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = thread_index(id);
-    if index >= params.count {
-        return;
-    }
+fn folding_job(index: u32) -> Job {
     // Each window has one run at slot 0, and one more for each level so far.
     let runs = params.log_buckets - params.log_half;
     let run = (index >> params.log_half) % runs;
     let window = (index >> params.log_half) / runs;
     let half = 1u << params.log_half;
     let slot = (window << params.log_buckets) + select(half << run, 0u, run == 0u) + (index & (half - 1u));
-    if !is_all_zero_bits(points[4u * (slot + half) + ZZ]) {
-        add_to_slot(slot, slot, half, 1u);
-    }
+    return Job(slot, select(2u, 0u, holds_infinity(slot + half)), slot, half);
 }

@@ -2,17 +2,20 @@
 // few digits as small positive ones. The scalar of a base at infinity becomes zero.
 //
 // The results lie word by word, so that a window's digits are read together. The sign is the top bit.
-// The host defines ORDER, which is r's eight words.
 
 struct Params {
     first_group: u32,
     count: u32,
     first_scalar: u32,
     first_base: u32,
+    // The size of one coordinate of a base.
+    coordinate_vectors: u32,
+    // r, the order of the curve's group.
+    order: Number,
 }
 
 @group(0) @binding(1) var<storage, read> scalars: array<array<vec4u, 2>>;
-@group(0) @binding(2) var<storage, read> bases: array<StoredCoordinate>;
+@group(0) @binding(2) var<storage, read> bases: array<vec4u>;
 @group(0) @binding(3) var<storage, read_write> magnitudes: array<u32>;
 
 alias Scalar = array<u32, 8>;
@@ -38,20 +41,25 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if index >= params.count {
         return;
     }
-    var scalar = Scalar();
     // Only infinity has y = 0.
-    if !is_all_zero_bits(bases[2u * (params.first_base + index) + 1u]) {
-        let stored = scalars[params.first_scalar + index];
-        // @unroll
-        for (var i = 0; i < 8; i++) {
-            scalar[i] = stored[i / 4][i % 4];
-        }
+    let y = (2u * (params.first_base + index) + 1u) * params.coordinate_vectors;
+    var y_bits = vec4u();
+    for (var i = 0u; i < params.coordinate_vectors; i++) {
+        y_bits |= bases[y + i];
+    }
+    let stored = scalars[params.first_scalar + index];
+    var scalar = Scalar();
+    var order = Scalar();
+    // @unroll
+    for (var i = 0; i < 8; i++) {
+        scalar[i] = select(stored[i / 4][i % 4], 0u, all(y_bits == vec4u()));
+        order[i] = params.order[i / 4][i % 4];
     }
     // Every r here is above 2^256 / 6.
-    for (var less = difference(scalar, ORDER); !less.is_negative; less = difference(scalar, ORDER)) {
+    for (var less = difference(scalar, order); !less.is_negative; less = difference(scalar, order)) {
         scalar = less.value;
     }
-    let negated = difference(ORDER, scalar).value;
+    let negated = difference(order, scalar).value;
     if difference(negated, scalar).is_negative {
         scalar = negated;
         scalar[7] |= 0x80000000u;

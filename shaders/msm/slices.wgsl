@@ -2,18 +2,10 @@
 //
 // `points` has a slot for each bucket, and then one for each slice. A slice that starts in the middle
 // of a bucket puts its part of that bucket, called its head, in its own slot.
+//
+// A kernel's Params has `buckets`, `slices` and `shortest_slice`.
 
-struct Params {
-    first_group: u32,
-    buckets: u32,
-    slices: u32,
-    shortest_slice: u32,
-    // For merging: how far apart the parts are that this pass adds, and how many it adds into one.
-    stride: u32, // @optional
-    radix: u32, // @optional
-}
-
-@group(0) @binding(1) var<storage, read_write> points: array<StoredCoordinate>;
+@group(0) @binding(1) var<storage, read_write> points: array<Stored>;
 @group(0) @binding(2) var<storage, read> bucket_ends: array<u32>;
 
 fn entry_count() -> u32 {

@@ -17,7 +17,7 @@ pub(crate) struct Record {
     pub(crate) base_field: &'static str,
     pub(crate) scalar_field: &'static str,
     b: fn() -> Vec<BigUint>,
-    /// A scalar times the generator.
+    /// A scalar times the generator. It takes time in proportion to the scalar's length.
     pub(crate) multiple: fn(&BigUint) -> Vec<BigUint>,
     pub(crate) total: fn(&[WindowSum]) -> Result<Vec<BigUint>>,
 }
@@ -61,18 +61,16 @@ impl Record {
         (self.b)().len() as u32
     }
 
-    /// The interface of `shaders/curve/coordinate.wgsl`, once for each multiplier, fastest first.
-    pub(crate) fn preludes(&self, base: &Prime, order: &BigUint, target: Target) -> Vec<Prelude> {
+    /// The interface of `shaders/curve/registers.wgsl`, once for each multiplier, fastest first.
+    pub(crate) fn preludes(&self, base: &Prime, target: Target) -> Vec<Prelude> {
         let element = |value: &BigUint| format!("array({})", Prelude::literals(&base.kernel_limbs(value)));
         let b: Vec<String> = (self.b)().iter().map(element).collect();
-        let product = if b.len() == 1 { wgsl!("curve/base_product") } else { wgsl!("curve/extension_product") };
         let complete = |field: Prelude| {
             field
                 .constant("DEGREE", self.degree())
-                .array("ORDER", &order.to_u32_digits())
+                .array("MINUS_ONE", &base.kernel_limbs(&(&base.modulus - 1u32)))
                 .line(format_args!("const CURVE_B = array({});", b.join(", ")))
-                .line(wgsl!("curve/coordinate"))
-                .line(product)
+                .line(wgsl!("curve/registers"))
         };
         preludes_summing(self.degree(), base, target).into_iter().map(complete).collect()
     }

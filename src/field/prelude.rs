@@ -48,6 +48,7 @@ pub(crate) fn preludes_summing(terms: u32, prime: &Prime, target: Target) -> Vec
 
     let wide = storage
         .constant("TERMS", terms)
+        .constant("LIMBS_PER_TURN", limbs_per_turn(prime.limbs))
         .array("MODULUS", &prime.limbs_of(modulus))
         .array("BIAS", &prime.limbs_of(&bias))
         .array("ONE", &prime.limbs_of(&prime.kernel_radix[0]))
@@ -63,6 +64,11 @@ pub(crate) fn preludes_summing(terms: u32, prime: &Prime, target: Target) -> Vec
     let multipliers = [("float", wgsl!("field/multiply_float")), ("integer", wgsl!("field/multiply_integer"))];
     let complete = |(variant, source)| wide.clone().variant(variant).line(source).line(wgsl!("field/multiply"));
     multipliers.into_iter().skip(target.software.into()).map(complete).collect()
+}
+
+/// For `shaders/field/multiply_float.wgsl`. A turn of fewer than four limbs would be slower.
+fn limbs_per_turn(limbs: u32) -> u32 {
+    (4..limbs).find(|&count| limbs.is_multiple_of(count)).unwrap_or(limbs)
 }
 
 fn low_word(value: &BigUint) -> u32 {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, try_join_all};
 use num_bigint::BigUint;
 
 use super::container::malformed;
@@ -15,6 +15,7 @@ use crate::ntt::{Kind, NttOptions, Transform};
 
 static CHECK: Kernel = kernel!("groth16/check", "groth16/coefficients");
 static EVALUATE: Kernel = kernel!("groth16/evaluate", "groth16/coefficients");
+static PRODUCTS: Kernel = kernel!("groth16/products");
 
 #[derive(Clone)]
 pub(super) struct Constraints {
@@ -33,7 +34,7 @@ impl Family for Evaluation {
     }
 
     fn kernels(&self) -> Vec<&'static Kernel> {
-        vec![&CHECK, &EVALUATE]
+        vec![&CHECK, &EVALUATE, &PRODUCTS]
     }
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
@@ -88,17 +89,32 @@ impl Constraints {
     /// The plain values of a·b − c on the coset, where a, b and c = a·b interpolate the rows.
     pub(super) fn quotient_scalars(&self, witness: &Vector) -> Result<Vector> {
         let [mut a, mut b] = self.evaluate(witness)?;
-        let mut c = a.try_clone()?;
-        c.mul(&b)?;
+        let buffers = self.field.gpu.allocate(&[a.chunks.chunking.bytes()])?;
+        let mut c = Vector { field: self.field.clone(), chunks: Chunks { buffers, ..a.chunks } };
+        self.multiply([&a, &b, &c], None);
         let (plain, coset) = (NttOptions::new(), coset(&self.field, self.rows)?);
         for values in [&mut a, &mut b, &mut c] {
             values.intt(&plain)?.ntt(&coset)?;
         }
-        // A key holds each coefficient times R², and the kernel divides by ρ. Both terms have that twice.
+        // A key holds each coefficient times R², and `evaluate` divides by ρ. A product has that twice, and one more 1/ρ.
         let prime = &self.field.prime;
-        let correction = prime.pow(&(&prime.kernel_radix[0] * prime.stored_radix[1].pow(2)), 2u32);
-        a.mul(&b)?.sub(&c)?.scale(&correction)?;
-        Ok(a)
+        let correction =
+            prime.pow(&(&prime.kernel_radix[0] * prime.stored_radix[1].pow(2)), 2u32) * &prime.kernel_radix[0];
+        self.multiply([&a, &b, &c], Some(&correction));
+        Ok(c)
+    }
+
+    /// Sets c to a·b/ρ, or with a factor to (a·b/ρ − c)·factor. Each vector lies in one buffer.
+    fn multiply(&self, [a, b, c]: [&Vector; 3], factor: Option<&BigUint>) {
+        let Field { gpu, prime, .. } = &self.field;
+        gpu.dispatch(&program(&self.field), &PRODUCTS)
+            .set("count", self.rows)
+            .set("is_on_coset", factor.is_some())
+            .set_words("factor", &factor.map(|factor| prime.kernel_factor(factor)).unwrap_or_default())
+            .bind("a", &a.chunks.buffers[0])
+            .bind("b", &b.chunks.buffers[0])
+            .bind("c", &c.chunks.buffers[0])
+            .threads(self.rows, 3 * prime.multiplication_work());
     }
 
     /// A·witness/ρ and B·witness/ρ.
@@ -148,6 +164,15 @@ async fn sums_known_rows(field: Field) -> Result<bool> {
     };
     let (Some(constraints), None) = (upload(SIGNALS).await?, upload(SIGNALS - 1).await?) else { return Ok(false) };
     let [a, b] = constraints.evaluate(&field.upload(&field.raw_bytes(values[..SIGNALS as usize].to_vec()))?)?;
-    let rows = field.decode(&[a.read::<u8>().await?, b.read().await?].concat())?;
-    Ok(rows.iter().zip(expected).all(|(row, sum)| *row == sum % field.modulus()))
+    let [c, d] = [a.try_clone()?, b.try_clone()?];
+    constraints.multiply([&a, &b, &c], None);
+    constraints.multiply([&a, &b, &d], Some(&values[0]));
+
+    let (a_rows, b_rows) = expected.split_at(ROWS as usize);
+    let products: Vec<_> = a_rows.iter().zip(b_rows).map(|(a, b)| a * b * &field.prime.kernel_radix[1]).collect();
+    let differences =
+        products.iter().zip(b_rows).map(|(product, b)| (product + b * (field.modulus() - 1u32)) * &values[0]);
+    let expected = field.encode(&[expected.clone(), products.clone(), differences.collect()].concat());
+    let actual = try_join_all([&a, &b, &c, &d].map(Vector::read::<u8>)).await?.concat();
+    Ok(field.encode(&field.decode(&actual)?) == expected)
 }

@@ -120,7 +120,8 @@ impl Prover {
             }
             Ok((bases, Constraints::upload(&field, rows, signals, &key.coefficients).await?))
         };
-        let warm_up = try_join4(g2.ready(), g1.ready(), field.ready(), constraints::program(&field));
+        let warm_up =
+            try_join4(g2.ready(), g1.ready(), field.transform_program(rows.ilog2()), constraints::program(&field));
         let (_, (bases, constraints)) = try_join(warm_up, uploads).await?;
         task.report("upload", 1.0);
         Ok(Self { circuit: key.circuit, field, fixed_points, constraints, bases })

@@ -4,11 +4,9 @@ use std::fmt;
 
 use super::{Curve, Msm, run_all};
 use crate::error::{Result, ensure};
-use crate::field::{Endian, Vector, Word, to_words};
-use crate::gpu::{ByteSource, Chunking, Chunks, Kernel, kernel};
+use crate::field::{Vector, Word, to_words};
+use crate::gpu::{ByteSource, Chunks};
 use crate::task::TaskOptions;
-
-pub(super) static IMPORT: Kernel = kernel!("curve/import");
 
 /// Checked points on the GPU, for any number of MSMs. Clones share them, and dropping the last frees them.
 #[derive(Clone)]
@@ -16,39 +14,6 @@ pub struct Bases {
     pub(super) curve: Curve,
     /// As `shaders/curve/import.wgsl` leaves them.
     pub(super) chunks: Chunks,
-}
-
-impl Curve {
-    pub(crate) async fn upload_from(&self, points: &(impl ByteSource + ?Sized), task: &TaskOptions) -> Result<Bases> {
-        let (gpu, prime) = (&self.base.gpu, &self.base.prime);
-        let chunking = Chunking::new(self.count_points(points)?, self.point_bytes(), gpu.limits())?;
-        gpu.check_room(&[chunking.sizes(), vec![4]].concat())?;
-        task.report("upload", 0.0);
-        let program = self.program();
-        let chunks = Chunks { chunking, buffers: gpu.upload(points, &chunking.sizes())? };
-        let first_off_curve = gpu.upload_words(&[u32::MAX])?;
-        task.report("upload", 0.5);
-
-        let factor = prime.kernel_factor(&(&prime.kernel_radix[0] * &self.base.encoding_factor()[1]));
-        for (buffer, (start, count)) in chunks.buffers.iter().zip(chunking.spans()) {
-            gpu.dispatch(&program, &IMPORT)
-                .set("count", count)
-                .set("chunk_start", start)
-                .set("big_endian", self.base.endian == Endian::Big)
-                .set_words("factor", &factor)
-                .bind("bases", buffer)
-                .bind("first_off_curve", &first_off_curve)
-                .threads(count, 6 * self.product_work());
-        }
-        let index = gpu.read_words(&first_off_curve, 1).await?[0];
-        ensure!(
-            index == u32::MAX,
-            InvalidInput,
-            "the point at index {index} is not on the curve; expected x and y of {self:?}, or zeros for infinity"
-        );
-        task.report("upload", 1.0);
-        Ok(Bases { curve: self.clone(), chunks })
-    }
 }
 
 impl Bases {

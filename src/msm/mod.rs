@@ -1,25 +1,24 @@
 //! Multi-scalar multiplication.
 
 mod bases;
-mod buckets;
+pub(crate) mod buckets;
+pub(crate) mod import;
 mod plan;
-mod self_test;
+pub(crate) mod sort;
+mod steps;
 
 use std::fmt;
 use std::sync::Arc;
 
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
+use num_bigint::BigUint;
 
 pub use self::bases::Bases;
-use self::bases::IMPORT;
-use self::buckets::{ACCUMULATE, FOLD, MERGE, SCALARS, SCAN, SORT, WEIGH};
-pub(crate) use self::buckets::{Msm, run_all};
 use self::plan::Plan;
+pub(crate) use self::steps::{Msm, run_all};
 use crate::curve::Record;
 use crate::error::{Result, ensure};
 use crate::field::{Endian, Field, FieldOptions, Prime, Word, to_words};
-use crate::gpu::{ByteSource, Family, Gpu, Kernel, Prelude, Program, Target};
+use crate::gpu::{ByteSource, Gpu, Prelude, Target};
 use crate::task::TaskOptions;
 
 /// How a curve's points and scalars are encoded.
@@ -74,7 +73,7 @@ impl Curve {
     /// An optional warm-up: compiles the curve's kernels, and waits until they pass their self-test.
     pub async fn ready(&self) -> Result<()> {
         self.base.gpu.check()?;
-        self.program().await.map(drop)
+        self.bucket_program().await.map(drop)
     }
 
     /// Copies points to the GPU, and checks that each is on the curve.
@@ -102,7 +101,7 @@ impl Curve {
         let _turn = gpu.take_turn().await;
         gpu.check_room(&sizes)?;
         if count > 0 {
-            Plan::new(count as u32, &self.room(gpu.spare_memory().saturating_sub(sizes.iter().sum())))?;
+            Plan::new(count as u32, &self.resources(gpu.spare_memory().saturating_sub(sizes.iter().sum())))?;
         }
         let bases = self.upload_from(points, &task.part(0.0..0.5)).await?;
         bases.sum(self.scalar.upload_from(scalars)?.chunks, &task.part(0.5..1.0)).await
@@ -125,35 +124,37 @@ impl Curve {
         u64::from(2 * self.degree - 1) * self.base.prime.multiplication_work()
     }
 
-    fn program(&self) -> Program {
-        let (base, scalar) = (self.base.prime.clone(), self.scalar.prime.clone());
-        self.base.gpu.program(CurveKernels { record: self.record, base, scalar })
+    /// The generator times a small integer, as plain coordinates.
+    fn small_multiple(&self, multiple: i32) -> Vec<BigUint> {
+        let mut coordinates = (self.record.multiple)(&multiple.unsigned_abs().into());
+        if multiple < 0 {
+            coordinates[self.degree as usize..].iter_mut().for_each(|y| *y = self.base.modulus() - &*y);
+        }
+        coordinates
+    }
+
+    fn key(&self) -> CurveKey {
+        CurveKey { record: self.record, base: self.base.prime.clone(), scalar: self.scalar.prime.clone() }
     }
 }
 
-#[derive(PartialEq)]
-pub(crate) struct CurveKernels {
+/// A curve with no context and no encoding, which is what its kernels are made from.
+#[derive(Clone, PartialEq)]
+pub(crate) struct CurveKey {
     pub(crate) record: &'static Record,
     pub(crate) base: Arc<Prime>,
     pub(crate) scalar: Arc<Prime>,
 }
 
-impl Family for CurveKernels {
-    fn subject(&self) -> String {
-        format!("the curve {}", self.record.name)
-    }
-
-    fn kernels(&self) -> Vec<&'static Kernel> {
-        vec![&ACCUMULATE, &MERGE, &FOLD, &WEIGH, &IMPORT, &SCALARS, &SORT, &SCAN]
-    }
-
+impl CurveKey {
     fn preludes(&self, target: Target) -> Vec<Prelude> {
-        self.record.preludes(&self.base, &self.scalar.modulus, target)
+        self.record.preludes(&self.base, target)
     }
 
-    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+    /// With plain, little-endian values, as self-tests take it.
+    fn plain_curve(&self, gpu: Gpu) -> Curve {
         let [base, scalar] = [&self.base, &self.scalar].map(|prime| Field::plain(gpu.clone(), prime));
-        self_test::sums_known_points(Curve { record: self.record, degree: self.record.degree(), base, scalar }).boxed()
+        Curve { record: self.record, degree: self.record.degree(), base, scalar }
     }
 }
 

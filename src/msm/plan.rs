@@ -23,7 +23,7 @@ const MOST_STEPS: u64 = 1 << 16;
 
 /// What a plan depends on, apart from the count of points.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Room {
+pub(super) struct Resources {
     pub(super) scalar_bits: u32,
     /// Of one sum of points.
     pub(super) sum_bytes: u64,
@@ -49,17 +49,18 @@ pub(super) type Scratch<T> = [T; 5];
 impl Plan {
     /// Takes at least one point. Fewer windows to a step cost no arithmetic, so they are tried before
     /// fewer points.
-    pub(super) fn new(count: u32, room: &Room) -> Result<Self> {
+    pub(super) fn new(count: u32, resources: &Resources) -> Result<Self> {
         // A point is half a sum, and a step's points lie in one binding.
-        let mut points = u64::from(count).min(2 * room.binding_bytes / room.sum_bytes) as u32;
+        let mut points = u64::from(count).min(2 * resources.binding_bytes / resources.sum_bytes) as u32;
         loop {
             let cost = |bits: &u32| {
-                u64::from(room.scalar_bits.div_ceil(*bits)) * (u64::from(points) * AFFINE_ADDITION + (ADDITION << bits))
+                u64::from(resources.scalar_bits.div_ceil(*bits))
+                    * (u64::from(points) * AFFINE_ADDITION + (ADDITION << bits))
             };
             let window_bits = (2..=20).min_by_key(cost).unwrap_or(2);
-            let all_windows = room.scalar_bits.div_ceil(window_bits);
+            let all_windows = resources.scalar_bits.div_ceil(window_bits);
             let with_steps = |steps| Self { points, window_bits, windows: all_windows.div_ceil(steps), all_windows };
-            if let Some(plan) = (1..=all_windows).map(with_steps).find(|plan| plan.fits(room)) {
+            if let Some(plan) = (1..=all_windows).map(with_steps).find(|plan| plan.fits(resources)) {
                 let steps = u64::from(count.div_ceil(points)) * u64::from(all_windows.div_ceil(plan.windows));
                 ensure!(
                     steps <= MOST_STEPS,
@@ -72,8 +73,8 @@ impl Plan {
                 points > 1,
                 TooLarge,
                 "an MSM needs {} bytes of scratch in bindings of {}; expected more room in memoryBudget and the limits",
-                with_steps(all_windows).memory(room),
-                3 * room.sum_bytes
+                with_steps(all_windows).memory(resources),
+                3 * resources.sum_bytes
             );
             points = points.div_ceil(2);
         }
@@ -109,29 +110,30 @@ impl Plan {
     }
 
     /// Magnitudes, cursors, tile totals, entries and points.
-    pub(super) fn scratch_sizes(&self, room: &Room) -> Scratch<u64> {
+    pub(super) fn scratch_sizes(&self, resources: &Resources) -> Scratch<u64> {
         [
             SCALAR_BYTES * u64::from(self.points),
             4 * u64::from(self.buckets()),
-            4 * u64::from(self.scan_tiles(room.workgroup_size)),
+            4 * u64::from(self.scan_tiles(resources.workgroup_size)),
             4 * self.entries(),
-            room.sum_bytes * (u64::from(self.buckets()) + u64::from(self.slices())),
+            resources.sum_bytes * (u64::from(self.buckets()) + u64::from(self.slices())),
         ]
     }
 
     /// The results in flight, and the staging buffers that they are read through.
-    pub(super) fn result_memory(&self, room: &Room) -> u64 {
-        3 * STEPS_IN_FLIGHT as u64 * u64::from(self.windows) * room.sum_bytes
+    pub(super) fn result_memory(&self, resources: &Resources) -> u64 {
+        3 * STEPS_IN_FLIGHT as u64 * u64::from(self.windows) * resources.sum_bytes
     }
 
-    fn memory(&self, room: &Room) -> u64 {
-        self.scratch_sizes(room).iter().map(|size| size.next_multiple_of(16)).sum::<u64>() + self.result_memory(room)
+    fn memory(&self, resources: &Resources) -> u64 {
+        self.scratch_sizes(resources).iter().map(|size| size.next_multiple_of(16)).sum::<u64>()
+            + self.result_memory(resources)
     }
 
-    fn fits(&self, room: &Room) -> bool {
-        self.entries() <= room.most_entries
-            && self.scratch_sizes(room).iter().all(|&size| size <= room.binding_bytes)
-            && self.memory(room) <= room.spare_bytes
+    fn fits(&self, resources: &Resources) -> bool {
+        self.entries() <= resources.most_entries
+            && self.scratch_sizes(resources).iter().all(|&size| size <= resources.binding_bytes)
+            && self.memory(resources) <= resources.spare_bytes
     }
 }
 
@@ -139,7 +141,7 @@ impl Plan {
 mod tests {
     use super::*;
 
-    const ROOMY: Room = Room {
+    const PLENTY: Resources = Resources {
         scalar_bits: 254,
         sum_bytes: 128,
         workgroup_size: 128,
@@ -153,12 +155,12 @@ mod tests {
         for count in (0..=26).flat_map(|log| [1 << log, (1 << log) + 1]) {
             for (scalar_bits, sum_bytes) in [(254, 128), (255, 384), (256, 128)] {
                 for (binding_bytes, spare_bytes) in [(1 << 31, u64::MAX), (1 << 27, 1 << 26), (2048, 1 << 14)] {
-                    let room = Room { scalar_bits, sum_bytes, binding_bytes, spare_bytes, ..ROOMY };
+                    let resources = Resources { scalar_bits, sum_bytes, binding_bytes, spare_bytes, ..PLENTY };
                     if binding_bytes == 2048 && count > 1 << 10 {
                         continue;
                     }
-                    let plan = Plan::new(count, &room).unwrap();
-                    let sizes = plan.scratch_sizes(&room);
+                    let plan = Plan::new(count, &resources).unwrap();
+                    let sizes = plan.scratch_sizes(&resources);
                     assert!(
                         sizes.iter().all(|&size| size <= binding_bytes) && sizes.iter().sum::<u64>() <= spare_bytes
                     );
@@ -170,14 +172,14 @@ mod tests {
 
     #[test]
     fn a_million_points_take_one_step_under_default_limits() {
-        let plan = Plan::new(1 << 20, &Room { binding_bytes: 1 << 27, spare_bytes: 416 << 20, ..ROOMY }).unwrap();
+        let plan = Plan::new(1 << 20, &Resources { binding_bytes: 1 << 27, spare_bytes: 416 << 20, ..PLENTY }).unwrap();
         assert_eq!(plan, Plan { points: 1 << 20, window_bits: 16, windows: 16, all_windows: 16 });
     }
 
     #[test]
     fn no_room_or_endless_steps_are_too_large() {
         for (count, spare_bytes) in [(1000, 100), (1 << 20, 8192)] {
-            let error = Plan::new(count, &Room { spare_bytes, ..ROOMY }).unwrap_err();
+            let error = Plan::new(count, &Resources { spare_bytes, ..PLENTY }).unwrap_err();
             assert_eq!(error.code(), crate::ErrorCode::TooLarge);
         }
     }

@@ -75,6 +75,7 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
     let mut families: Vec<Box<dyn Family>> = vec![
         Box::new(groth16::constraints::Evaluation(named("bn254.fr"))),
         Box::new(bytewise::kernels::Compaction),
+        Box::new(msm::sort::Sorting),
         Box::new(stark::opening::Openings(named("goldilocks"))),
     ];
     for prime in primes() {
@@ -95,7 +96,9 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
     }
     for record in &curve::RECORDS {
         let (base, scalar) = (named(record.base_field), named(record.scalar_field));
-        families.push(Box::new(msm::CurveKernels { record, base, scalar }));
+        let key = msm::CurveKey { record, base, scalar };
+        families.push(Box::new(msm::import::Import(key.clone())));
+        families.push(Box::new(msm::buckets::BucketSums(key)));
     }
     for hash in [Hash::Poseidon2, Hash::Blake3] {
         families.push(Box::new(stark::hash::Hashing { hash, goldilocks: named("goldilocks") }));
