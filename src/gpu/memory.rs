@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::device::{Device, ScopeResult};
 use super::fault::{Contents, Fault};
+use super::waiting::Hold;
 use super::{lock, platform};
 use crate::error::{Result, ensure};
 
@@ -14,6 +15,10 @@ use crate::error::{Result, ensure};
 const IDLE_SLACK_BYTES: u64 = 4 << 20;
 /// Every lease searches the idle buffers, so there are no more than this, unless waiting commands hold them.
 const MOST_IDLE_BUFFERS: usize = 128;
+/// Reusing a buffer that a held command uses would hold the new work too. With no budget, a new one is made in its
+/// place until the idle ones of that size reach either of these bounds.
+const MOST_HELD_TWINS: usize = 16;
+const MOST_HELD_TWIN_BYTES: u64 = 64 << 20;
 /// After a refusal there is no slack for this many leases, which is enough for the retry of any one call.
 const LEASES_WITHOUT_SLACK: u32 = 1024;
 
@@ -28,6 +33,7 @@ pub(super) enum Usage {
 pub(super) struct Allocation {
     pub(super) raw: wgpu::Buffer,
     pub(super) result: ScopeResult,
+    pub(super) hold: Hold,
     size: u64,
     usage: Usage,
     /// The bytes in this and all other live allocations of its owner.
@@ -50,7 +56,7 @@ impl Allocation {
         let descriptor = wgpu::BufferDescriptor { label: None, size, usage: flags, mapped_at_creation: false };
         let (raw, result) = device.scoped(|| device.raw.create_buffer(&descriptor));
         total.fetch_add(size, Relaxed);
-        Arc::new(Self { raw, result, size, usage, total })
+        Arc::new(Self { raw, result, hold: Hold::default(), size, usage, total })
     }
 
     fn was_refused(&self) -> bool {
@@ -211,7 +217,13 @@ impl Pool {
         state.peak_leased_bytes = state.peak_leased_bytes.max(state.leased_bytes);
 
         let fits = |idle: &Arc<Allocation>| idle.size == size && idle.usage == usage;
-        let awaited = state.idle.iter().rposition(|idle| fits(idle) && idle.is_awaited() && filled == Filled::InOrder);
+        let held_twins = state.idle.iter().filter(|idle| fits(idle) && idle.hold.is_used()).count();
+        let takes_held =
+            self.budget < u64::MAX || held_twins >= MOST_HELD_TWINS || held_twins as u64 * size >= MOST_HELD_TWIN_BYTES;
+        let is_in_order = |idle: &Arc<Allocation>| {
+            filled == Filled::InOrder && idle.is_awaited() && (takes_held || !idle.hold.is_used())
+        };
+        let awaited = state.idle.iter().rposition(|idle| fits(idle) && is_in_order(idle));
         let allocation = match awaited.or_else(|| state.idle.iter().rposition(|idle| fits(idle) && !idle.is_awaited()))
         {
             Some(index) => state.idle.remove(index),

@@ -27,8 +27,11 @@ mod self_test;
 mod tables;
 mod transfer;
 mod unroll;
+mod waiting;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use futures_util::future::select_all;
 
 pub use self::adapter::{Info, PowerPreference};
 pub(crate) use self::bytes::{ByteSink, ByteSource, Part};
@@ -52,9 +55,10 @@ pub(crate) use self::readback::Conversion;
 use self::registry::Registry;
 pub(crate) use self::registry::{Family, Program, Registration, Target};
 pub use self::self_test::Diagnostic;
+use self::waiting::Followup;
 use crate::error::{Error, ErrorCode, Result};
 
-/// A handle to one device with its own memory pool and ordered queue.
+/// A handle to one device with its own memory pool and queue.
 ///
 /// An operation allocates everything first, which can fail, and then queues its commands, which
 /// cannot. So a refused call leaves nothing half done.
@@ -117,6 +121,10 @@ impl Gpu {
         self.0.pool.budget
     }
 
+    pub(crate) fn has_budget(&self) -> bool {
+        self.memory_budget() != u64::MAX
+    }
+
     /// The bytes that the budget has left, once cached tables make way.
     pub(crate) fn spare_memory(&self) -> u64 {
         self.0.pool.spare_bytes().saturating_add(self.evictable_table_bytes())
@@ -124,7 +132,7 @@ impl Gpu {
 
     /// For a call that fills whatever memory is spare. Under a budget, such calls run one at a time.
     pub(crate) async fn take_turn(&self) -> Option<futures_util::lock::MutexGuard<'_, ()>> {
-        if self.memory_budget() == u64::MAX { None } else { Some(self.0.turn.lock().await) }
+        if self.has_budget() { Some(self.0.turn.lock().await) } else { None }
     }
 
     /// The bound on one submit's work, as a rough count of 32-bit operations.
@@ -190,17 +198,37 @@ impl Gpu {
     }
 
     fn enqueue(&self, command: Command) {
-        if self.0.queue.push(command) {
-            // The GPU need not wait for a read: a browser submits once the running JavaScript returns.
-            let gpu = self.clone();
-            platform::start_early(async move { gpu.flush().await });
+        // The GPU need not wait for a read: a browser submits once the running JavaScript returns.
+        let gpu = self.clone();
+        match self.0.queue.push(command) {
+            Followup::Nothing => {}
+            Followup::Submit => platform::start_early(async move { gpu.0.queue.submit_ready() }),
+            Followup::AwaitProgram => platform::start_early(async move { gpu.flush().await }),
         }
     }
 
-    /// Submits every queued command, waiting for self-tests on the way.
-    pub(crate) async fn flush(&self) {
-        while let Some(self_test) = self.0.queue.submit_ready() {
-            let _ = self_test.await;
+    /// Submits every queued command, waiting for cold kernels on the way.
+    async fn flush(&self) {
+        self.flush_while(|| true).await;
+    }
+
+    /// Submits the commands that these buffers' contents depend on. Under a budget it submits all, since
+    /// held commands pin memory that the caller may count on.
+    pub(crate) async fn flush_for(&self, buffers: &[Buffer]) {
+        self.flush_while(move || {
+            self.has_budget() || buffers.iter().any(|buffer| buffer.allocation().hold.is_written())
+        })
+        .await;
+    }
+
+    async fn flush_while(&self, is_needed: impl Fn() -> bool) {
+        loop {
+            let cold_programs =
+                self.0.queue.submit_ready_and(|waiting| if is_needed() { waiting.cold_programs() } else { Vec::new() });
+            if cold_programs.is_empty() {
+                return;
+            }
+            let _ = select_all(cold_programs).await;
         }
     }
 }

@@ -1,7 +1,5 @@
-//! The ordered queue: commands wait here for their program's self-test, and go to the device in batches.
+//! The queue: commands go from here to the device, in batches.
 
-use std::collections::{HashSet, VecDeque};
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
@@ -12,7 +10,8 @@ use super::encoder::{Encoder, Ready};
 use super::fault::Fault;
 use super::ledger::{COMMANDS_PER_ENTRY, Entry, Ledger, effect};
 use super::memory::{Allocation, Usage};
-use super::{Program, checksum, lock};
+use super::waiting::{Followup, Waiting};
+use super::{checksum, lock};
 use crate::error::{Error, ErrorCode, Result};
 
 /// Commands stay in the host's memory until the device has answered for them, which in a browser takes a
@@ -32,8 +31,7 @@ pub(super) struct Queue {
 
 #[derive(Default)]
 struct State {
-    waiting: VecDeque<Command>,
-    waiting_work: u64,
+    waiting: Waiting,
     submit_count: u32,
     ledger: Ledger,
 }
@@ -68,61 +66,43 @@ impl Queue {
         lock(&self.state).waiting.len()
     }
 
-    /// Adds a command, and says whether it is the only one waiting.
-    pub(super) fn push(&self, command: Command) -> bool {
+    pub(super) fn push(&self, command: Command) -> Followup {
         let mut state = lock(&self.state);
         if state.backlog() >= MOST_BACKLOG_WITHIN_A_CALL && !matches!(command.action, Action::Readback { .. }) {
             state.ledger.faults.propagate(&effect(command.operands), &Err(too_much_waiting()));
-            return false;
+            return Followup::Nothing;
         }
-        state.waiting_work += command.work;
-        state.waiting.push_back(command);
-        let (count, work) = (state.waiting.len(), state.waiting_work);
+        let followup = state.waiting.push(command);
+        let (count, work) = state.waiting.ready_load();
         drop(state);
         if count >= self.encoder.commands_per_submit || work >= self.work_per_submit {
             self.submit_ready();
         }
-        count == 1
+        followup
     }
 
-    /// Drops the waiting commands whose results nobody can read, which frees the buffers that only they hold.
     pub(super) fn drop_dead_commands(&self) {
-        let mut state = lock(&self.state);
-        // What the commands that stay use. Another thread may release any of it during this walk.
-        let mut needed = HashSet::new();
-        let address = |operand: &Operand| Arc::as_ptr(&operand.contents);
-        for command in std::mem::take(&mut state.waiting).into_iter().rev() {
-            let is_live =
-                |operand: &Operand| !operand.contents.is_released.load(Relaxed) || needed.contains(&address(operand));
-            if command.operands.iter().any(|operand| operand.written && is_live(operand)) {
-                needed.extend(command.operands.iter().map(address));
-                state.waiting.push_front(command);
-            } else {
-                state.waiting_work -= command.work;
-            }
-        }
+        lock(&self.state).waiting.drop_dead_commands();
     }
 
-    /// Submits commands up to the first whose self-test has not finished, and returns that test.
-    pub(super) fn submit_ready(&self) -> Option<Program> {
+    pub(super) fn submit_ready(&self) {
+        self.submit_ready_and(|_| ());
+    }
+
+    /// Submits every command that is not held, and then looks at the rest before another thread can change them.
+    pub(super) fn submit_ready_and<T>(&self, inspect: impl FnOnce(&Waiting) -> T) -> T {
         let mut state = lock(&self.state);
         let mut batch: Vec<Ready> = Vec::new();
         let mut batch_unconfirmed: Vec<ScopeResult> = Vec::new();
         let mut batch_work = 0;
-        let mut blocker = None;
-        while let Some(next) = state.waiting.front() {
-            let pipeline = match &next.action {
+        while let Some(command) = state.waiting.pop() {
+            let pipeline = match &command.action {
                 Action::Copy { .. } | Action::Readback { .. } | Action::Clear { .. } => Ok(None),
-                Action::Dispatch { program, kernel, .. } => match program.peek() {
-                    Some(outcome) => outcome.clone().and_then(|pipelines| pipelines.of(kernel).map(Some)),
-                    None => {
-                        blocker = Some(program.clone());
-                        break;
-                    }
-                },
+                Action::Dispatch { program, kernel, .. } => {
+                    let outcome = program.peek().expect("a command is held while its kernel is cold");
+                    outcome.clone().and_then(|pipelines| pipelines.of(kernel).map(Some))
+                }
             };
-            let Some(command) = state.waiting.pop_front() else { break };
-            state.waiting_work -= command.work;
             let pipeline = match self.device.check().and(pipeline) {
                 Ok(pipeline) => pipeline,
                 Err(error) => {
@@ -147,7 +127,7 @@ impl Queue {
             batch.push((command, pipeline));
         }
         self.submit(&mut state, &mut batch, &batch_unconfirmed);
-        blocker
+        inspect(&state.waiting)
     }
 
     fn submit(&self, state: &mut State, batch: &mut Vec<Ready>, unconfirmed: &[ScopeResult]) {
@@ -167,10 +147,10 @@ impl Queue {
         lock(&self.state).ledger.record(Entry::upload(result, target));
     }
 
-    /// Waits until the faults of all that has been submitted have reached their buffers.
-    pub(super) async fn settle(&self) {
+    /// Waits until the faults of all that has been submitted have reached their buffers, or until `is_enough`.
+    pub(super) async fn settle_until(&self, is_enough: impl Fn() -> bool) {
         let count = lock(&self.state).ledger.entry_count();
-        let oldest_unsettled = || lock(&self.state).ledger.oldest_unsettled(count);
+        let oldest_unsettled = || lock(&self.state).ledger.oldest_unsettled(count).filter(|_| !is_enough());
         while let Some(result) = oldest_unsettled() {
             let _ = result.await;
         }

@@ -79,6 +79,7 @@ impl Gpu {
     /// Waits for all queued work, and fails with the first fault that no call has reported.
     pub(crate) async fn sync(&self) -> Result<()> {
         self.check()?;
+        self.flush().await;
         // Only a readback shows that the device is still there, and that it ran everything.
         let piece = self.fetch(self.0.queue.placeholder(), 0, 0..4).await;
         self.deliver(piece, [0; 4].as_mut_slice()).await?;
@@ -93,7 +94,7 @@ impl Gpu {
         sink: &mut (impl ByteSink + ?Sized),
     ) -> Result<()> {
         self.check()?;
-        self.flush().await;
+        self.flush_for(&parts.iter().map(|(buffer, _)| buffer.clone()).collect::<Vec<_>>()).await;
         let piece_bytes = self.piece_bytes(conversion.as_ref());
         let mut in_flight = VecDeque::new();
         let mut part_start = 0;
@@ -145,7 +146,7 @@ impl Gpu {
             operands: vec![source, Operand::new(&staging, true)],
             work: 8 * size,
         });
-        self.flush().await;
+        self.flush_for(std::slice::from_ref(&staging)).await;
         let (sender, mapped) = oneshot::channel();
         // The callback reports any error; the scope only keeps it from being reported twice.
         let _ = device.scoped(|| {
@@ -157,7 +158,8 @@ impl Gpu {
     async fn deliver(&self, mut piece: Piece, sink: &mut (impl ByteSink + ?Sized)) -> Result<()> {
         let device = &self.0.device;
         let outcome = platform::wait_for_mapping(device, &mut piece.mapped).await;
-        self.0.queue.settle().await;
+        // Later submits settle a round trip later, and cannot spoil this piece.
+        self.0.queue.settle_until(|| piece.expected_checksum.get().is_some()).await;
         self.check()?;
         if let Some(fault) = piece.staging.fault() {
             self.0.queue.mark_reported(fault);

@@ -40,8 +40,8 @@ pub(crate) async fn run_all(
 ) -> Result<()> {
     let gpu = &msms[0].bases.curve.base.gpu;
     task.report("msm", 0.0);
-    // Until then, queued commands could pin memory that the plans count on.
-    gpu.flush().await;
+    // Under a budget, held commands could pin memory that the plans count on.
+    gpu.flush_for(&[]).await;
     let (steps, sizes) = plan_all(msms, gpu.spare_memory())?;
     let scratch: Scratch<Buffer> = gpu.allocate(&sizes)?.try_into().ok().expect("one buffer for each size");
 
