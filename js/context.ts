@@ -109,8 +109,7 @@ export class Context {
 /** Whether there is an adapter, and the wasm can load. Never rejects. */
 export async function isSupported(options?: SupportOptions): Promise<boolean> {
   try {
-    const { adapter } = await findAdapter('high-performance');
-    await loadWasm();
+    const { adapter } = await adapterAndWasm('high-performance');
     return options?.software !== false || !RawDevice.isSoftware(adapter);
   } catch {
     return false;
@@ -122,9 +121,8 @@ export async function createContext(options?: ContextOptions): Promise<Context> 
   const known = ['powerPreference', 'limits', 'memoryBudget'] as const;
   const { powerPreference = 'high-performance', limits = {}, memoryBudget } = optionsOf(options, known);
   const budget = memoryBudget === undefined ? Infinity : count('memoryBudget', memoryBudget, 1);
-  const found = await findAdapter(oneOf('powerPreference', powerPreference, ['high-performance', 'low-power']));
+  const found = await adapterAndWasm(oneOf('powerPreference', powerPreference, ['high-performance', 'low-power']));
   const lowered = loweredLimits(found, limits);
-  await loadWasm();
 
   const device = await offering(found, RawDevice.open);
   try {
@@ -144,6 +142,13 @@ export async function createContext(options?: ContextOptions): Promise<Context> 
     limits: inForce,
   });
   return new Context(device.intoContext(budget), info);
+}
+
+/** The wasm loads while the browser finds the adapter. If both fail, the error is the adapter's. */
+async function adapterAndWasm(powerPreference: GPUPowerPreference): Promise<FoundAdapter> {
+  const found = await findAdapter(powerPreference, () => loadWasm().catch(() => {}));
+  await loadWasm();
+  return found;
 }
 
 /** Every limit of the adapter, lowered as the user asks. */

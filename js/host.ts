@@ -40,7 +40,8 @@ export function setFallbackPlatform(load: () => Promise<Platform>): void {
   loadFallback = load;
 }
 
-export async function findAdapter(powerPreference: GPUPowerPreference): Promise<FoundAdapter> {
+/** `meanwhile` is called once the request is on its way. */
+export async function findAdapter(powerPreference: GPUPowerPreference, meanwhile: () => void): Promise<FoundAdapter> {
   const gpu = globalThis.navigator?.gpu;
   const advice =
     'turn on hardware acceleration or update the GPU driver; on Linux, Chrome may need --enable-unsafe-webgpu';
@@ -48,8 +49,9 @@ export async function findAdapter(powerPreference: GPUPowerPreference): Promise<
   const refusal = (cause?: unknown): never => {
     throw new PrimeshadeError('unsupported', `WebGPU has no adapter; ${platform.advice}`, { cause });
   };
-  const adapter = (await platform.gpu.requestAdapter({ powerPreference }).catch(refusal)) ?? refusal();
-  return { adapter, platform };
+  const request = platform.gpu.requestAdapter({ powerPreference });
+  meanwhile();
+  return { adapter: (await request.catch(refusal)) ?? refusal(), platform };
 }
 
 /** Runs `open`, during which wgpu finds this adapter and no other. */

@@ -6,11 +6,19 @@ let loading: Promise<unknown> | undefined;
 
 /** Compiles the wasm, once. It is inlined as text, which every bundler handles with no configuration. */
 export function loadWasm(): Promise<unknown> {
-  loading ??= initialise({ module_or_path: Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)) }).catch(
-    (cause: unknown) => {
-      const cure = "a Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src";
-      throw new PrimeshadeError('unsupported', `WebAssembly did not compile; ${cure}`, { cause });
-    },
-  );
+  loading ??= initialise({ module_or_path: moduleBytes() }).catch((cause: unknown) => {
+    const cure = "a Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src";
+    throw new PrimeshadeError('unsupported', `WebAssembly did not compile; ${cure}`, { cause });
+  });
   return loading;
+}
+
+function moduleBytes(): Uint8Array {
+  const { fromBase64 } = Uint8Array as { fromBase64?: (text: string) => Uint8Array };
+  if (fromBase64) return fromBase64(base64);
+  // Node before 25 and Chrome before 140 lack it. `Uint8Array.from` with a callback is ten times as slow as this.
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
+  return bytes;
 }
