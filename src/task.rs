@@ -4,6 +4,27 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use futures_util::future::select_all;
+
+use crate::error::Result;
+use crate::gpu::Program;
+
+// Rough times on a middling machine, in milliseconds, by which a call's stages share its progress.
+
+/// Kernels compile side by side, so their count matters less than whether any is cold.
+pub(crate) fn compile_time(programs: &[Program]) -> f64 {
+    if programs.iter().all(|program| program.peek().is_some()) { 0.0 } else { 300.0 }
+}
+
+pub(crate) fn upload_time(bytes: u64) -> f64 {
+    bytes as f64 / 4e6
+}
+
+/// For so many 32-bit operations, and the wait for their result.
+pub(crate) fn compute_time(work: u64) -> f64 {
+    2.0 + work as f64 / 4e9
+}
+
 /// How far a long call has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -35,6 +56,30 @@ impl TaskOptions {
         if let Some(report) = &self.on_progress {
             report(Progress { stage, fraction });
         }
+    }
+
+    /// The options for the call's stages, each of which covers a share of the whole in proportion to its time.
+    pub(crate) fn stages<const N: usize>(&self, times: [f64; N]) -> [Self; N] {
+        let (whole, mut elapsed) = (times.iter().sum::<f64>(), 0.0);
+        times.map(|time| {
+            let start = elapsed;
+            elapsed += time;
+            self.part(start / whole..elapsed / whole)
+        })
+    }
+
+    /// The `compile` stage, which waits for the programs that are cold.
+    pub(crate) async fn compile(&self, programs: &[Program]) -> Result<()> {
+        programs.iter().filter_map(Program::peek).try_for_each(|outcome| outcome.clone().map(drop))?;
+        let mut cold: Vec<_> = programs.iter().filter(|program| program.peek().is_none()).cloned().collect();
+        let count = cold.len();
+        while !cold.is_empty() {
+            self.report("compile", 1.0 - cold.len() as f64 / count as f64);
+            let outcome;
+            (outcome, _, cold) = select_all(cold).await;
+            outcome?;
+        }
+        Ok(())
     }
 
     /// The options for a part of the call, whose progress from 0 to 1 covers this range of the whole.

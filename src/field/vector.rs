@@ -4,7 +4,8 @@ use std::fmt;
 
 use super::{Endian, Field};
 use crate::error::{Result, ensure};
-use crate::gpu::{Buffer, ByteSink, ByteSource, Chunking, Chunks, Conversion};
+use crate::gpu::{Buffer, ByteSink, ByteSource, Chunking, Chunks, Conversion, Piece};
+use crate::task::TaskOptions;
 
 /// `u8`, `u32` or `u64`: what data may be held in. Only its bytes matter.
 pub trait Word: bytemuck::Pod + Send + Sync + sealed::Sealed {}
@@ -42,11 +43,24 @@ impl Field {
 
     pub(crate) fn upload_from(&self, source: &(impl ByteSource + ?Sized)) -> Result<Vector> {
         let chunking = self.chunking(self.count_elements(source.byte_length())?)?;
-        let chunks = Chunks { chunking, buffers: self.gpu.upload(source, &chunking.sizes())? };
+        Ok(self.uploaded(Chunks { chunking, buffers: self.gpu.upload(source, &chunking.sizes())? }))
+    }
+
+    /// The `upload` stage of a long call, which borrows its input.
+    pub(crate) async fn upload_borrowed(&self, source: &dyn ByteSource, task: &TaskOptions) -> Result<Vector> {
+        let chunking = self.chunking(self.count_elements(source.byte_length())?)?;
+        task.report("upload", 0.0);
+        let report = &mut |piece: Piece<'_>| task.report("upload", piece.fraction);
+        Ok(self
+            .uploaded(Chunks { chunking, buffers: self.gpu.upload_borrowed(source, &chunking.sizes(), report).await? }))
+    }
+
+    /// Takes elements in this field's byte order.
+    fn uploaded(&self, chunks: Chunks) -> Vector {
         if self.endian == Endian::Big {
             chunks.iter().for_each(|(buffer, count)| self.swap_bytes(buffer, count));
         }
-        Ok(Vector { field: self.clone(), chunks })
+        Vector { field: self.clone(), chunks }
     }
 
     pub(crate) fn chunking(&self, length: u64) -> Result<Chunking> {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::{Device, platform};
 use crate::error::Result;
 
 /// Bytes that can go to the GPU.
@@ -21,10 +22,11 @@ pub(crate) trait ByteSink {
     fn receive(&mut self, range: Range<u64>, bytes: &Mapped) -> Result<()>;
 }
 
-pub(crate) struct UploadTarget<'a> {
-    pub(super) queue: &'a wgpu::Queue,
-    pub(super) buffer: &'a wgpu::Buffer,
-    pub(super) offset: u64,
+pub(crate) enum UploadTarget<'a> {
+    /// An offset in a buffer, through `writeBuffer`.
+    Queue(&'a wgpu::Queue, &'a wgpu::Buffer, u64),
+    /// The start of a mapped buffer.
+    Mapped(&'a Device, &'a wgpu::Buffer),
 }
 
 pub(crate) struct Mapped(pub(super) wgpu::BufferView);
@@ -40,7 +42,13 @@ impl ByteSource for [u8] {
     }
 
     fn upload(&self, range: Range<u64>, target: &UploadTarget<'_>) -> Result<()> {
-        target.queue.write_buffer(target.buffer, target.offset, &self[range.start as usize..range.end as usize]);
+        let bytes = &self[range.start as usize..range.end as usize];
+        match *target {
+            UploadTarget::Queue(queue, buffer, offset) => queue.write_buffer(buffer, offset, bytes),
+            UploadTarget::Mapped(device, buffer) => {
+                platform::write_mapped(buffer, bytes).ok_or_else(|| device.mark_lost("an upload failed"))?
+            }
+        }
         Ok(())
     }
 }

@@ -25,7 +25,8 @@ const LEASES_WITHOUT_SLACK: u32 = 1024;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Usage {
     Storage,
-    Staging,
+    Upload,
+    Readback,
     Params,
 }
 
@@ -50,7 +51,8 @@ impl Allocation {
         use wgpu::BufferUsages as Flags;
         let flags = match usage {
             Usage::Storage => Flags::STORAGE | Flags::COPY_SRC | Flags::COPY_DST,
-            Usage::Staging => Flags::MAP_READ | Flags::COPY_DST,
+            Usage::Upload => Flags::MAP_WRITE | Flags::COPY_SRC,
+            Usage::Readback => Flags::MAP_READ | Flags::COPY_DST,
             Usage::Params => Flags::UNIFORM | Flags::COPY_DST,
         };
         let descriptor = wgpu::BufferDescriptor { label: None, size, usage: flags, mapped_at_creation: false };

@@ -6,6 +6,7 @@ mod bytes;
 mod checksum;
 mod chunks;
 mod command;
+mod copy;
 mod device;
 mod dispatch;
 mod encoder;
@@ -13,6 +14,7 @@ mod fault;
 mod kernel;
 mod ledger;
 mod limits;
+mod mapping;
 mod memory;
 mod pipeline;
 #[cfg_attr(target_arch = "wasm32", path = "browser/mod.rs")]
@@ -25,8 +27,8 @@ mod readback;
 mod registry;
 mod self_test;
 mod tables;
-mod transfer;
 mod unroll;
+mod upload;
 mod waiting;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -55,6 +57,7 @@ pub(crate) use self::readback::Conversion;
 use self::registry::Registry;
 pub(crate) use self::registry::{Family, Program, Registration, Target};
 pub use self::self_test::Diagnostic;
+pub(crate) use self::upload::Piece;
 use self::waiting::Followup;
 use crate::error::{Error, ErrorCode, Result};
 

@@ -83,6 +83,11 @@ pub(super) async fn wait_for_mapping<T>(device: &Device, mapped: &mut oneshot::R
     if finished.await == Ok(true) { mapped.await.ok() } else { None }
 }
 
+/// Fills the start of a buffer, unless it is no longer mapped.
+pub(super) fn write_mapped(buffer: &wgpu::Buffer, bytes: &[u8]) -> Option<()> {
+    buffer.get_mapped_range_mut(..bytes.len() as u64).ok().map(|mut view| view.copy_from_slice(bytes))
+}
+
 pub(super) fn word_at(view: &wgpu::BufferView, offset: u64) -> u32 {
     bytemuck::pod_read_unaligned(&view[offset as usize..][..4])
 }

@@ -7,14 +7,13 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use futures_channel::oneshot;
-
 use super::bytes::{ByteSink, Mapped};
 use super::checksum::CHECKSUM_BYTES;
 use super::command::{Action, Command, Operand};
+use super::mapping::Mapping;
 use super::memory::{Buffer, Filled, Usage};
 use super::{Gpu, platform};
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 
 const PIECE_BYTES: u64 = 1 << 20;
 const PIECES_IN_FLIGHT: usize = 3;
@@ -31,21 +30,9 @@ pub(crate) struct Conversion<'a> {
 
 /// A part of a read, on its way through a staging buffer.
 struct Piece {
-    staging: Buffer,
+    mapping: Mapping,
     target: Range<u64>,
     expected_checksum: Arc<OnceLock<u32>>,
-    mapped: oneshot::Receiver<Result<(), wgpu::BufferAsyncError>>,
-    unmapped: bool,
-}
-
-impl Drop for Piece {
-    /// A read that is abandoned leaves its staging buffers mapped, so they must not be reused.
-    fn drop(&mut self) {
-        if !self.unmapped {
-            let abandoned = || Error::new(ErrorCode::Internal, "a read was abandoned").into();
-            self.staging.contents().fault.get_or_init(abandoned);
-        }
-    }
 }
 
 impl Gpu {
@@ -139,7 +126,7 @@ impl Gpu {
     async fn fetch(&self, source: Operand, offset: u64, target: Range<u64>) -> Piece {
         let (device, size) = (&self.0.device, (target.end - target.start).next_multiple_of(4));
         let staging_bytes = size.next_power_of_two() + CHECKSUM_BYTES;
-        let staging = self.0.pool.lease(device, staging_bytes, Usage::Staging, Filled::AtOnce);
+        let staging = self.0.pool.lease(device, staging_bytes, Usage::Readback, Filled::AtOnce);
         let expected_checksum = Arc::new(OnceLock::new());
         self.enqueue(Command {
             action: Action::Readback { offset, size, expected_checksum: expected_checksum.clone() },
@@ -147,27 +134,22 @@ impl Gpu {
             work: 8 * size,
         });
         self.flush_for(std::slice::from_ref(&staging)).await;
-        let (sender, mapped) = oneshot::channel();
-        // The callback reports any error; the scope only keeps it from being reported twice.
-        let _ = device.scoped(|| {
-            staging.allocation().raw.map_async(wgpu::MapMode::Read, .., |outcome| drop(sender.send(outcome)));
-        });
-        Piece { staging, target, expected_checksum, mapped, unmapped: false }
+        Piece { mapping: Mapping::start(device, staging, wgpu::MapMode::Read), target, expected_checksum }
     }
 
     async fn deliver(&self, mut piece: Piece, sink: &mut (impl ByteSink + ?Sized)) -> Result<()> {
         let device = &self.0.device;
-        let outcome = platform::wait_for_mapping(device, &mut piece.mapped).await;
+        let is_mapped = piece.mapping.wait(device).await;
         // Later submits settle a round trip later, and cannot spoil this piece.
         self.0.queue.settle_until(|| piece.expected_checksum.get().is_some()).await;
         self.check()?;
-        if let Some(fault) = piece.staging.fault() {
+        if let Some(fault) = piece.mapping.staging.fault() {
             self.0.queue.mark_reported(fault);
             self.release_spare_memory_after(fault);
             return Err(Error::clone(fault));
         }
-        let raw = &piece.staging.allocation().raw;
-        let view = matches!(outcome, Some(Ok(()))).then(|| raw.get_mapped_range(..).ok()).flatten();
+        let raw = &piece.mapping.staging.allocation().raw;
+        let view = is_mapped.then(|| raw.get_mapped_range(..).ok()).flatten();
         let bytes = Mapped(view.ok_or_else(|| device.mark_lost("a readback failed"))?);
         let checksum = platform::word_at(&bytes.0, (piece.target.end - piece.target.start).next_multiple_of(4));
         if piece.expected_checksum.get() != Some(&checksum) {
@@ -175,8 +157,7 @@ impl Gpu {
         }
         sink.receive(piece.target.clone(), &bytes)?;
         drop(bytes);
-        platform::unmap(raw);
-        piece.unmapped = true;
+        piece.mapping.unmap();
         Ok(())
     }
 }

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, try_join_all};
+use futures_util::future::{BoxFuture, try_join_all, try_join3};
 use num_bigint::BigUint;
 
 use super::container::malformed;
 use super::files::COEFFICIENT_BYTES;
 use crate::error::{ErrorCode, Result};
 use crate::field::{Field, Prime, Vector, field_preludes, sample_values};
-use crate::gpu::{ByteSource, Chunking, Chunks, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
+use crate::gpu::{ByteSource, Chunking, Chunks, Family, Gpu, Kernel, Piece, Prelude, Program, Target, kernel};
 use crate::ntt::{Kind, NttOptions, Transform};
+use crate::task::TaskOptions;
 
 static CHECK: Kernel = kernel!("groth16/check", "groth16/coefficients");
 static EVALUATE: Kernel = kernel!("groth16/evaluate", "groth16/coefficients");
@@ -60,28 +61,30 @@ pub(super) fn coset(field: &Field, rows: u32) -> Result<NttOptions> {
 }
 
 impl Constraints {
-    pub(super) async fn upload(
-        field: &Field,
-        rows: u32,
-        signals: u32,
-        source: &(impl ByteSource + ?Sized),
-    ) -> Result<Self> {
-        let (gpu, program) = (&field.gpu, program(field));
-        let chunking = Chunking::new(source.byte_length() / COEFFICIENT_BYTES, COEFFICIENT_BYTES, gpu.limits())?;
-        let coefficients = Chunks { chunking, buffers: gpu.upload(source, &chunking.sizes())? };
+    /// The `upload` stage for coefficients. They may be used only once [`Constraints::check`] has passed.
+    pub(super) async fn upload(field: &Field, rows: u32, source: &dyn ByteSource, task: &TaskOptions) -> Result<Self> {
+        let chunking = Chunking::new(source.byte_length() / COEFFICIENT_BYTES, COEFFICIENT_BYTES, field.gpu.limits())?;
+        let report = &mut |piece: Piece<'_>| task.report("upload", piece.fraction);
+        let buffers = field.gpu.upload_borrowed(source, &chunking.sizes(), report).await?;
+        Ok(Self { field: field.clone(), rows, coefficients: Chunks { chunking, buffers } })
+    }
+
+    /// Fails unless every coefficient lies in a circuit of so many signals.
+    pub(super) async fn check(&self, signals: u32) -> Result<()> {
+        let (gpu, program, coefficients) = (&self.field.gpu, program(&self.field), &self.coefficients);
         let first_outside = gpu.upload_words(&[u32::MAX])?;
-        for (buffer, (start, count)) in coefficients.buffers.iter().zip(chunking.spans()) {
+        for (buffer, (start, count)) in coefficients.buffers.iter().zip(coefficients.chunking.spans()) {
             gpu.dispatch(&program, &CHECK)
                 .set("count", count)
                 .set("chunk_start", start)
-                .set("rows", rows)
+                .set("rows", self.rows)
                 .set("signals", signals)
                 .bind("coefficients", buffer)
                 .bind("first_outside", &first_outside)
                 .threads(count, 500);
         }
         match gpu.read_words(&first_outside, 1).await?[0] {
-            u32::MAX => Ok(Self { field: field.clone(), rows, coefficients }),
+            u32::MAX => Ok(()),
             index => Err(malformed("zkey", format_args!("is damaged: coefficient {index} lies outside the circuit"))),
         }
     }
@@ -158,11 +161,11 @@ async fn sums_known_rows(field: Field) -> Result<bool> {
         );
         expected[(matrix * ROWS + row) as usize] += value * &values[signal as usize] * &field.prime.kernel_radix[1];
     }
-    let upload = async |signals| match Constraints::upload(&field, ROWS, signals, list.as_slice()).await {
-        Err(error) if error.code() == ErrorCode::InvalidInput => Ok(None),
-        outcome => outcome.map(Some),
+    let constraints = Constraints::upload(&field, ROWS, &list.as_slice(), &TaskOptions::new()).await?;
+    let is_inside = async |signals| match constraints.check(signals).await {
+        Err(error) if error.code() == ErrorCode::InvalidInput => Ok(false),
+        outcome => outcome.map(|()| true),
     };
-    let (Some(constraints), None) = (upload(SIGNALS).await?, upload(SIGNALS - 1).await?) else { return Ok(false) };
     let [a, b] = constraints.evaluate(&field.upload(&field.raw_bytes(values[..SIGNALS as usize].to_vec()))?)?;
     let [c, d] = [a.try_clone()?, b.try_clone()?];
     constraints.multiply([&a, &b, &c], None);
@@ -173,6 +176,7 @@ async fn sums_known_rows(field: Field) -> Result<bool> {
     let differences =
         products.iter().zip(b_rows).map(|(product, b)| (product + b * (field.modulus() - 1u32)) * &values[0]);
     let expected = field.encode(&[expected.clone(), products.clone(), differences.collect()].concat());
-    let actual = try_join_all([&a, &b, &c, &d].map(Vector::read::<u8>)).await?.concat();
-    Ok(field.encode(&field.decode(&actual)?) == expected)
+    let reading = try_join_all([&a, &b, &c, &d].map(Vector::read::<u8>));
+    let (actual, fits, fits_fewer) = try_join3(reading, is_inside(SIGNALS), is_inside(SIGNALS - 1)).await?;
+    Ok(fits && !fits_fewer && field.encode(&field.decode(&actual.concat())?) == expected)
 }

@@ -8,7 +8,7 @@ mod pairing;
 use std::fmt;
 use std::sync::Arc;
 
-use futures_util::future::{try_join, try_join4};
+use futures_util::future::{join, join_all};
 use num_bigint::BigUint;
 
 use self::constraints::Constraints;
@@ -17,11 +17,15 @@ use self::files::{Circuit, HOST_PUBLIC_SIGNALS, Key, Witness};
 use self::pairing::{FixedPoints, Sum};
 use crate::error::{Error, ErrorCode, Result, ensure};
 use crate::gpu::ByteSource;
+use crate::msm::import::Unchecked;
 use crate::msm::{Msm, run_all};
+use crate::task::{compile_time, compute_time, upload_time};
 use crate::{Bases, Context, CurveOptions, Field, FieldOptions, TaskOptions};
 
 /// snarkjs takes its roots of unity from this non-residue on both curves.
 const SNARKJS_GENERATOR: u32 = 5;
+/// The milliseconds of the pairings in wasm, for progress reports.
+const VERIFY_TIME: f64 = 6.0;
 /// The sums that leave the host most to do come first, so that it works while the GPU does.
 const ORDER_OF_SUMS: [Sum; 6] = [Sum::B2, Sum::A, Sum::B1, Sum::C, Sum::H, Sum::Public];
 
@@ -104,26 +108,37 @@ impl Prover {
             sections.push((3, key.verifier_points));
         }
         let parts = sections.iter().map(|(_, points)| points).chain([&key.coefficients]);
-        field.gpu.check_room(&parts.map(ByteSource::byte_length).collect::<Vec<_>>())?;
+        let sizes: Vec<u64> = parts.map(ByteSource::byte_length).collect();
+        field.gpu.check_room(&sizes)?;
         let curve = |group| context.curve(&format!("{}.{group}", family.name), &CurveOptions::new().montgomery(true));
         let (g1, g2) = (curve("g1")?, curve("g2")?);
 
-        task.report("compile", 0.0);
-        let uploads = async {
-            let mut bases = Vec::new();
-            // The coefficients take the last share of the progress.
-            let share = |index: usize| index as f64 / (sections.len() + 1) as f64;
-            for (index, (number, points)) in sections.iter().enumerate() {
-                let curve = if index == Sum::B2 as usize { &g2 } else { &g1 };
-                let uploaded = curve.upload_from(points, &task.part(share(index)..share(index + 1))).await;
-                bases.push(uploaded.map_err(|error| in_section(*number, error))?);
-            }
-            Ok((bases, Constraints::upload(&field, rows, signals, &key.coefficients).await?))
+        // The slowest to compile come first.
+        let mut programs = [g2.msm_programs(), g1.msm_programs()].concat();
+        programs.extend([field.transform_program(rows.ilog2()), constraints::program(&field)]);
+        let bytes: u64 = sizes.iter().sum();
+        let [upload, compile, check] = task.stages([upload_time(bytes), compile_time(&programs), compute_time(0)]);
+        let share = |index: usize| {
+            let before = |index: usize| sizes[..index].iter().sum::<u64>() as f64 / bytes as f64;
+            upload.part(before(index)..before(index + 1))
         };
-        let warm_up =
-            try_join4(g2.ready(), g1.ready(), field.transform_program(rows.ilog2()), constraints::program(&field));
-        let (_, (bases, constraints)) = try_join(warm_up, uploads).await?;
-        task.report("upload", 1.0);
+        let mut points = Vec::new();
+        for (index, (_, section)) in sections.iter().enumerate() {
+            let curve = if index == Sum::B2 as usize { &g2 } else { &g1 };
+            points.push(curve.import(section, &share(index)).await?);
+        }
+        let constraints = Constraints::upload(&field, rows, &key.coefficients, &share(sections.len())).await?;
+        compile.compile(&programs).await?;
+
+        check.report("check", 0.0);
+        let (outcomes, coefficients) =
+            join(join_all(points.iter().map(Unchecked::check)), constraints.check(signals)).await;
+        for (outcome, (number, _)) in outcomes.into_iter().zip(&sections) {
+            outcome.map_err(|error| in_section(*number, error))?;
+        }
+        coefficients?;
+        check.report("check", 1.0);
+        let bases = points.into_iter().map(|points| points.bases).collect();
         Ok(Self { circuit: key.circuit, field, fixed_points, constraints, bases })
     }
 
@@ -134,11 +149,16 @@ impl Prover {
         // The witness, and a, b, c and their transforms' scratch.
         let rows_bytes = self.field.chunking(self.circuit.rows.into())?.bytes();
         self.field.gpu.check_room(&[witness.values.byte_length(), 4 * rows_bytes])?;
-        task.report("constraints", 0.0);
-        let values = self.field.upload_from(&witness.values)?;
+        let sums = &ORDER_OF_SUMS[..if options.verify { self.bases.len() } else { Sum::Public as usize }];
+        let [upload, compute, verify] = task.stages([
+            upload_time(witness.values.byte_length()),
+            sums.iter().map(|&sum| self.bases[sum as usize].msm_time()).sum(),
+            if options.verify { VERIFY_TIME } else { 0.0 },
+        ]);
+        let values = self.field.upload_borrowed(&witness.values, &upload).await?;
+        compute.report("constraints", 0.0);
         let quotient = self.constraints.quotient_scalars(&values)?;
 
-        let sums = &ORDER_OF_SUMS[..if options.verify { self.bases.len() } else { Sum::Public as usize }];
         let msm = |&sum: &Sum| {
             let (first_base, scalars, first_scalar) = match sum {
                 Sum::A | Sum::B1 | Sum::B2 => (0, &values.chunks, 0),
@@ -150,16 +170,19 @@ impl Prover {
         };
         let msms: Vec<Msm<'_>> = sums.iter().map(msm).collect();
         let mut assembly = self.fixed_points.blinded([self.random_scalar()?, self.random_scalar()?]);
-        run_all(&msms, &task.part(0.1..0.9), |index, terms| assembly.add(sums[index], terms)).await?;
+        run_all(&msms, &compute.part(0.1..1.0), |index, terms| assembly.add(sums[index], terms)).await?;
 
-        ensure!(
-            !options.verify || assembly.verifies(&public_signals),
-            InvalidProof,
-            "the proof does not verify; expected a witness that satisfies this key's circuit"
-        );
+        if options.verify {
+            verify.report("verify", 0.0);
+            ensure!(
+                assembly.verifies(&public_signals),
+                InvalidProof,
+                "the proof does not verify; expected a witness that satisfies this key's circuit"
+            );
+            verify.report("verify", 1.0);
+        }
         let [a, b, c] = assembly.coordinates();
         let pair = |values: &[BigUint]| [values[0].clone(), values[1].clone()];
-        task.report(if options.verify { "verify" } else { "msm" }, 1.0);
         let curve = self.circuit.family.snarkjs_name;
         Ok(Proof { a: pair(&a), b: [pair(&b), pair(&b[2..])], c: pair(&c), public_signals, curve })
     }

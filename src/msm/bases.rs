@@ -6,7 +6,7 @@ use super::{Curve, Msm, run_all};
 use crate::error::{Result, ensure};
 use crate::field::{Vector, Word, to_words};
 use crate::gpu::{ByteSource, Chunks};
-use crate::task::TaskOptions;
+use crate::task::{TaskOptions, compile_time, upload_time};
 
 /// Checked points on the GPU, for any number of MSMs. Clones share them, and dropping the last frees them.
 #[derive(Clone)]
@@ -29,7 +29,7 @@ impl Bases {
 
     /// The sum of each of the first points times its scalar. There may be fewer scalars than points.
     pub async fn msm<W: Word>(&self, scalars: &[W], task: &TaskOptions) -> Result<Vec<W>> {
-        Ok(to_words(&self.msm_from(bytemuck::cast_slice::<W, u8>(scalars), task).await?))
+        Ok(to_words(&self.msm_from(&bytemuck::cast_slice::<W, u8>(scalars), task).await?))
     }
 
     /// Like [`Bases::msm`], with the values of a vector of the scalar field, whatever its encoding.
@@ -37,10 +37,16 @@ impl Bases {
         Ok(to_words(&self.sum_in_turn(self.plain_scalars(scalars)?, task).await?))
     }
 
-    pub(crate) async fn msm_from(&self, scalars: &(impl ByteSource + ?Sized), task: &TaskOptions) -> Result<Vec<u8>> {
-        self.check_count(self.curve.count_scalars(scalars)?)?;
-        let _turn = self.curve.base.gpu.take_turn().await;
-        self.sum(self.curve.scalar.upload_from(scalars)?.chunks, task).await
+    pub(crate) async fn msm_from(&self, scalars: &dyn ByteSource, task: &TaskOptions) -> Result<Vec<u8>> {
+        let (curve, count) = (&self.curve, self.curve.count_scalars(scalars)?);
+        self.check_count(count)?;
+        let programs = curve.msm_programs();
+        let _turn = curve.base.gpu.take_turn().await;
+        let [upload, compile, sum] =
+            task.stages([upload_time(scalars.byte_length()), compile_time(&programs), curve.msm_time(count)]);
+        let scalars = curve.scalar.upload_borrowed(scalars, &upload).await?;
+        compile.compile(&programs).await?;
+        self.sum(scalars.chunks, &sum).await
     }
 
     /// The vector's present values, which later changes to it leave alone.
@@ -63,8 +69,12 @@ impl Bases {
     }
 
     pub(crate) async fn sum_in_turn(&self, scalars: Chunks, task: &TaskOptions) -> Result<Vec<u8>> {
+        let programs = [self.curve.bucket_program()];
+        let [compile, sum] =
+            task.stages([compile_time(&programs), self.curve.msm_time(scalars.chunking.length.into())]);
+        compile.compile(&programs).await?;
         let _turn = self.curve.base.gpu.take_turn().await;
-        self.sum(scalars, task).await
+        self.sum(scalars, &sum).await
     }
 
     pub(super) async fn sum(&self, scalars: Chunks, task: &TaskOptions) -> Result<Vec<u8>> {
@@ -75,6 +85,11 @@ impl Bases {
         })
         .await?;
         Ok(point)
+    }
+
+    /// For an MSM over all the points.
+    pub(crate) fn msm_time(&self) -> f64 {
+        self.curve.msm_time(self.len() as u64)
     }
 
     fn check_count(&self, count: u64) -> Result<()> {

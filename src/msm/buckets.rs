@@ -51,7 +51,6 @@ impl Family for BucketSums {
 }
 
 impl Curve {
-    /// It is ready only once all the other kernels of an MSM are.
     pub(super) fn bucket_program(&self) -> Program {
         self.base.gpu.program(BucketSums(self.key()))
     }

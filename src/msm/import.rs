@@ -6,8 +6,8 @@ use futures_util::future::{BoxFuture, try_join};
 use super::{Bases, Curve, CurveKey};
 use crate::error::{ErrorCode, Result, ensure};
 use crate::field::{Endian, Field};
-use crate::gpu::{ByteSource, Chunking, Chunks, Family, Gpu, Kernel, Prelude, Target, kernel};
-use crate::task::TaskOptions;
+use crate::gpu::{Buffer, ByteSource, Chunking, Chunks, Family, Gpu, Kernel, Piece, Prelude, Program, Target, kernel};
+use crate::task::{TaskOptions, compile_time, compute_time, upload_time};
 
 static IMPORT: Kernel = kernel!("curve/import");
 
@@ -32,37 +32,75 @@ impl Family for Import {
     }
 }
 
-impl Curve {
-    pub(crate) async fn upload_from(&self, points: &(impl ByteSource + ?Sized), task: &TaskOptions) -> Result<Bases> {
-        let (gpu, prime) = (&self.base.gpu, &self.base.prime);
-        let chunking = Chunking::new(self.count_points(points)?, self.point_bytes(), gpu.limits())?;
-        gpu.check_room(&[chunking.sizes(), vec![4]].concat())?;
-        task.report("upload", 0.0);
-        let program = gpu.program(Import(self.key()));
-        let chunks = Chunks { chunking, buffers: gpu.upload(points, &chunking.sizes())? };
-        let first_off_curve = gpu.upload_words(&[u32::MAX])?;
-        task.report("upload", 0.5);
+/// Points whose check is queued. Work on them can be queued too, but its result counts only if the check passes.
+pub(crate) struct Unchecked {
+    pub(crate) bases: Bases,
+    first_off_curve: Buffer,
+}
 
+impl Curve {
+    pub(crate) async fn upload_from(&self, points: &dyn ByteSource, task: &TaskOptions) -> Result<Bases> {
+        let sizes = self.chunking(points)?.sizes();
+        self.base.gpu.check_room(&[sizes, vec![4]].concat())?;
+        let programs = [self.import_program()];
+        let [upload, compile, check] =
+            task.stages([upload_time(points.byte_length()), compile_time(&programs), compute_time(0)]);
+        let unchecked = self.import(points, &upload).await?;
+        compile.compile(&programs).await?;
+        check.report("check", 0.0);
+        unchecked.check().await?;
+        check.report("check", 1.0);
+        Ok(unchecked.bases)
+    }
+
+    /// The `upload` stage for points. The GPU converts and checks each piece while the next crosses.
+    pub(crate) async fn import(&self, points: &dyn ByteSource, task: &TaskOptions) -> Result<Unchecked> {
+        let (gpu, prime, chunking) = (&self.base.gpu, &self.base.prime, self.chunking(points)?);
+        let (program, first_off_curve) = (self.import_program(), gpu.upload_words(&[u32::MAX])?);
         let factor = prime.kernel_factor(&(&prime.kernel_radix[0] * &self.base.encoding_factor()[1]));
-        for (buffer, (start, count)) in chunks.buffers.iter().zip(chunking.spans()) {
-            gpu.dispatch(&program, &IMPORT)
-                .set("first", 0u32)
-                .set("count", count)
-                .set("chunk_start", start)
-                .set("big_endian", self.base.endian == Endian::Big)
-                .set_words("factor", &factor)
-                .bind("bases", buffer)
-                .bind("first_off_curve", &first_off_curve)
-                .threads(count, 6 * self.product_work());
-        }
-        let index = gpu.read_words(&first_off_curve, 1).await?[0];
+        let (sizes, mut imported) = (chunking.sizes(), 0);
+        let on_piece = &mut |Piece { buffer, buffer_index, filled_bytes, fraction }: Piece<'_>| {
+            // A cold kernel takes a whole buffer at once, so that it does not hold up the upload.
+            if program.peek().is_some() || filled_bytes == sizes[buffer_index] {
+                let chunk_start = buffer_index as u32 * chunking.per_chunk;
+                let count = chunk_start + (filled_bytes / chunking.item_bytes) as u32 - imported;
+                gpu.dispatch(&program, &IMPORT)
+                    .set("first", imported - chunk_start)
+                    .set("count", count)
+                    .set("chunk_start", chunk_start)
+                    .set("big_endian", self.base.endian == Endian::Big)
+                    .set_words("factor", &factor)
+                    .bind("bases", buffer)
+                    .bind("first_off_curve", &first_off_curve)
+                    .threads(count, 6 * self.product_work());
+                imported += count;
+            }
+            task.report("upload", fraction);
+        };
+        task.report("upload", 0.0);
+        let chunks = Chunks { chunking, buffers: gpu.upload_borrowed(points, &sizes, on_piece).await? };
+        Ok(Unchecked { bases: Bases { curve: self.clone(), chunks }, first_off_curve })
+    }
+
+    pub(super) fn import_program(&self) -> Program {
+        self.base.gpu.program(Import(self.key()))
+    }
+
+    fn chunking(&self, points: &dyn ByteSource) -> Result<Chunking> {
+        Chunking::new(self.count_points(points)?, self.point_bytes(), self.base.gpu.limits())
+    }
+}
+
+impl Unchecked {
+    pub(crate) async fn check(&self) -> Result<()> {
+        let curve = &self.bases.curve;
+        let index = curve.base.gpu.read_words(&self.first_off_curve, 1).await?[0];
         ensure!(
             index == u32::MAX,
             InvalidInput,
-            "the point at index {index} is not on the curve; expected x and y of {self:?}, or zeros for infinity"
+            "the point at index {index} is not on the curve; expected x and y of {curve:?}, or zeros for infinity"
         );
-        task.report("upload", 1.0);
-        Ok(Bases { curve: self.clone(), chunks })
+        Ok(())
     }
 }
 

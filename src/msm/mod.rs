@@ -10,16 +10,19 @@ mod steps;
 use std::fmt;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
+use futures_util::future::{try_join, try_join_all};
 use num_bigint::BigUint;
 
 pub use self::bases::Bases;
-use self::plan::Plan;
+use self::plan::{AFFINE_ADDITION, Plan};
+use self::sort::Sorting;
 pub(crate) use self::steps::{Msm, run_all};
 use crate::curve::Record;
 use crate::error::{Result, ensure};
 use crate::field::{Endian, Field, FieldOptions, Prime, Word, to_words};
-use crate::gpu::{ByteSource, Gpu, Prelude, Target};
-use crate::task::TaskOptions;
+use crate::gpu::{ByteSource, Gpu, Prelude, Program, Target};
+use crate::task::{TaskOptions, compile_time, compute_time, upload_time};
 
 /// How a curve's points and scalars are encoded.
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,24 +76,26 @@ impl Curve {
     /// An optional warm-up: compiles the curve's kernels, and waits until they pass their self-test.
     pub async fn ready(&self) -> Result<()> {
         self.base.gpu.check()?;
-        self.bucket_program().await.map(drop)
+        try_join_all(self.msm_programs()).await.map(drop)
     }
 
     /// Copies points to the GPU, and checks that each is on the curve.
     pub async fn upload<W: Word>(&self, points: &[W], task: &TaskOptions) -> Result<Bases> {
-        self.upload_from(bytemuck::cast_slice::<W, u8>(points), task).await
+        self.upload_from(&bytemuck::cast_slice::<W, u8>(points), task).await
     }
 
     /// The sum of each point times its scalar, in one call.
     pub async fn msm<W: Word>(&self, points: &[W], scalars: &[W], task: &TaskOptions) -> Result<Vec<W>> {
         let [points, scalars] = [points, scalars].map(bytemuck::cast_slice::<W, u8>);
-        Ok(to_words(&self.msm_from(points, scalars, task).await?))
+        Ok(to_words(&self.msm_from(&points, &scalars, task).await?))
     }
 
-    pub(crate) async fn msm_from<S>(&self, points: &S, scalars: &S, task: &TaskOptions) -> Result<Vec<u8>>
-    where
-        S: ByteSource + ?Sized,
-    {
+    pub(crate) async fn msm_from(
+        &self,
+        points: &dyn ByteSource,
+        scalars: &dyn ByteSource,
+        task: &TaskOptions,
+    ) -> Result<Vec<u8>> {
         let (count, scalar_count) = (self.count_points(points)?, self.count_scalars(scalars)?);
         ensure!(
             count == scalar_count,
@@ -103,15 +108,32 @@ impl Curve {
         if count > 0 {
             Plan::new(count as u32, &self.resources(gpu.spare_memory().saturating_sub(sizes.iter().sum())))?;
         }
-        let bases = self.upload_from(points, &task.part(0.0..0.5)).await?;
-        bases.sum(self.scalar.upload_from(scalars)?.chunks, &task.part(0.5..1.0)).await
+        let programs = self.msm_programs();
+        let [upload_points, upload_scalars, compile, sum] =
+            task.stages([upload_time(sizes[0]), upload_time(sizes[1]), compile_time(&programs), self.msm_time(count)]);
+        let points = self.import(points, &upload_points).await?;
+        let scalars = self.scalar.upload_borrowed(scalars, &upload_scalars).await?;
+        compile.compile(&programs).await?;
+        // One wait serves both. A point off the curve spoils the sum, so the check's error comes first.
+        try_join(points.check(), points.bases.sum(scalars.chunks, &sum).map(Ok)).await?.1
     }
 
-    fn count_points(&self, points: &(impl ByteSource + ?Sized)) -> Result<u64> {
+    /// All that an MSM from arrays runs on.
+    pub(crate) fn msm_programs(&self) -> Vec<Program> {
+        let programs = [self.bucket_program(), self.import_program(), self.base.gpu.program(Sorting)];
+        programs.into_iter().chain(self.scalar.byte_order_program()).collect()
+    }
+
+    /// As `compute_time` gives it, for windows of 16 bits.
+    pub(crate) fn msm_time(&self, count: u64) -> f64 {
+        compute_time(16 * count * AFFINE_ADDITION * self.product_work())
+    }
+
+    fn count_points(&self, points: &dyn ByteSource) -> Result<u64> {
         count_items("points", "a point", points.byte_length(), self.point_bytes())
     }
 
-    fn count_scalars(&self, scalars: &(impl ByteSource + ?Sized)) -> Result<u64> {
+    fn count_scalars(&self, scalars: &dyn ByteSource) -> Result<u64> {
         count_items("scalars", "a scalar", scalars.byte_length(), plan::SCALAR_BYTES)
     }
 

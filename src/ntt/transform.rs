@@ -7,7 +7,7 @@ use super::stage::Stage;
 use super::{NttOptions, Order};
 use crate::error::{Result, ensure};
 use crate::field::{ColumnGroup, Field, Vector};
-use crate::gpu::{Buffer, ByteSource, Chunking, Chunks};
+use crate::gpu::{Buffer, ByteSource, Chunking, Chunks, Program};
 
 /// A round's twiddles may always take this much in one table, or a sixteenth of the data.
 const DIRECT_TWIDDLE_BYTES: u64 = 1 << 20;
@@ -108,10 +108,16 @@ impl Transform {
 
     /// Takes an eighth of the columns at a time, which costs two more trips through memory and shrinks
     /// the scratch to a quarter of the result.
-    pub(crate) fn frugal(self) -> Self {
+    pub(crate) fn with_small_scratch(self) -> Self {
         let group_columns =
             if self.columns > 2 { self.group_columns.min(self.columns / 8).max(1) } else { self.group_columns };
         Self { group_columns, ..self }
+    }
+
+    /// All that [`Transform::run`] dispatches.
+    pub(crate) fn programs(&self) -> Vec<Program> {
+        let columns = (self.group_columns < self.columns).then(|| self.field.column_program());
+        [self.stages[0].plan.engine.program(&self.field)].into_iter().chain(columns).collect()
     }
 
     /// All the buffers that [`Transform::run`] may need.

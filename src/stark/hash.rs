@@ -8,7 +8,7 @@ use futures_util::future::BoxFuture;
 use futures_util::future::try_join_all;
 
 use super::opening::opening_bytes;
-use super::tree::{LEAVES, NODES, Tree};
+use super::tree::{HASH_WORK, LEAVES, NODES, Tree};
 use crate::error::Result;
 use crate::field::{Field, FieldOptions, Prime, field_preludes};
 use crate::gpu::{Family, Gpu, Kernel, Limits, Prelude, Program, Target, wgsl};
@@ -76,6 +76,11 @@ impl Family for Hashing {
 }
 
 impl Hash {
+    /// A rough count of the 32-bit operations in hashing so many values.
+    pub(super) fn work(self, values: u64) -> u64 {
+        values.div_ceil(4) * if self == Self::Poseidon2 { HASH_WORK } else { 500 }
+    }
+
     /// The columns of each pass over a row. Passes shrink with the binding size, so that the self-test has several.
     pub(super) fn passes(self, columns: u32, limits: &Limits) -> impl Iterator<Item = Range<u32>> {
         let blocks = (limits.binding_bytes() / 2048).clamp(1, MOST_COLUMNS_IN_A_PASS / 4) as u32;

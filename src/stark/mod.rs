@@ -5,14 +5,17 @@ pub(crate) mod hash;
 pub(crate) mod opening;
 mod tree;
 
+use futures_util::TryFutureExt;
+use futures_util::future::try_join;
 use num_bigint::BigUint;
 
 pub use self::hash::Hash;
 pub use self::opening::Opening;
 pub use self::tree::Tree;
 use crate::error::{Result, ensure};
-use crate::gpu::ByteSource;
+use crate::gpu::{ByteSource, Program};
 use crate::ntt::{Kind, Transform};
+use crate::task::{compile_time, compute_time, upload_time};
 use crate::{Field, NttOptions, Order, TaskOptions, Vector, Word};
 
 /// The shape, extension and hash of a commitment.
@@ -46,53 +49,83 @@ impl CommitOptions {
         Self { task, ..self }
     }
 
-    /// The extension of so many elements, unless it or its tree would be refused beside this upload.
-    fn extension(&self, field: &Field, length: u64, upload: &[u64]) -> Result<Transform> {
+    /// The commitment to so many elements, unless it would be refused beside this upload.
+    fn plan(&self, field: &Field, length: u64, upload: &[u64]) -> Result<Commitment> {
         ensure!(field.prime.is_goldilocks(), InvalidInput, "the field is {}; expected goldilocks", field.prime.name);
         let options =
             NttOptions::new().columns(self.columns).shift(self.shift.clone()).output_order(Order::BitReversed);
-        let extension = Transform::new(field, length, Kind::Extend { log_blowup: self.log_blowup }, &options)?.frugal();
+        let extension =
+            Transform::new(field, length, Kind::Extend { log_blowup: self.log_blowup }, &options)?.with_small_scratch();
         let extended = field.chunking(length << self.log_blowup)?;
         let (_, tree_sizes) =
             tree::layout(field, extended.length / self.columns as u32, self.columns as u32, self.hash)?;
         field.gpu.check_room(&[upload, &extension.sizes(false)].concat())?;
         field.gpu.check_room(&[extended.sizes(), tree_sizes].concat())?;
-        Ok(extension)
+
+        let mut programs = extension.programs();
+        programs.push(self.hash.program(field));
+        let (values, rows) = (u64::from(extended.length), extended.length / self.columns as u32);
+        let extension_work = values * u64::from(rows.ilog2()) * field.prime.multiplication_work() / 4;
+        let work = extension_work + self.hash.work(values);
+        Ok(Commitment {
+            extension,
+            columns: self.columns as u32,
+            hash: self.hash,
+            stages: self.task.stages([upload_time(upload.iter().sum()), compile_time(&programs), compute_time(work)]),
+            extension_share: extension_work as f64 / work as f64,
+            programs,
+        })
     }
 }
 
 /// Extends each column of a matrix, hashes the rows, and builds their tree. Only the root comes back.
 pub async fn commit<W: Word>(field: &Field, matrix: &[W], options: &CommitOptions) -> Result<Tree> {
-    commit_from(field, bytemuck::cast_slice::<W, u8>(matrix), options).await
+    commit_from(field, &bytemuck::cast_slice::<W, u8>(matrix), options).await
 }
 
 /// Like [`commit`], for a matrix that is already on the GPU.
 pub async fn commit_vector(matrix: &Vector, options: &CommitOptions) -> Result<Tree> {
-    finish(options.extension(&matrix.field, matrix.len() as u64, &[])?, matrix.share(), options).await
+    options.plan(&matrix.field, matrix.len() as u64, &[])?.run(matrix.share()).await
 }
 
-pub(crate) async fn commit_from(
-    field: &Field,
-    matrix: &(impl ByteSource + ?Sized),
-    options: &CommitOptions,
-) -> Result<Tree> {
+pub(crate) async fn commit_from(field: &Field, matrix: &dyn ByteSource, options: &CommitOptions) -> Result<Tree> {
     let length = field.count_elements(matrix.byte_length())?;
-    let extension = options.extension(field, length, &field.chunking(length)?.sizes())?;
-    options.task.report("upload", 0.0);
-    finish(extension, field.upload_from(matrix)?, options).await
+    let commitment = options.plan(field, length, &field.chunking(length)?.sizes())?;
+    commitment.run(field.upload_borrowed(matrix, &commitment.stages[0]).await?).await
 }
 
-async fn finish(extension: Transform, matrix: Vector, options: &CommitOptions) -> Result<Tree> {
-    let Vector { field, chunks } = matrix;
-    options.task.report("extend", 0.2);
-    // In a browser this starts the hash's compilation beside the transform's.
-    drop(options.hash.program(&field));
-    let extended = extension.run(&chunks, false)?;
-    drop(chunks);
-    // The tree can then have the memory of the input and the scratch.
-    field.gpu.read_words(&extended.buffers[0], 1).await?;
-    options.task.report("hash", 0.5);
-    let tree = Tree::build(Vector { field, chunks: extended }, options.columns as u32, options.hash).await?;
-    options.task.report("hash", 1.0);
-    Ok(tree)
+/// A commitment whose arguments have been checked, and whose kernels have started to compile.
+struct Commitment {
+    extension: Transform,
+    columns: u32,
+    hash: Hash,
+    programs: Vec<Program>,
+    /// Upload, compile and compute.
+    stages: [TaskOptions; 3],
+    /// Of the last stage.
+    extension_share: f64,
+}
+
+impl Commitment {
+    async fn run(&self, Vector { field, chunks }: Vector) -> Result<Tree> {
+        let ([_, compile, compute], gpu) = (&self.stages, field.gpu.clone());
+        compile.compile(&self.programs).await?;
+        compute.report("extend", 0.0);
+        let extended = self.extension.run(&chunks, false)?;
+        drop(chunks);
+        // The tree can then have the memory of the input and the scratch.
+        gpu.flush_for(&extended.buffers).await;
+        let result = extended.buffers[0].clone();
+        let extending =
+            async { gpu.read_words(&result, 1).await.map(|_| compute.report("hash", self.extension_share)) };
+        let building = Tree::build(Vector { field, chunks: extended }, self.columns, self.hash);
+        // The device frees that memory only once the extension has run, which under a budget is worth a wait.
+        let tree = if gpu.has_budget() {
+            extending.and_then(|()| building).await?
+        } else {
+            try_join(extending, building).await?.1
+        };
+        compute.report("hash", 1.0);
+        Ok(tree)
+    }
 }

@@ -13,7 +13,7 @@ pub(super) static NODES: Kernel = kernel!("stark/nodes");
 
 pub(super) const DIGEST_BYTES: u64 = 32;
 /// A rough count of the 32-bit operations in absorbing four values, or in hashing one pair.
-const HASH_WORK: u64 = 30_000;
+pub(super) const HASH_WORK: u64 = 30_000;
 
 /// A committed matrix and its Merkle tree, on the GPU. Dropping it frees both.
 pub struct Tree {

@@ -90,6 +90,13 @@ impl RawField {
         completion(async move { field.ready().await })
     }
 
+    /// Waits for the kernels of long transforms, and no others.
+    #[wasm_bindgen(js_name = transformsReady)]
+    pub fn transforms_ready(&self) -> Promise {
+        let program = self.0.transform_program(32);
+        completion(async move { program.await.map(drop) })
+    }
+
     pub fn upload(&self, data: Uint8Array) -> Result<RawVector> {
         self.0.upload_from(&JsBytes::from(data)).map(RawVector)
     }

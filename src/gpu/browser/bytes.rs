@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use js_sys::Uint8Array;
 
+use super::mapped_bytes;
 use crate::error::{Error, ErrorCode, Result, ensure};
 use crate::gpu::bytes::{ByteSink, ByteSource, Mapped, UploadTarget};
 
@@ -41,12 +42,20 @@ impl ByteSource for JsBytes {
     }
 
     fn upload(&self, range: Range<u64>, target: &UploadTarget<'_>) -> Result<()> {
-        let refused = |cause: &str| Error::new(ErrorCode::Internal, format!("WebGPU refused an upload: {cause}"));
-        let (queue, buffer) =
-            target.queue.as_webgpu().zip(target.buffer.as_webgpu()).ok_or_else(|| refused("no device"))?;
-        queue
-            .write_buffer_with_f64_and_u8_array(buffer, target.offset as f64, &self.part(range)?)
-            .map_err(|cause| refused(&format!("{cause:?}")))
+        let bytes = self.part(range)?;
+        match *target {
+            UploadTarget::Queue(queue, buffer, offset) => {
+                let refused =
+                    |cause: &str| Error::new(ErrorCode::Internal, format!("WebGPU refused an upload: {cause}"));
+                let (queue, buffer) = queue.as_webgpu().zip(buffer.as_webgpu()).ok_or_else(|| refused("no device"))?;
+                queue
+                    .write_buffer_with_f64_and_u8_array(buffer, offset as f64, &bytes)
+                    .map_err(|cause| refused(&format!("{cause:?}")))
+            }
+            UploadTarget::Mapped(device, buffer) => mapped_bytes(buffer)
+                .map(|mapped| mapped.set(&bytes, 0))
+                .ok_or_else(|| device.mark_lost("an upload failed")),
+        }
     }
 }
 

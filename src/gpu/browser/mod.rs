@@ -10,7 +10,7 @@ use std::pin::pin;
 
 use futures_channel::oneshot;
 use futures_util::future::{Either, select};
-use js_sys::{Object, Reflect};
+use js_sys::{Object, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 #[cfg(feature = "npm")]
@@ -58,6 +58,16 @@ pub(super) async fn wait_for_mapping<T>(device: &Device, mapped: &mut oneshot::R
         Either::Left((outcome, _)) => outcome.ok(),
         Either::Right(((), _)) => None,
     }
+}
+
+/// Fills the start of a buffer, unless it is no longer mapped.
+pub(super) fn write_mapped(buffer: &wgpu::Buffer, bytes: &[u8]) -> Option<()> {
+    mapped_bytes(buffer).map(|mapped| mapped.subarray(0, bytes.len() as u32).copy_from(bytes))
+}
+
+/// wgpu's own view for writing would pass through wasm memory.
+fn mapped_bytes(buffer: &wgpu::Buffer) -> Option<Uint8Array> {
+    buffer.as_webgpu()?.get_mapped_range().ok().map(|range| Uint8Array::new(&range))
 }
 
 /// Reads one word, without the copy of the whole view into wasm memory that a slice of it would make.

@@ -1,0 +1,162 @@
+//! Uploads.
+//!
+//! A browser passes `writeBuffer`'s bytes to its GPU process through shared memory, and maps more of that for all
+//! that has not been submitted. Small pieces, each with a submit, reuse the same memory and take less than half the
+//! time. A ring of mapped staging buffers saves one more copy, but has to wait for each of them in turn.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::Gpu;
+use super::bytes::{ByteSource, UploadTarget};
+use super::command::Operand;
+use super::device::ScopeResult;
+use super::mapping::Mapping;
+use super::memory::{Buffer, Filled, Usage};
+use crate::error::Result;
+
+/// Looking at one waiting command takes about as long as uploading this many bytes.
+const BYTES_PER_COMMAND_SEARCHED: u64 = 256;
+const WRITE_BYTES: u64 = 256 << 10;
+const STAGING_BYTES: u64 = 1 << 20;
+const RING_LENGTH: u64 = 4;
+
+/// A part of an upload whose bytes are now on their way, so that commands on them can be queued.
+pub(crate) struct Piece<'a> {
+    pub(crate) buffer: &'a Buffer,
+    /// Its buffer's place among the upload's.
+    pub(crate) buffer_index: usize,
+    /// The bytes of that buffer that are filled so far.
+    pub(crate) filled_bytes: u64,
+    /// How much of the whole upload is done.
+    pub(crate) fraction: f64,
+}
+
+impl Gpu {
+    /// Makes a buffer of each size, and fills them in turn from the source. The source may be
+    /// changed as soon as this returns.
+    pub(crate) fn upload(&self, source: &(impl ByteSource + ?Sized), sizes: &[u64]) -> Result<Vec<Buffer>> {
+        let (buffers, mut start) = (self.lease_for_upload(sizes)?, 0);
+        for (buffer, &size) in buffers.iter().zip(sizes) {
+            drop(self.write(source, start..start + size, buffer, 0)?);
+            start += size;
+        }
+        Ok(buffers)
+    }
+
+    /// One new buffer that holds these words.
+    pub(crate) fn upload_words(&self, words: &[u32]) -> Result<Buffer> {
+        let bytes: &[u8] = bytemuck::cast_slice(words);
+        Ok(self.upload(bytes, &[bytes.len() as u64])?.remove(0))
+    }
+
+    /// Like [`Gpu::upload`], but faster, and it lets other work run meanwhile. Takes sizes that are multiples of 4.
+    /// `on_piece` must not leave a held command on a buffer that is not full, as the rest would wait behind it.
+    pub(crate) async fn upload_borrowed(
+        &self,
+        source: &dyn ByteSource,
+        sizes: &[u64],
+        on_piece: &mut (dyn FnMut(Piece<'_>) + Send),
+    ) -> Result<Vec<Buffer>> {
+        let (device, total) = (&self.0.device, sizes.iter().sum::<u64>());
+        let buffers = self.lease_for_upload(sizes)?;
+        let mut ring = self.staging_ring(total);
+        let (mut done, mut unyielded) = (0, 0);
+        for (buffer_index, (buffer, &size)) in buffers.iter().zip(sizes).enumerate() {
+            for offset in (0..size).step_by(STAGING_BYTES as usize) {
+                let length = STAGING_BYTES.min(size - offset);
+                let range = done..done + length;
+                let staging = self.fill_staging(&mut ring, source, range.clone()).await?;
+                if let Some(staging) = &staging {
+                    self.copy_range(staging, 0..length, buffer, offset);
+                } else {
+                    let accepted = self.write(source, range, buffer, offset)?;
+                    unyielded += length;
+                    // This wait is not for the GPU. It lets the event loop turn, and any fault shows in a later read.
+                    if unyielded > RING_LENGTH * STAGING_BYTES {
+                        (unyielded, _) = (0, accepted.await);
+                    }
+                }
+                done += length;
+                on_piece(Piece {
+                    buffer,
+                    buffer_index,
+                    filled_bytes: offset + length,
+                    fraction: done as f64 / total as f64,
+                });
+                self.0.queue.submit_ready();
+                // A staging buffer goes round again unless those ahead of it can take the rest.
+                if let Some(staging) = staging.filter(|_| total - done > ring.len() as u64 * STAGING_BYTES) {
+                    ring.push_back(Mapping::start(device, staging, wgpu::MapMode::Write));
+                }
+            }
+        }
+        Ok(buffers)
+    }
+
+    fn lease_for_upload(&self, sizes: &[u64]) -> Result<Vec<Buffer>> {
+        // Buffers that only waiting commands still use become free for this upload.
+        self.0.queue.submit_ready();
+        if sizes.iter().sum::<u64>() >= BYTES_PER_COMMAND_SEARCHED * self.0.queue.waiting_count() as u64 {
+            self.drop_dead_commands();
+        }
+        self.lease_all(sizes, Filled::AtOnce)
+    }
+
+    /// Empty for an upload too short to repay a wait, or for small buffers. Also empty under a budget, where staging
+    /// could take the room that an overlapping call needs.
+    fn staging_ring(&self, total: u64) -> VecDeque<Mapping> {
+        let is_worthwhile = total > RING_LENGTH * STAGING_BYTES && self.limits().binding_bytes() >= STAGING_BYTES;
+        let (device, count) = (&self.0.device, if is_worthwhile && !self.has_budget() { RING_LENGTH } else { 0 });
+        let staging = |_| self.0.pool.lease(device, STAGING_BYTES, Usage::Upload, Filled::AtOnce);
+        (0..count).map(staging).map(|staging| Mapping::start(device, staging, wgpu::MapMode::Write)).collect()
+    }
+
+    /// The ring's next buffer, with this range of the source at its start. One that the device refused leaves the ring.
+    async fn fill_staging(
+        &self,
+        ring: &mut VecDeque<Mapping>,
+        source: &dyn ByteSource,
+        range: Range<u64>,
+    ) -> Result<Option<Buffer>> {
+        while let Some(mut mapping) = ring.pop_front() {
+            if mapping.wait(&self.0.device).await {
+                self.check()?;
+                source.upload(range, &UploadTarget::Mapped(&self.0.device, &mapping.staging.allocation().raw))?;
+                return Ok(Some(mapping.unmap()));
+            }
+        }
+        self.check().map(|()| None)
+    }
+
+    /// Writes a range of the source to an offset, outside the queue. Gives whether the device accepts that.
+    fn write(
+        &self,
+        source: &(impl ByteSource + ?Sized),
+        range: Range<u64>,
+        buffer: &Buffer,
+        offset: u64,
+    ) -> Result<ScopeResult> {
+        let device = &self.0.device;
+        let target =
+            |start: u64| UploadTarget::Queue(&device.queue, &buffer.allocation().raw, offset + start - range.start);
+        let words_end = range.end - (range.end - range.start) % 4;
+        let (written, result) = device.scoped(|| {
+            if words_end < range.end {
+                let mut last_word = [0; 4];
+                source.copy_to(words_end, &mut last_word[..(range.end - words_end) as usize])?;
+                last_word.upload(0..4, &target(words_end))?;
+            }
+            for start in (range.start..words_end).step_by(WRITE_BYTES as usize) {
+                let end = words_end.min(start + WRITE_BYTES);
+                source.upload(start..end, &target(start))?;
+                if end - start == WRITE_BYTES {
+                    device.queue.submit([]);
+                }
+            }
+            Ok(())
+        });
+        self.0.queue.record_upload(Operand::new(buffer, true), result.clone());
+        written.map(|()| result)
+    }
+}
