@@ -67,6 +67,7 @@ export const circuits: Group = async function* ({ quick, withPeers }) {
     yield { backend: 'snarkjs', operation, size, verified: true, withCopiesMs: plain };
 
     const hook = await accelerate();
+    await hook.ready;
     const withCopiesMs = await timeProver(files, prove);
     hook.restore();
     verify(hook.stats.gpuCalls > 0 && hook.stats.fallbackReason === undefined, 'the hook');

@@ -5,6 +5,7 @@
 import { invalid, tagOf } from './arguments.js';
 import type { Context } from './context.js';
 import { PrimeshadeError } from './errors.js';
+import type { Family, Kernels, Router } from './snarkjs-router.js';
 
 /** snarkjs's array for data that may pass a gibibyte, in pages of that size. */
 interface BigBuffer {
@@ -14,53 +15,63 @@ interface BigBuffer {
 
 type Bytes = Uint8Array | BigBuffer;
 type Method = (...args: unknown[]) => Promise<Bytes>;
+/** Gives a part of a key's section. */
+type Reader = (offset: number, length: number) => Promise<Bytes>;
 
 interface Group {
   F: { n8: number };
   multiExpAffine: Method;
+  /** After snarkjs 0.7. It takes a Reader of the bases, their size in bytes, and the scalars. */
+  multiExpAffineChunked?: Method;
   toJacobian(affine: Uint8Array): Uint8Array;
 }
 
 export interface SnarkjsCurve {
+  name: string;
   Fr: { w: Uint8Array[]; s: number; toObject(element: unknown): bigint; fft: Method; ifft: Method };
   G1: Group;
   G2: Group;
 }
 
-/**
- * Decides where a call of so many elements runs. Callers may change their inputs as soon as the call returns, so
- * this must try one of the two before it waits. `onGpu` copies the inputs or throws, and `onCpu` then has the copies.
- */
-export type Operations = (
-  size: number,
-  onGpu: (gpu: Context) => Promise<Bytes>,
-  onCpu: () => Promise<Bytes>,
-) => Promise<Bytes>;
+/** A method's twin on the GPU. */
+interface Twin {
+  kernels: Kernels;
+  /** A call's count of elements or points. An array of separate elements has no byteLength, so it gives NaN. */
+  size(args: unknown[]): number;
+  /** `copy` replaces an argument by a copy of it, which it also gives. */
+  prepare(copy: (place: number, name: string) => Uint8Array, args: unknown[]): (gpu: Context) => Promise<Bytes>;
+}
 
 const SCALAR_BYTES = 32;
+const MOST_BYTES = 2 ** 30;
+const READ_BYTES = 2 ** 24;
+const FAMILIES = new Map<unknown, Family>([
+  ['bn128', 'bn254'],
+  ['bls12381', 'bls12_381'],
+]);
+
+/** Undefined for anything but one of snarkjs's curves. */
+export function familyOf(curve: unknown): Family | undefined {
+  const { name, Fr, G1, G2 } = (curve ?? {}) as Partial<SnarkjsCurve>;
+  return Fr && G1 && G2 ? FAMILIES.get(name) : undefined;
+}
 
 /** Replaces a curve's MSMs and FFTs, and gives a way to put them back. */
-export function patchCurve(curve: SnarkjsCurve, family: 'bn254' | 'bls12_381', operations: Operations): () => void {
+export function patchCurve(curve: SnarkjsCurve, family: Family, router: Router): () => void {
   const undoing: (() => void)[] = [];
   let isPatched = true;
-  function replace<Name extends string, Input extends string>(
-    owner: Record<Name, Method>,
-    name: Name,
-    inputs: readonly Input[],
-    itemBytes: number,
-    onGpu: (gpu: Context, copies: Record<Input, Uint8Array>) => Promise<Bytes>,
-  ): void {
+  function replace<Name extends string>(owner: { [name in Name]?: Method }, name: Name, twin: Twin): void {
     const original = owner[name];
+    if (!original) return;
     const patched: Method = (...args) => {
       const onCpu = (): Promise<Bytes> => original.apply(owner, args);
       if (!isPatched) return onCpu();
-      const onCopies = (gpu: Context): Promise<Bytes> => {
-        const copies = inputs.map((input, place) => [input, copyOf(input, args[place])] as const);
-        args.splice(0, copies.length, ...copies.map(([, copy]) => copy));
-        return onGpu(gpu, Object.fromEntries(copies) as Record<Input, Uint8Array>);
+      const copy = (place: number, input: string): Uint8Array => {
+        args[place] = new Uint8Array(onlyPage(input, args[place]));
+        return args[place] as Uint8Array;
       };
-      // An array of separate elements has no byteLength, so its size is NaN and it stays on the CPU.
-      return operations((args[0] as Bytes)?.byteLength / itemBytes, onCopies, onCpu);
+      const prepare = () => twin.prepare(copy, args);
+      return router.route({ family, kernels: twin.kernels, size: twin.size(args), prepare, onCpu });
     };
     owner[name] = patched;
     undoing.push(() => {
@@ -69,35 +80,15 @@ export function patchCurve(curve: SnarkjsCurve, family: 'bn254' | 'bls12_381', o
     });
   }
 
-  const { Fr } = curve;
-  for (const [name, method] of [
-    ['fft', 'ntt'],
-    ['ifft', 'intt'],
-  ] as const) {
-    replace(Fr, name, ['data'], SCALAR_BYTES, async (gpu, { data }) => {
-      // A prover's MSMs follow its FFTs, so their kernels may as well compile meanwhile.
-      gpu
-        .curve(`${family}.g1`)
-        .ready()
-        .catch(() => {});
-      // The result of one page is a plain array, whatever the input was, and PLONK relies on that.
-      const vector = gpu.field(`${family}.fr`, { root: Fr.toObject(Fr.w[Fr.s]) }).upload(data);
-      try {
-        return await vector[method]().read(new Uint8Array(data.byteLength));
-      } finally {
-        vector.dispose();
-      }
-    });
-  }
-  for (const [group, name] of [
+  replace(curve.Fr, 'fft', transformTwin(curve, family, 'ntt'));
+  replace(curve.Fr, 'ifft', transformTwin(curve, family, 'intt'));
+  for (const [group, kernels] of [
     [curve.G1, 'g1'],
     [curve.G2, 'g2'],
   ] as const) {
-    const pointBytes = 2 * group.F.n8;
-    replace(group, 'multiExpAffine', ['bases', 'scalars'], pointBytes, async (gpu, { bases, scalars }) => {
-      const G = gpu.curve(`${family}.${name}`, { montgomery: true });
-      return group.toJacobian(await G.msm(bases, widened(scalars, bases.length / pointBytes)));
-    });
+    const { whole, chunked } = msmTwins(group, family, kernels);
+    replace(group, 'multiExpAffine', whole);
+    replace(group, 'multiExpAffineChunked', chunked);
   }
   return () => {
     isPatched = false;
@@ -105,12 +96,65 @@ export function patchCurve(curve: SnarkjsCurve, family: 'bn254' | 'bls12_381', o
   };
 }
 
-function copyOf(name: string, data: unknown): Uint8Array {
+function transformTwin({ Fr }: SnarkjsCurve, family: Family, method: 'ntt' | 'intt'): Twin {
+  return {
+    kernels: 'fr',
+    size: ([data]) => (data as Bytes)?.byteLength / SCALAR_BYTES,
+    prepare(copy) {
+      const data = copy(0, 'data');
+      // The result of one page is a plain array, whatever the input was, and PLONK relies on that.
+      return (gpu) => gpu.field(`${family}.fr`, { root: Fr.toObject(Fr.w[Fr.s]) })[method](data);
+    },
+  };
+}
+
+function msmTwins(group: Group, family: Family, kernels: 'g1' | 'g2'): { whole: Twin; chunked: Twin } {
+  const pointBytes = 2 * group.F.n8;
+  const msm = async (gpu: Context, bases: Uint8Array, scalars: Uint8Array): Promise<Bytes> => {
+    const G = gpu.curve(`${family}.${kernels}`, { montgomery: true });
+    return group.toJacobian(await G.msm(bases, widened(scalars, bases.length / pointBytes)));
+  };
+  return {
+    whole: {
+      kernels,
+      size: ([bases]) => (bases as Bytes)?.byteLength / pointBytes,
+      prepare(copy) {
+        const [bases, scalars] = [copy(0, 'bases'), copy(1, 'scalars')];
+        return (gpu) => msm(gpu, bases, scalars);
+      },
+    },
+    chunked: {
+      kernels,
+      size: ([, byteLength]) => (byteLength as number) / pointBytes,
+      prepare(copy, [reader, byteLength]) {
+        const scalars = copy(2, 'scalars');
+        return async (gpu) => msm(gpu, await readBases(reader as Reader, byteLength as number), scalars);
+      },
+    },
+  };
+}
+
+function onlyPage(name: string, data: unknown): Uint8Array {
   const pages = (data as BigBuffer | undefined)?.buffers ?? [data as Uint8Array];
   const page = pages.length > 0 ? pages[0] : new Uint8Array();
   if (pages.length > 1) throw new PrimeshadeError('too-large', `${name} is split into pages; expected 1 GiB at most`);
   if (tagOf(page) !== 'Uint8Array') throw invalid(name, data, 'a Uint8Array');
-  return new Uint8Array(page as Uint8Array);
+  return page as Uint8Array;
+}
+
+async function readBases(reader: Reader, byteLength: number): Promise<Uint8Array> {
+  if (byteLength > MOST_BYTES) {
+    throw new PrimeshadeError('too-large', `bases has ${byteLength} bytes; expected 1 GiB at most`);
+  }
+  const bases = new Uint8Array(byteLength);
+  for (let offset = 0; offset < byteLength; offset += READ_BYTES) {
+    const length = Math.min(READ_BYTES, byteLength - offset);
+    const part = onlyPage('a part of bases', await reader(offset, length));
+    // The missing bytes would be zeros, and so points at infinity.
+    if (part.length !== length) throw invalid('the length of a part of bases', part.length, String(length));
+    bases.set(part, offset);
+  }
+  return bases;
 }
 
 /** snarkjs takes scalars of any one length, and the GPU takes those of 32 bytes. */

@@ -16,7 +16,7 @@ export function loadWasm(): Promise<unknown> {
 function moduleBytes(): Uint8Array {
   const { fromBase64 } = Uint8Array as { fromBase64?: (text: string) => Uint8Array };
   if (fromBase64) return fromBase64(base64);
-  // Node before 25 and Chrome before 140 lack it. `Uint8Array.from` with a callback is ten times as slow as this.
+  // Node before 25 and Chrome before 140 lack it. `Uint8Array.from` with a callback is many times as slow as this.
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
