@@ -24,6 +24,8 @@
 
 const_assert LIMBS <= 18 && (TERMS == 1 || (TERMS == 2 && LIMBS_PER_TURN <= 10));
 
+alias Floats = array<f32, LIMBS>;
+
 const LIMB_SCALE = 1.0 / 0x400000;
 const EMPTY_COLUMN = -0x8000000;
 
@@ -33,10 +35,37 @@ fn column_carry(low: u32, high: f32) -> u32 {
     return estimate + u32(i32(low - (estimate << 22u)) >> 22u);
 }
 
+// Adds limb·b to the columns. This and the next are functions so that a browser reads each once, and only the
+// driver sees their copies.
+fn add_row(low: ptr<function, Element>, high: ptr<function, Floats>, limb: u32, b: Element, b_scaled: Floats) {
+    let limb_float = f32(limb);
+    // @unroll
+    for (var i = 0; i < LIMBS; i++) {
+        (*low)[i] += limb * b[i];
+        (*high)[i] = fma(limb_float, b_scaled[i], (*high)[i]);
+    }
+}
+
+// Adds the carry and a multiple of p, so that the lowest column has a limb of zero and can leave. Gives its carry.
+fn reduce_lowest_column(low: ptr<function, Element>, high: ptr<function, Floats>, carry: u32) -> u32 {
+    let lowest = (*low)[0] + carry;
+    let m = (lowest * MODULUS_INVERSE) & LIMB_MASK;
+    let m_float = f32(m);
+    let next_carry = column_carry(lowest + m * MODULUS[0], fma(m_float, f32(MODULUS[0]) * LIMB_SCALE, (*high)[0]));
+    // @unroll
+    for (var i = 1; i < LIMBS; i++) {
+        (*low)[i - 1] = (*low)[i] + m * MODULUS[i];
+        (*high)[i - 1] = fma(m_float, f32(MODULUS[i]) * LIMB_SCALE, (*high)[i]);
+    }
+    (*low)[LIMBS - 1] = 0u;
+    (*high)[LIMBS - 1] = EMPTY_COLUMN;
+    return next_carry;
+}
+
 fn sum_of_products(a: Factors, b: Factors) -> Element {
-    var b_scaled = array<array<f32, LIMBS>, TERMS>();
+    var b_scaled = array<Floats, TERMS>();
     var low = Element();
-    var high = array<f32, LIMBS>();
+    var high = Floats();
     // @unroll
     for (var i = 0; i < LIMBS; i++) {
         high[i] = EMPTY_COLUMN;
@@ -55,25 +84,9 @@ fn sum_of_products(a: Factors, b: Factors) -> Element {
         for (var j = 0; j < LIMBS_PER_TURN; j++) {
             // @unroll
             for (var term = 0; term < TERMS; term++) {
-                let limb = rest_of_a[term][j];
-                let limb_float = f32(limb);
-                // @unroll
-                for (var i = 0; i < LIMBS; i++) {
-                    low[i] += limb * b[term][i];
-                    high[i] = fma(limb_float, b_scaled[term][i], high[i]);
-                }
+                add_row(&low, &high, rest_of_a[term][j], b[term], b_scaled[term]);
             }
-            low[0] += carry;
-            let m = (low[0] * MODULUS_INVERSE) & LIMB_MASK;
-            let m_float = f32(m);
-            carry = column_carry(low[0] + m * MODULUS[0], fma(m_float, f32(MODULUS[0]) * LIMB_SCALE, high[0]));
-            // @unroll
-            for (var i = 1; i < LIMBS; i++) {
-                low[i - 1] = low[i] + m * MODULUS[i];
-                high[i - 1] = fma(m_float, f32(MODULUS[i]) * LIMB_SCALE, high[i]);
-            }
-            low[LIMBS - 1] = 0u;
-            high[LIMBS - 1] = EMPTY_COLUMN;
+            carry = reduce_lowest_column(&low, &high, carry);
         }
         turns_left--;
         if turns_left == 0u {
@@ -90,9 +103,9 @@ fn sum_of_products(a: Factors, b: Factors) -> Element {
 
     // @unroll
     for (var i = 0; i < LIMBS - 1; i++) {
-        let column = low[i] + carry;
-        carry = column_carry(column, high[i]);
-        low[i] = column & LIMB_MASK;
+        low[i] += carry;
+        carry = column_carry(low[i], high[i]);
+        low[i] &= LIMB_MASK;
     }
     low[LIMBS - 1] = carry;
     return low;

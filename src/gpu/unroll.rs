@@ -1,7 +1,7 @@
 //! Unrolls the WGSL loops that ask for it, and writes out integer constants.
 //!
 //! Limb arithmetic is only fast when every array index is a literal, and WGSL has no pragma for
-//! that. So a loop of exactly this form becomes one block for each value of its counter:
+//! that. So a loop of exactly this form becomes one copy of its body for each value of its counter:
 //!
 //! ```wgsl
 //! // @unroll
@@ -28,8 +28,10 @@ pub(super) fn unroll(source: &str) -> String {
 
     let mut unrolled = before.to_owned();
     for value in start..end {
-        let turn = substitute(body, &[(counter, value.to_string())]);
-        unrolled.extend(["{", &unroll(&turn), "}"]);
+        let turn = unroll(&substitute(body, &[(counter, value.to_string())]));
+        // A block takes a browser time to check, and only declarations need one.
+        let declares = tokens(&turn).any(|token| matches!(token, "let" | "var" | "const"));
+        unrolled.extend(if declares { ["{", &turn, "}"] } else { ["", &turn, ""] });
     }
     unrolled + &unroll(rest)
 }
@@ -134,9 +136,9 @@ mod tests {
     #[test]
     fn bounds_follow_constants_and_the_outer_counter() {
         let source = "const M = 6;\nconst N = M / 2;\nconst U = 1u;\nU; N; // @unroll\nfor (var k = 1; k < 2 * (N - 1); k++) {// @unroll\n\
-                      for (var i = max(0, k - N + 1); i < min(k, N) / 2 + 1; i++) {f(k,i,ik);}} b;";
+                      for (var i = max(0, k - N + 1); i < min(k, N) / 2 + 1; i++) {f(k,i,ik);} let c;} b;";
         let expected = "const M = 6;\nconst N = 6 / 2;\nconst U = 1u;\nU; 3; \
-                        {{f(1,0,ik);}}{{f(2,0,ik);}{f(2,1,ik);}}{{f(3,1,ik);}} b;";
+                        {f(1,0,ik); let c;}{f(2,0,ik);f(2,1,ik); let c;}{f(3,1,ik); let c;} b;";
         assert_eq!(unroll(&inline_constants(source)), expected);
     }
 }
