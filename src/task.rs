@@ -71,7 +71,12 @@ impl TaskOptions {
     /// The `compile` stage, which waits for the programs that are cold.
     pub(crate) async fn compile(&self, programs: &[Program]) -> Result<()> {
         programs.iter().filter_map(Program::peek).try_for_each(|outcome| outcome.clone().map(drop))?;
-        let mut cold: Vec<_> = programs.iter().filter(|program| program.peek().is_none()).cloned().collect();
+        let mut cold: Vec<Program> = Vec::new();
+        for program in programs.iter().filter(|program| program.peek().is_none()) {
+            if !cold.iter().any(|other| other.ptr_eq(program)) {
+                cold.push(program.clone());
+            }
+        }
         let count = cold.len();
         while !cold.is_empty() {
             self.report("compile", 1.0 - cold.len() as f64 / count as f64);

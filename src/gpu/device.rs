@@ -24,6 +24,9 @@ pub(crate) struct Device {
     /// Held by the one read that polls the device on behalf of all.
     #[cfg(target_arch = "wasm32")]
     pub(super) polling: futures_util::lock::Mutex<()>,
+    /// The result of the newest shader module.
+    #[cfg(target_arch = "wasm32")]
+    pub(super) last_parse: futures_util::lock::Mutex<Option<ScopeResult>>,
     end: Arc<End>,
 }
 
@@ -63,6 +66,8 @@ impl Device {
                 checksum_pipeline: scoped(&raw, || checksum::compile(&raw)),
                 #[cfg(target_arch = "wasm32")]
                 polling: Default::default(),
+                #[cfg(target_arch = "wasm32")]
+                last_parse: Default::default(),
                 raw,
                 queue,
                 info,

@@ -56,8 +56,7 @@ pub(super) fn now_in_milliseconds() -> f64 {
     START.elapsed().as_secs_f64() * 1e3
 }
 
-/// Runs a task as far as it goes without waiting, which for error scopes is to the end. A shared one goes on
-/// when it is awaited.
+/// Runs a task as far as it goes without waiting, which for error scopes is to the end.
 pub(super) fn start(task: impl Future<Output = ()>) {
     task.now_or_never();
 }
@@ -99,8 +98,8 @@ pub(super) fn parse(device: &wgpu::Device, shader: wgpu::ShaderModuleDescriptor<
 }
 
 /// Compiles a pipeline on a thread of its own.
-pub(super) async fn compile(device: wgpu::Device, prelude: Prelude, kernel: &'static Kernel) -> Result<Pipeline> {
-    let (sender, compiled) = oneshot::channel();
+pub(super) async fn compile(device: &Device, prelude: &Prelude, kernel: &'static Kernel) -> Result<Pipeline> {
+    let (device, prelude, (sender, compiled)) = (device.raw.clone(), prelude.clone(), oneshot::channel());
     let compile = move || drop(sender.send(scoped(&device, || Pipeline::compile_at_once(&device, &prelude, kernel))));
     let _thread = JoinOnDrop(Some(std::thread::spawn(compile)));
     let (pipeline, result) = compiled.await.map_err(|_| kernel.misuse("made the compiler panic"))?;

@@ -32,7 +32,7 @@ impl Pipelines {
         prelude: &Prelude,
         kernels: Vec<&'static Kernel>,
     ) -> Result<Arc<Self>> {
-        let compiling = kernels.iter().map(|kernel| platform::compile(device.raw.clone(), prelude.clone(), kernel));
+        let compiling = kernels.iter().map(|kernel| platform::compile(device, prelude, kernel));
         let pipelines = try_join_all(compiling).await?;
         Ok(Arc::new(Self(kernels.into_iter().zip(pipelines).collect())))
     }

@@ -91,7 +91,9 @@ impl Gpu {
         let registration = Registration { family, program };
         registrations.push(registration.clone());
         drop(registrations);
-        platform::start(registration.program.clone().map(drop));
+        // The first step is taken at once, so that the driver is at work during whatever the caller does next.
+        registration.program.clone().now_or_never();
+        platform::start_early(registration.program.clone().map(drop));
         registration
     }
 }

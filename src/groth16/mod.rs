@@ -100,7 +100,6 @@ impl Prover {
     pub(crate) async fn load_from(context: &Context, zkey: &dyn ByteSource, task: &TaskOptions) -> Result<Self> {
         let key = Key::parse(zkey)?;
         let Circuit { family, signals, public_signals, rows } = key.circuit;
-        let fixed_points = (family.read_points)(&key.fixed_points)?.into();
         let field = snarkjs_field(context, family.name)?;
         constraints::coset(&field, rows)?;
         let mut sections: Vec<_> = (5u32..).zip(key.bases).collect();
@@ -114,8 +113,14 @@ impl Prover {
         let (g1, g2) = (curve("g1")?, curve("g2")?);
 
         // The slowest to compile come first.
-        let mut programs = [g2.msm_programs(), g1.msm_programs()].concat();
-        programs.extend([field.transform_program(rows.ilog2()), constraints::program(&field)]);
+        let programs = [
+            g2.msm_programs(),
+            vec![field.transform_program(rows.ilog2())],
+            g1.msm_programs(),
+            vec![constraints::program(&field)],
+        ]
+        .concat();
+        let fixed_points = (family.read_points)(&key.fixed_points)?.into();
         let bytes: u64 = sizes.iter().sum();
         let [upload, compile, check] = task.stages([upload_time(bytes), compile_time(&programs), compute_time(0)]);
         let share = |index: usize| {

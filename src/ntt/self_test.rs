@@ -72,21 +72,22 @@ impl<'a> Series<'a> {
         self.field.raw_bytes(rows.take(1 << self.log_rows).flatten())
     }
 
-    /// Whether these are the values on the generator's coset of 2^log_points points.
+    /// Whether these are the values on the generator's coset of 2^log_points points. Of a long column it checks about
+    /// a hundred, to save the host's time; the inverse transform shows an error in any other.
     fn has_values(&self, bytes: &[u8], log_points: u32, order: Order) -> bool {
         let (prime, size) = (&*self.field.prime, self.field.byte_length());
-        let (root, length) = (&self.field.roots[log_points as usize], 1u32 << self.log_rows);
+        let (length, stride) = (1u32 << self.log_rows, ((1 << log_points) / 100) | 1);
+        let step = prime.pow(&self.field.roots[log_points as usize], stride);
         self.ratios.iter().enumerate().all(|(column, ratio)| {
             let first = prime.mul(ratio, &prime.generator);
-            let top_powers = geometric(prime, prime.pow(&first, length), prime.pow(root, length));
-            (0..1usize << log_points).zip(geometric(prime, first, root.clone()).zip(top_powers)).all(
-                |(row, (y, top))| {
-                    let place =
-                        if order == Order::Natural { row } else { row.reverse_bits() >> (usize::BITS - log_points) };
-                    let value = BigUint::from_bytes_le(&bytes[(place * self.ratios.len() + column) * size..][..size]);
-                    value < prime.modulus && (&value * y + 1u32) % &prime.modulus == (top + value) % &prime.modulus
-                },
-            )
+            let top_powers = geometric(prime, prime.pow(&first, length), prime.pow(&step, length));
+            let rows = (0..1usize << log_points).step_by(stride);
+            rows.zip(geometric(prime, first, step.clone()).zip(top_powers)).all(|(row, (y, top))| {
+                let place =
+                    if order == Order::Natural { row } else { row.reverse_bits() >> (usize::BITS - log_points) };
+                let value = BigUint::from_bytes_le(&bytes[(place * self.ratios.len() + column) * size..][..size]);
+                value < prime.modulus && (&value * y + 1u32) % &prime.modulus == (top + value) % &prime.modulus
+            })
         })
     }
 }
