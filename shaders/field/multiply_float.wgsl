@@ -1,112 +1,75 @@
-// Montgomery multiplication by operand scanning, on the integer and the float units at once.
+// Montgomery multiplication by columns, on the integer and the float units at once.
 //
-// Each limb of a adds its products with b to the columns, and so does the limb of m that clears the lowest
-// column. That column then leaves as a carry, and the others move down. A turn of the loop takes LIMBS_PER_TURN
-// limbs: three turns run as fast as one that is written out in full, and compile in about half the time.
-//
-// A column is a carry plus up to 18 products of two 22-bit limbs for each term, and as many for m·p.
+// A column is a carry plus up to 18 products of two 22-bit limbs, and as many for m·p.
 // Wrapping u32 arithmetic gives its low 32 bits exactly, and f32 arithmetic estimates the column over
 // 2^22. The estimate's error, times 2^22, is then the difference of the two as an i32, provided that
 // the error is below 2^9.
 //
 // Why it is. Limbs convert exactly, and each scaled product is below 2^22. An operation errs by less
-// than one unit in the last place, in any rounding direction, and fusing only removes errors.
-//   - The products, at most 54, err by less than 1/4 each: 14.
-//   - A float column starts at −2^27, and s products raise it by at most s·2^22 (rounding is monotonic). So it
-//     stays within ±2^27, where the unit is at most 8, and its 54 additions err by less than 432.
-//     A compiler may add products to each other first, but only those of one turn. Up to 32 of them are also
-//     below 2^27. A turn has more only with one term, and then at most 4 of the 36 additions have a unit of 16.
+// than one unit in the last place, in any rounding direction, and fusing only removes errors. A
+// column's float sum has 36 products:
+//   - The products err by less than 1/4 each: 9.
+//   - A sum of s products is below s·2^22 (rounding is monotonic), so its unit is at most 16, 8, 4,
+//     2, 1 or 1/2 when s is at most 64, 32, 16, 8, 4 or 2. In any order of summation, at most
+//     36 − t sums have more than t products: the smallest has t + 1, and each other adds one more.
+//     So the 35 sums err by less than 4·16 + 16·8 + 8·4 + 4·2 + 2·1 + 1/2 < 235.
 //   - Converting the sum to an integer truncates: 1.
-//   - The estimate leaves out the carry, which is below 55·2^22: 55.
-// That is less than 502 in all.
+//   - The estimate leaves out the carry, which is below 37·2^22: 37.
+// That is less than 282 in all.
 //
-// The host defines MODULUS_INVERSE = −1/p mod 2^22, and LIMBS_PER_TURN, which divides LIMBS.
+// The host defines MODULUS_INVERSE = −1/p mod 2^22.
 
-const_assert LIMBS <= 18 && (TERMS == 1 || (TERMS == 2 && LIMBS_PER_TURN <= 10));
-
-alias Floats = array<f32, LIMBS>;
+const_assert TERMS == 1 && LIMBS <= 18;
 
 const LIMB_SCALE = 1.0 / 0x400000;
-const EMPTY_COLUMN = -0x8000000;
 
-// A column over 2^22, rounded down, from its low bits and its float estimate.
-fn column_carry(low: u32, high: f32) -> u32 {
-    let estimate = u32(i32(high) - EMPTY_COLUMN);
-    return estimate + u32(i32(low - (estimate << 22u)) >> 22u);
-}
-
-// Adds limb·b to the columns. This and the next are functions so that a browser reads each once, and only the
-// driver sees their copies.
-fn add_row(low: ptr<function, Element>, high: ptr<function, Floats>, limb: u32, b: Element, b_scaled: Floats) {
-    let limb_float = f32(limb);
+fn sum_of_products(left: Factors, right: Factors) -> Element {
+    let a = left[0];
+    let b = right[0];
+    var a_scaled = array<f32, LIMBS>();
+    var b_float = array<f32, LIMBS>();
     // @unroll
     for (var i = 0; i < LIMBS; i++) {
-        (*low)[i] += limb * b[i];
-        (*high)[i] = fma(limb_float, b_scaled[i], (*high)[i]);
-    }
-}
-
-// Adds the carry and a multiple of p, so that the lowest column has a limb of zero and can leave. Gives its carry.
-fn reduce_lowest_column(low: ptr<function, Element>, high: ptr<function, Floats>, carry: u32) -> u32 {
-    let lowest = (*low)[0] + carry;
-    let m = (lowest * MODULUS_INVERSE) & LIMB_MASK;
-    let m_float = f32(m);
-    let next_carry = column_carry(lowest + m * MODULUS[0], fma(m_float, f32(MODULUS[0]) * LIMB_SCALE, (*high)[0]));
-    // @unroll
-    for (var i = 1; i < LIMBS; i++) {
-        (*low)[i - 1] = (*low)[i] + m * MODULUS[i];
-        (*high)[i - 1] = fma(m_float, f32(MODULUS[i]) * LIMB_SCALE, (*high)[i]);
-    }
-    (*low)[LIMBS - 1] = 0u;
-    (*high)[LIMBS - 1] = EMPTY_COLUMN;
-    return next_carry;
-}
-
-fn sum_of_products(a: Factors, b: Factors) -> Element {
-    var b_scaled = array<Floats, TERMS>();
-    var low = Element();
-    var high = Floats();
-    // @unroll
-    for (var i = 0; i < LIMBS; i++) {
-        high[i] = EMPTY_COLUMN;
-        // @unroll
-        for (var term = 0; term < TERMS; term++) {
-            b_scaled[term][i] = f32(b[term][i]) * LIMB_SCALE;
-        }
+        a_scaled[i] = f32(a[i]) * LIMB_SCALE;
+        b_float[i] = f32(b[i]);
     }
 
-    // The limbs of a move down after each turn, since an index that varies would push them out of registers.
-    var rest_of_a = a;
+    // The multiple of p that clears the low half.
+    var m = Element();
+    var m_float = array<f32, LIMBS>();
+    var product = Element();
     var carry = 0u;
-    var turns_left = opaque(LIMBS / LIMBS_PER_TURN);
-    loop {
-        // @unroll
-        for (var j = 0; j < LIMBS_PER_TURN; j++) {
-            // @unroll
-            for (var term = 0; term < TERMS; term++) {
-                add_row(&low, &high, rest_of_a[term][j], b[term], b_scaled[term]);
-            }
-            carry = reduce_lowest_column(&low, &high, carry);
-        }
-        turns_left--;
-        if turns_left == 0u {
-            break;
-        }
-        // @unroll
-        for (var term = 0; term < TERMS; term++) {
-            // @unroll
-            for (var i = LIMBS_PER_TURN; i < LIMBS; i++) {
-                rest_of_a[term][i - LIMBS_PER_TURN] = rest_of_a[term][i];
-            }
-        }
-    }
-
     // @unroll
-    for (var i = 0; i < LIMBS - 1; i++) {
-        low[i] += carry;
-        carry = column_carry(low[i], high[i]);
-        low[i] &= LIMB_MASK;
+    for (var k = 0; k < 2 * LIMBS - 1; k++) {
+        var low = 0u;
+        var high = 0f;
+        // @unroll
+        for (var i = max(0, k - LIMBS + 1); i < min(k + 1, LIMBS); i++) {
+            low += a[i] * b[k - i];
+            high = fma(a_scaled[i], b_float[k - i], high);
+        }
+        // @unroll
+        for (var i = max(0, k - LIMBS + 1); i < min(k, LIMBS); i++) {
+            low += m[i] * MODULUS[k - i];
+            high = fma(m_float[i], f32(MODULUS[k - i]) * LIMB_SCALE, high);
+        }
+        // Adding the carry last lets columns overlap, which is faster.
+        low += carry;
+        // A column of the low half gives a limb of m; one of the high half gives a limb of the product.
+        // @unroll
+        for (var i = k; i < min(k + 1, LIMBS); i++) {
+            m[i] = (low * MODULUS_INVERSE) & LIMB_MASK;
+            m_float[i] = f32(m[i]);
+            low += m[i] * MODULUS[0];
+            high = fma(m_float[i], f32(MODULUS[0]) * LIMB_SCALE, high);
+        }
+        // @unroll
+        for (var i = max(0, k - LIMBS); i < k - LIMBS + 1; i++) {
+            product[i] = low & LIMB_MASK;
+        }
+        let estimate = u32(high);
+        carry = estimate + u32(i32(low - (estimate << 22u)) >> 22u);
     }
-    low[LIMBS - 1] = carry;
-    return low;
+    product[LIMBS - 1] = carry;
+    return product;
 }

@@ -6,7 +6,7 @@
 //   unpack(stored)    any bit pattern, so below R
 //   add(a, b)         a + b
 //   sub(a, b)         a − b + a multiple of p that is at most 2·R; takes b ≤ max(R, 2·p)
-//   mul(a, b)         a·b/ρ mod p, below a·b/ρ + p; so below 2·p if a < 128·R and b < 2·p
+//   mul(a, b)         a·b/ρ mod p, below a·b/ρ + p; so below 2·p if one is below 128·R and the other 2·p
 //   sum_of_products   the same for Σ a[i]·b[i] over TERMS pairs, with one reduction
 //   pack(a)           the canonical residue; takes a < 32·R
 //   pack_product(a)   the same for a < 2·p, at less cost

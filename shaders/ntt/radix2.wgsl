@@ -25,23 +25,7 @@ fn store(slot: u32, value: Element) {
     }
 }
 
-@compute @workgroup_size(TILE_THREADS)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    // Slot i·lines + l holds the ith element of the workgroup's lth line.
-    let log_lines = firstTrailingBit(u32(TILE)) - params.log_radix;
-    let first_line = (params.first_group + group.x) << log_lines;
-
-    for (var slot = thread; slot < TILE; slot += TILE_THREADS) {
-        let line = line_at(first_line + low_bits(slot, log_lines));
-        let j = reversed(slot >> log_lines, params.log_radix);
-        var value = unpack(input[input_index(line, j)]);
-        for (var which = 0u; which < params.first_round.x; which++) {
-            let found = factor(params.first_round, which, params.log_done, low_bits(line.row, params.log_done));
-            value = mul(value, unpack(twiddles[found.start + (j << found.log_stride)]));
-        }
-        store(slot, value);
-    }
-
+fn do_levels(thread: u32, log_lines: u32) {
     for (var level = 0u; level < params.log_radix; level++) {
         workgroupBarrier();
         let log_gap = log_lines + level;
@@ -51,23 +35,49 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         var odd = load(lower);
         if level > 0u {
             let power = (within >> log_lines) << (params.log_radix - 1u - level);
-            odd = mul(odd, unpack(twiddles[params.roots + power]));
+            // The twiddle goes first, which is 4% faster with the looped multiplier.
+            odd = mul(unpack(twiddles[params.roots + power]), odd);
         }
         let even = load(upper);
         store(upper, add(even, odd));
         store(lower, sub(even, odd));
     }
     workgroupBarrier();
+}
 
-    for (var slot = thread; slot < TILE; slot += TILE_THREADS) {
-        let line = line_at(first_line + low_bits(slot, log_lines));
-        let k = slot >> log_lines;
-        var value = load(slot);
-        if params.result_factors != NO_TABLE {
-            value = mul(value, unpack(twiddles[params.result_factors + k]));
+@compute @workgroup_size(TILE_THREADS)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    // Slot i·lines + l holds the ith element of the workgroup's lth line.
+    let log_lines = firstTrailingBit(u32(TILE)) - params.log_radix;
+    let first_line = (params.first_group + group.x) << log_lines;
+
+    // Elements come in, and then go out. Both trips are one loop, so that they share a copy of the multiplier.
+    for (var trip = 0u; trip < opaque(2u); trip++) {
+        let is_leaving = trip == 1u;
+        if is_leaving {
+            do_levels(thread, log_lines);
         }
-        if line.exists {
-            output[output_index(line, k)] = pack(value);
+        for (var slot = thread; slot < TILE; slot += TILE_THREADS) {
+            let line = line_at(first_line + low_bits(slot, log_lines));
+            let k = slot >> log_lines;
+            let j = reversed(k, params.log_radix);
+            var value = Element();
+            if is_leaving {
+                value = load(slot);
+            } else {
+                value = unpack(input[input_index(line, j)]);
+            }
+            let factors = select(params.first_round.x, u32(params.result_factors != NO_TABLE), is_leaving);
+            for (var which = 0u; which < factors; which++) {
+                let found = factor(params.first_round, which, params.log_done, low_bits(line.row, params.log_done));
+                let twiddle = select(found.start + (j << found.log_stride), params.result_factors + k, is_leaving);
+                value = mul(unpack(twiddles[twiddle]), value);
+            }
+            if !is_leaving {
+                store(slot, value);
+            } else if line.exists {
+                output[output_index(line, k)] = pack(value);
+            }
         }
     }
 }

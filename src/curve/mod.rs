@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use self::host::WindowSum;
 use crate::error::{Error, ErrorCode, Result};
-use crate::field::{Prime, preludes_summing};
+use crate::field::{Multiplier, Prime, preludes_with};
 use crate::gpu::{Prelude, Target, wgsl};
 
 /// A curve y² = x³ + b of odd order, over a prime field or its extension by √−1. Points are lists of
@@ -72,6 +72,6 @@ impl Record {
                 .line(format_args!("const CURVE_B = array({});", b.join(", ")))
                 .line(wgsl!("curve/registers"))
         };
-        preludes_summing(self.degree(), base, target).into_iter().map(complete).collect()
+        preludes_with(Multiplier::Looped { terms: self.degree() }, base, target).into_iter().map(complete).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::{Field, Prime, field_preludes, self_test};
+use super::{Field, Multiplier, Prime, preludes_with, self_test};
 use crate::error::Result;
 use crate::gpu::{Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernel};
 
@@ -63,7 +63,7 @@ impl Family for Arithmetic {
     }
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
-        field_preludes(&self.prime, target)
+        preludes_with(Multiplier::Unrolled, &self.prime, target)
     }
 
     fn prerequisites(&self, gpu: &Gpu) -> Vec<Registration> {

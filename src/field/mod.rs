@@ -21,7 +21,7 @@ pub(crate) use self::kernels::Operations;
 pub(crate) use self::layout::ColumnGroup;
 #[cfg(test)]
 pub(crate) use self::layout::{Layout, Movement};
-pub(crate) use self::prelude::{field_preludes, preludes_summing};
+pub(crate) use self::prelude::{Multiplier, field_preludes, preludes_with};
 pub(crate) use self::prime::{Prime, modulus_named};
 pub(crate) use self::self_test::sample_values;
 pub(crate) use self::vector::to_words;

@@ -24,13 +24,25 @@ pub(super) fn values_per_thread(words: u32) -> u32 {
     if words <= 2 { 2 } else { 1 }
 }
 
-/// The field interface of `shaders/field/wide.wgsl`, once for each multiplier, fastest first.
-pub(crate) fn field_preludes(prime: &Prime, target: Target) -> Vec<Prelude> {
-    preludes_summing(1, prime, target)
+/// Which float multiplier a family of kernels takes.
+#[derive(Clone, Copy)]
+pub(crate) enum Multiplier {
+    /// The fastest, for a job that is one short kernel.
+    Unrolled,
+    /// The quickest to compile. It sums so many products at once, which is 1 or 2.
+    Looped { terms: u32 },
 }
 
-/// The same, with a multiplier that sums so many products at once.
-pub(crate) fn preludes_summing(terms: u32, prime: &Prime, target: Target) -> Vec<Prelude> {
+/// The field interface of `shaders/field/wide.wgsl` with the looped multiplier, and then with its integer twin.
+pub(crate) fn field_preludes(prime: &Prime, target: Target) -> Vec<Prelude> {
+    preludes_with(Multiplier::Looped { terms: 1 }, prime, target)
+}
+
+pub(crate) fn preludes_with(multiplier: Multiplier, prime: &Prime, target: Target) -> Vec<Prelude> {
+    let (terms, float_source) = match multiplier {
+        Multiplier::Unrolled => (1, wgsl!("field/multiply_float")),
+        Multiplier::Looped { terms } => (terms, wgsl!("field/multiply_looped")),
+    };
     let storage = storage_prelude(prime.words, target)
         .constant("LIMBS", prime.limbs)
         .constant("VALUES_PER_THREAD", values_per_thread(prime.words));
@@ -61,14 +73,14 @@ pub(crate) fn preludes_summing(terms: u32, prime: &Prime, target: Target) -> Vec
         wide.line(wgsl!("field/reduce_by_product"))
     };
 
-    let multipliers = [("float", wgsl!("field/multiply_float")), ("integer", wgsl!("field/multiply_integer"))];
+    let multipliers = [("float", float_source), ("integer", wgsl!("field/multiply_integer"))];
     let complete = |(variant, source)| wide.clone().variant(variant).line(source).line(wgsl!("field/multiply"));
     multipliers.into_iter().skip(target.software.into()).map(complete).collect()
 }
 
-/// For `shaders/field/multiply_float.wgsl`. A turn of fewer than four limbs would be slower.
+/// For `shaders/field/multiply_looped.wgsl`. Shorter turns would be slower.
 fn limbs_per_turn(limbs: u32) -> u32 {
-    (4..limbs).find(|&count| limbs.is_multiple_of(count)).unwrap_or(limbs)
+    (5..limbs).find(|&count| limbs.is_multiple_of(count)).unwrap_or(limbs)
 }
 
 fn low_word(value: &BigUint) -> u32 {
