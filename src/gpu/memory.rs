@@ -12,7 +12,7 @@ use crate::error::{Result, ensure};
 
 /// Idle buffers may lift the total this far above the busiest moment so far, or by a sixteenth of
 /// it if that is more. With no slack, scratch and staging buffers would keep evicting each other.
-const IDLE_SLACK_BYTES: u64 = 4 << 20;
+const IDLE_SLACK_BYTES: u64 = 16 << 20;
 /// Every lease searches the idle buffers, so there are no more than this, unless waiting commands hold them.
 const MOST_IDLE_BUFFERS: usize = 128;
 /// Reusing a buffer that a held command uses would hold the new work too. With no budget, a new one is made in its

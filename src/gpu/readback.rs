@@ -15,7 +15,7 @@ use super::memory::{Buffer, Filled, Usage};
 use super::{Gpu, platform};
 use crate::error::{Error, Result};
 
-const PIECE_BYTES: u64 = 1 << 20;
+const PIECE_BYTES: u64 = 2 << 20;
 const PIECES_IN_FLIGHT: usize = 3;
 /// A read may pass the memory budget by pieces of this size, so that data is never trapped.
 const LEAST_PIECE_BYTES: u64 = 4096;

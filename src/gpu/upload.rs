@@ -18,8 +18,10 @@ use crate::error::Result;
 /// Looking at one waiting command takes about as long as uploading this many bytes.
 const BYTES_PER_COMMAND_SEARCHED: u64 = 256;
 const WRITE_BYTES: u64 = 256 << 10;
-const STAGING_BYTES: u64 = 1 << 20;
+const STAGING_BYTES: u64 = 2 << 20;
 const RING_LENGTH: u64 = 4;
+/// About 2 ms of `writeBuffer`.
+const MOST_BYTES_WITHOUT_A_WAIT: u64 = 4 << 20;
 
 /// A part of an upload whose bytes are now on their way, so that commands on them can be queued.
 pub(crate) struct Piece<'a> {
@@ -73,7 +75,7 @@ impl Gpu {
                     let accepted = self.write(source, range, buffer, offset)?;
                     unyielded += length;
                     // This wait is not for the GPU. It lets the event loop turn, and any fault shows in a later read.
-                    if unyielded > RING_LENGTH * STAGING_BYTES {
+                    if unyielded > MOST_BYTES_WITHOUT_A_WAIT {
                         (unyielded, _) = (0, accepted.await);
                     }
                 }
@@ -106,8 +108,11 @@ impl Gpu {
     /// Empty for an upload too short to repay a wait, or for small buffers. Also empty under a budget, where staging
     /// could take the room that an overlapping call needs.
     fn staging_ring(&self, total: u64) -> VecDeque<Mapping> {
-        let is_worthwhile = total > RING_LENGTH * STAGING_BYTES && self.limits().binding_bytes() >= STAGING_BYTES;
-        let (device, count) = (&self.0.device, if is_worthwhile && !self.has_budget() { RING_LENGTH } else { 0 });
+        let is_worthwhile = total > MOST_BYTES_WITHOUT_A_WAIT && self.limits().binding_bytes() >= STAGING_BYTES;
+        let (device, count) = (
+            &self.0.device,
+            if is_worthwhile && !self.has_budget() { RING_LENGTH.min(total.div_ceil(STAGING_BYTES)) } else { 0 },
+        );
         let staging = |_| self.0.pool.lease(device, STAGING_BYTES, Usage::Upload, Filled::AtOnce);
         (0..count).map(staging).map(|staging| Mapping::start(device, staging, wgpu::MapMode::Write)).collect()
     }
