@@ -165,3 +165,33 @@ impl Gpu {
         written.map(|()| result)
     }
 }
+
+#[test]
+fn both_routes_give_the_same_bytes_at_every_boundary() {
+    use crate::{Context, ContextOptions};
+
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut bytes = vec![0; 13 << 20];
+    random.fill(&mut bytes);
+    let ring_bytes = RING_LENGTH * STAGING_BYTES;
+    for options in [ContextOptions::new(), ContextOptions::new().memory_budget(13 << 20)] {
+        let gpu = pollster::block_on(Context::new(&options)).unwrap().gpu;
+        let boundaries =
+            [WRITE_BYTES, STAGING_BYTES, MOST_BYTES_WITHOUT_A_WAIT, ring_bytes, ring_bytes + STAGING_BYTES];
+        for size in boundaries.into_iter().flat_map(|boundary| [boundary - 4, boundary, boundary + 4]) {
+            for (sizes, is_borrowed) in
+                [(vec![size], true), (vec![size, 4, STAGING_BYTES + 8], true), (vec![size + 3, 5], false)]
+            {
+                let source = &bytes[random.usize(..64)..][..sizes.iter().sum::<u64>() as usize];
+                let buffers = match is_borrowed {
+                    true => pollster::block_on(gpu.upload_borrowed(&source, &sizes, &mut |_| ())),
+                    false => gpu.upload(source, &sizes),
+                };
+                let parts: Vec<_> = buffers.unwrap().into_iter().zip(sizes.clone()).collect();
+                let mut actual = vec![0; source.len()];
+                pollster::block_on(gpu.read(&parts, actual.as_mut_slice())).unwrap();
+                assert!(actual == source, "{sizes:?} with {options:?}");
+            }
+        }
+    }
+}

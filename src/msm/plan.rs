@@ -15,8 +15,8 @@ const LONGEST_SLICE: u64 = 64;
 /// The products in adding an affine point to a sum, and in adding two sums.
 pub(super) const AFFINE_ADDITION: u64 = 10;
 pub(super) const ADDITION: u64 = 14;
-/// The steps that may wait for their readback at once.
-pub(super) const STEPS_IN_FLIGHT: usize = 5;
+/// The steps that may wait for their readback at once: one for each MSM of a proof.
+pub(super) const STEPS_IN_FLIGHT: usize = 6;
 
 /// Each step has a readback, so a plan with more would seem to hang.
 const MOST_STEPS: u64 = 1 << 16;

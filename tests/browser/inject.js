@@ -17,7 +17,7 @@ export function wrap(prototype, name, wrapper) {
 }
 
 /** Ends several wraps with one disposal. */
-function together(...wraps) {
+export function together(...wraps) {
   return {
     [Symbol.dispose]() {
       for (const wrapped of wraps) wrapped[Symbol.dispose]();
@@ -70,6 +70,32 @@ export function editShaders(edit = (code) => code) {
     spy.sources.push(code);
     spy.edits += code !== descriptor.code;
     return create({ ...descriptor, code });
+  });
+  return Object.assign(spy, wrapped);
+}
+
+/** Keeps the kernels that `isHeld` picks by name from compiling until `release()`, and lists all that are asked for. */
+export function holdCompilation(isHeld = () => true) {
+  const { promise: released, resolve: release } = Promise.withResolvers();
+  const spy = { names: [], pipelines: [], release };
+  const wrapped = wrap(GPUDevice.prototype, 'createComputePipelineAsync', async (compile, descriptor) => {
+    spy.names.push(descriptor.label);
+    if (isHeld(descriptor.label)) await released;
+    const pipeline = await compile(descriptor);
+    spy.pipelines.push(pipeline);
+    return pipeline;
+  });
+  return Object.assign(spy, together(wrapped, { [Symbol.dispose]: release }));
+}
+
+/** Counts the mappings of staging buffers, and the waits: the most that each began only after another had ended. */
+export function countWaits() {
+  const spy = { readbacks: 0, uploads: 0, waits: 0 };
+  const wrapped = wrap(GPUBuffer.prototype, 'mapAsync', async (map, mode, ...range) => {
+    const wait = spy.waits + 1;
+    spy[mode === GPUMapMode.READ ? 'readbacks' : 'uploads']++;
+    await map(mode, ...range);
+    spy.waits = Math.max(spy.waits, wait);
   });
   return Object.assign(spy, wrapped);
 }

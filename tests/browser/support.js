@@ -123,18 +123,37 @@ export async function fixture(name) {
   return new Uint8Array(await response.arrayBuffer());
 }
 
+/** The number, bytes and offset of each section of a .zkey or a .wtns. */
+export function sectionsOf(file) {
+  const [view, sections] = [new DataView(file.buffer), []];
+  for (let offset = 12; offset < file.length; offset += 12 + sections.at(-1)[1].length) {
+    sections.push([
+      view.getUint32(offset, true),
+      file.slice(offset + 12, offset + 12 + view.getUint32(offset + 4, true)),
+      offset + 12,
+    ]);
+  }
+  return sections;
+}
+
 /** Runs a long call with progress, with bad signals, and aborted in every way. `call` must pass its options on as they are. */
 export async function checkLongCall(gpu, call, mostAborts = 3) {
-  const fractions = [];
-  const result = await call({
-    onProgress: ({ stage, fraction }) => fractions.push(fraction) && assert.isString(stage),
-  });
-  result.dispose?.();
-  assert.deepEqual(
-    fractions,
-    fractions.toSorted((a, b) => a - b),
-  );
-  assert(fractions.length > 1 && fractions[0] >= 0 && fractions.at(-1) === 1, `the fractions are ${fractions}`);
+  const checkProgress = async () => {
+    const fractions = [];
+    const result = await call({
+      onProgress: ({ stage, fraction }) => fractions.push(fraction) && assert.isString(stage),
+    });
+    result.dispose?.();
+    assert.deepEqual(
+      fractions,
+      fractions.toSorted((a, b) => a - b),
+    );
+    assert(fractions.length > 1 && fractions[0] >= 0 && fractions.at(-1) === 1, `the fractions are ${fractions}`);
+    return { result, fractions };
+  };
+  // The first call may have a compile stage, which the others lack.
+  await checkProgress();
+  const { result, fractions } = await checkProgress();
 
   const [reason, before] = [new Error('stop'), gpu.memoryUsed];
   const isAborted = async (options) => assert.equal(await call(options).catch((error) => error), reason);
@@ -163,6 +182,12 @@ export async function checkLongCall(gpu, call, mostAborts = 3) {
   }
   await gpu.sync();
   return result;
+}
+
+export async function until(condition) {
+  for (const start = performance.now(); !condition(); await new Promise((resolve) => setTimeout(resolve, 10))) {
+    assert.isBelow(performance.now() - start, 60_000, `the time spent waiting for ${condition}`);
+  }
 }
 
 export async function collectGarbage() {

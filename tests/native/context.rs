@@ -14,7 +14,7 @@ fn diagnostics_name_each_self_test_and_its_variant() {
 
     let [diagnostic] = &gpu.diagnostics()[..] else { panic!("{:?}", gpu.diagnostics()) };
     let variant = if gpu.info().software { "integer" } else { "float" };
-    assert_eq!((diagnostic.subject.as_str(), diagnostic.variant), ("arithmetic in the field 0x78000001", variant));
+    assert_eq!((diagnostic.subject.as_str(), diagnostic.variant), ("products in the field 0x78000001", variant));
     assert!(diagnostic.passed && diagnostic.milliseconds > 0.0);
 }
 

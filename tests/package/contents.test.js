@@ -48,6 +48,8 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       const root: Uint8Array<ArrayBuffer> = (await commit(F, vector, { logBlowup: 1 })).root;
       const signals: string[] = (await (await loadProver(gpu, root)).prove(root)).publicSignals;
       const calls: number = (await accelerate({ context: gpu })).stats.gpuCalls;
+      using hook = await accelerate({ curves: ['bls12_381'] });
+      const isReady: boolean = await hook.ready;
       const state: [boolean, Diagnostic[], PrimeshadeError] = [await isSupported({ software: false }), gpu.diagnostics, await gpu.lost];
       // @ts-expect-error
       F.ntt(new Float64Array(8));

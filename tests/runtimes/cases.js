@@ -6,6 +6,7 @@ import { commit } from 'primeshade/stark';
 import { HASHES } from '../../harness/known-trace.ts';
 import { checkField } from '../browser/checks/fields.js';
 import { checkProof } from '../browser/checks/groth16.js';
+import { checkLongUpload } from '../browser/checks/uploads.js';
 import { FAMILIES } from '../browser/families.js';
 import { contextWithFloats } from '../browser/inject.js';
 import { assertVariant, GOLDILOCKS, randomBytes, rejects, same, stillWorks } from '../browser/support.js';
@@ -17,7 +18,7 @@ const CASES = {
 
   async 'a Semaphore proof'() {
     await checkProof(gpu, gpu.info.software ? 'semaphore-1' : 'semaphore-32');
-    assertVariant(gpu, 'the curve bn254.g2', gpu.info.software ? 'integer' : 'float');
+    assertVariant(gpu, 'bucket sums on the curve bn254.g2', gpu.info.software ? 'integer' : 'float');
   },
 
   // lavapipe ends a shader's loops after about 65,000 turns in all, with no error.
@@ -33,13 +34,15 @@ const CASES = {
     // Bun has no global to disguise its adapter by.
     using fast = await (globalThis.GPU ? contextWithFloats : createContext)();
     await checkField(fast.field('secp256k1.fp'), 2n ** 256n - 2n ** 32n - 977n);
-    assertVariant(fast, 'arithmetic in the field secp256k1.fp', fast.info.software ? 'integer' : 'float');
+    assertVariant(fast, 'products in the field secp256k1.fp', fast.info.software ? 'integer' : 'float');
   },
 
   async 'shared memory'() {
     const { buffer } = new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true });
     same(await gpu.field('goldilocks').square(new BigUint64Array(buffer, 8, 2).fill(3n)), [9n, 9n]);
   },
+
+  'a long upload': () => checkLongUpload(gpu, 10 * 2 ** 20 + 2048),
 
   async 'a context that is disposed during a call'() {
     const other = await createContext();

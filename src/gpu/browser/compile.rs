@@ -30,6 +30,7 @@ extern "C" {
 /// them, and other work for the GPU does not queue behind them all.
 pub(in crate::gpu) async fn compile(device: &Device, prelude: &Prelude, kernel: &'static Kernel) -> Result<Pipeline> {
     let mut last_parse = device.last_parse.lock().await;
+    device.check()?;
     let (shader, parsed) = device.scoped(|| Shader::new(&device.raw, prelude, kernel));
     let compiled = start_compiling(device.raw.clone(), shader);
     if let Some(earlier) = last_parse.replace(parsed.clone()) {

@@ -45,7 +45,9 @@ for (const [name, p, options, multipliers = byTier(['float'], BOTH)] of FIELDS) 
   for (const multiplier of multipliers) {
     suite[`${label} ${JSON.stringify(options)}, ${multiplier} multiplier`] = async () => {
       await checkField(contexts[multiplier].field(name, options), p, options);
-      assertVariant(contexts[multiplier], `arithmetic in the field ${fieldName}`, multiplier);
+      for (const operations of ['sums', 'products', 'powers', 'inverses']) {
+        assertVariant(contexts[multiplier], `${operations} in the field ${fieldName}`, multiplier);
+      }
     };
   }
 }

@@ -4,11 +4,13 @@ import { assert } from 'chai';
 import { createContext } from 'primeshade';
 import { accelerate } from 'primeshade/snarkjs';
 import * as snarkjs from 'snarkjs';
+import { syntheticFiles } from '../../../harness/synthetic-key.ts';
 import snarkjsScript from '../../../node_modules/snarkjs/build/snarkjs.min.js' with { type: 'text' };
 import { assertVerifies } from '../checks/snarkjs.js';
-import { captureDevices, disguiseAdapter, wrap } from '../inject.js';
-import { gpu } from '../shared-context.js';
-import { collectGarbage, fixture, randomBytes, range, rejects, same } from '../support.js';
+import { captureDevices, disguiseAdapter, holdCompilation, wrap } from '../inject.js';
+import { modelCurve, modelProofSums } from '../next-snarkjs.js';
+import { contextOnSharedDevice, gpu } from '../shared-context.js';
+import { collectGarbage, fixture, randomBytes, range, rejects, same, throws, until } from '../support.js';
 
 async function proveWithHook(hook, name, system = 'groth16', prover = snarkjs) {
   const key = await fixture(system === 'groth16' ? `${name}.zkey` : `${name}.${system}.zkey`);
@@ -24,7 +26,96 @@ function somePoints(G1) {
   return Uint8Array.from(range(8).flatMap((index) => [...G1.toAffine(G1.timesScalar(G1.g, 3 + index))]));
 }
 
+const isPatched = () => Object.getOwnPropertyDescriptor(globalThis, 'curve_bn128')?.get !== undefined;
+
 export default {
+  async 'a proof stays on the CPU while the kernels compile, and goes to the GPU once they are ready'() {
+    const { zkey, wtns } = await syntheticFiles(await snarkjs.curves.getCurveFromName('bn128'), 2 ** 11);
+    using context = await contextOnSharedDevice();
+    using compilation = holdCompilation();
+    const accelerating = accelerate({ context });
+    assert.isTrue(isPatched());
+    await assertVerifies(zkey, await snarkjs.groth16.prove(zkey, wtns));
+    using hook = await accelerating;
+    assert.deepEqual(hook.stats, { gpuCalls: 0, cpuCalls: 12 });
+    assert.equal(await Promise.race([hook.ready, 'compiling']), 'compiling');
+
+    compilation.release();
+    assert.isTrue(await hook.ready);
+    const proved = await snarkjs.groth16.prove(zkey, wtns);
+    assert.deepEqual(hook.stats, { gpuCalls: 11, cpuCalls: 12 });
+    await assertVerifies(zkey, proved);
+    assert.lengthOf(compilation.names, 11);
+  },
+
+  async 'a curve that is not listed compiles from its first large call, and a minSize waits for it'() {
+    const { Fr } = await snarkjs.curves.getCurveFromName('bn128');
+    const data = randomBytes(1, 32 << 10).map((byte) => byte & 15);
+    const expected = await Fr.fft(data);
+    using context = await contextOnSharedDevice();
+    using compilation = holdCompilation();
+    using hook = await accelerate({ context, curves: [] });
+    assert.isTrue(await hook.ready);
+    await Fr.fft(data.slice(0, 64));
+    assert.isEmpty(compilation.names);
+    same(await Fr.fft(data), expected);
+    await until(() => compilation.names.length === 11);
+    assert.deepEqual(hook.stats, { gpuCalls: 0, cpuCalls: 2 });
+
+    using waiting = await accelerate({ context, curves: [' BN254'], minSize: 1024 });
+    const call = Fr.fft(data);
+    compilation.release();
+    same(await call, expected);
+    assert.deepEqual(waiting.stats, { gpuCalls: 1, cpuCalls: 0 });
+  },
+
+  async 'a hook that is restored while it compiles, or replaced while it opens, leaves nothing behind'() {
+    const { Fr } = await snarkjs.curves.getCurveFromName('bn128');
+    const original = Fr.fft;
+    using _ = disguiseAdapter({ software: false });
+    using devices = captureDevices();
+    using compilation = holdCompilation();
+    const [replaced, hook] = await Promise.all([accelerate(), accelerate()]);
+    await until(() => compilation.names.length > 0);
+    hook.restore();
+    const requested = compilation.names.length;
+    compilation.release();
+    for (const { ready, stats } of [replaced, hook]) {
+      assert.isFalse(await ready);
+      assert.deepEqual(stats, { gpuCalls: 0, cpuCalls: 0 });
+    }
+    assert.deepEqual(await Promise.all(devices.map(async ({ lost }) => (await lost).reason)), [
+      'destroyed',
+      'destroyed',
+    ]);
+    assert.lengthOf(compilation.names, requested);
+    assert(Fr.fft === original && !isPatched());
+  },
+
+  async 'attach serves a snarkjs whose curves are in no global, and that reads its bases in parts'() {
+    const [curve, key, witness] = [await modelCurve(), await fixture('bn254-past.zkey'), randomBytes(1, 32 * 18)];
+    const [expected, original] = [await modelProofSums(curve, key, witness), curve.G1.multiExpAffineChunked];
+    using hook = await accelerate({ context: gpu, minSize: 0 });
+    await modelProofSums(curve, key, witness);
+    assert.deepEqual(hook.stats, { gpuCalls: 0, cpuCalls: 0 });
+    hook.attach(curve);
+    hook.attach(curve);
+    assert.deepEqual(await modelProofSums(curve, key, witness), expected);
+    assert.deepEqual(hook.stats, { gpuCalls: 6, cpuCalls: 0 });
+
+    const sum = (reader) => curve.G1.multiExpAffineChunked(reader, 512, randomBytes(1, 256)).catch((error) => error);
+    const failure = new Error('the download broke');
+    assert.equal(await sum(() => Promise.reject(failure)), failure);
+    await sum(async () => somePoints(curve.G1).subarray(0, 64));
+    assert.match(hook.stats.fallbackReason, /the number 64; expected 512/);
+    for (const notCurve of [null, 'bn128', Promise.resolve(curve), { ...curve, name: 'other' }]) {
+      throws(() => hook.attach(notCurve), 'invalid-input', /getCurveFromName/);
+    }
+    hook.restore();
+    hook.attach(curve);
+    assert.equal(curve.G1.multiExpAffineChunked, original);
+  },
+
   async 'the hook works on a snarkjs that loads after it, and survives terminate()'() {
     await globalThis.curve_bn128?.terminate();
     delete globalThis.curve_bn128;
@@ -73,6 +164,7 @@ export default {
     const fallsBack = async (hook, reason) => {
       assert.deepEqual(await proveWithHook(hook, 'bn254-one'), { gpu: 0, cpu: 11 });
       assert.match(hook.stats.fallbackReason, reason);
+      assert.isFalse(await hook.ready);
       hook.restore();
     };
     {
@@ -91,6 +183,9 @@ export default {
     devices.at(-1).destroy();
     await fallsBack(hook, /device-lost/);
     await rejects(accelerate({ minsize: 0 }), 'invalid-input', /"minsize" is unknown/);
+    await rejects(accelerate({ curves: 'bn254' }), 'invalid-input', /expected an array/);
+    await rejects(accelerate({ curves: ['bn128'] }), 'invalid-input', /curves\[0\].*'bn254' or 'bls12_381'/);
+    assert.isFalse(isPatched());
     await rejects(accelerate({ context: {} }), 'invalid-input', /expected a Context/);
   },
 

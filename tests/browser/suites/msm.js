@@ -36,7 +36,7 @@ for (const [name, [Point, options]] of Object.entries(CURVES)) {
     await check(someMultiples(200), Array(200).fill(r - 1n), 'one crowded bucket');
     await check([5n, 5n, 0n, -5n, 7n, -7n], Array(6).fill(0xabcdefn), 'equal, opposite and infinite points');
     await check([5n, -5n], [r - 2n, r - 2n], 'a sum of infinity');
-    assertVariant(gpu, `the curve ${name}`, 'float');
+    assertVariant(gpu, `bucket sums on the curve ${name}`, 'float');
   };
 }
 

@@ -9,22 +9,10 @@ import { container } from '../../../scripts/lib/circom-files.js';
 import { assertVerifies } from '../checks/snarkjs.js';
 import { wrap } from '../inject.js';
 import { gpu } from '../shared-context.js';
-import { assertVariant, byTier, checkLongCall, fixture, range, rejects, seeded } from '../support.js';
+import { assertVariant, byTier, checkLongCall, fixture, range, rejects, sectionsOf, seeded } from '../support.js';
 
 const [zkey, wtns] = [await fixture('bn254-past.zkey'), await fixture('bn254-past.wtns')];
 
-/** Each section's number, bytes and offset. */
-function sectionsOf(file) {
-  const [view, sections] = [new DataView(file.buffer), []];
-  for (let offset = 12; offset < file.length; offset += 12 + sections.at(-1)[1].length) {
-    sections.push([
-      view.getUint32(offset, true),
-      file.slice(offset + 12, offset + 12 + view.getUint32(offset + 4, true)),
-      offset + 12,
-    ]);
-  }
-  return sections;
-}
 const offsetOf = (file, number) => sectionsOf(file).find((section) => section[0] === number)[2];
 const flipped = (file, offset, bits = 1) => file.with(offset, file[offset] ^ bits);
 

@@ -5,12 +5,12 @@ import { createContext } from 'primeshade';
 import { loadProver } from 'primeshade/groth16';
 import { commit } from 'primeshade/stark';
 import { contextWithFloats, disguiseAdapter, editShaders, onOneDevice } from '../inject.js';
-import { byTier, fixture, rejects, same, stillWorks } from '../support.js';
+import { fixture, rejects, same, stillWorks } from '../support.js';
 
 const words = (length) => new BigUint64Array(length).fill(3n);
 // Small, so that its kernels compile quickly.
 const BABY_BEAR = 2013265921n;
-const breakFloats = (code) => code.replaceAll('estimate += u32(high[0]);', 'estimate += u32(high[0] * 1.001);');
+const breakFloats = (code) => code.replace(/(let estimate = u32\((i32\()?high)/g, '$1 * 1.001');
 const breakIntegers = (code) => code.replaceAll('carry = sums.z +', 'carry = sums.z + (sums.z >> 20u) +');
 const outcomes = (gpu, subject) =>
   gpu.diagnostics.filter((test) => subject.test(test.subject)).map(({ variant, passed }) => `${variant} ${passed}`);
@@ -22,14 +22,19 @@ const contextWithIntegers = onOneDevice(async () => {
 
 /** For each kernel or folder of kernels, a call that needs it. */
 const CALLS = {
-  field: (gpu) => gpu.field('goldilocks', { endian: 'big' }).neg(words(1)),
+  field: (gpu) => gpu.field('goldilocks', { endian: 'big' }).ready(),
+  'field/linear': (gpu) => gpu.field('goldilocks').neg(words(1)),
   ntt: (gpu) => gpu.field('goldilocks').ntt(words(2)),
   'ntt/radix16': (gpu) => gpu.field('goldilocks').ntt(words(16)),
-  bytewise: (gpu) => gpu.bytewise(251n).add(Uint8Array.of(1), Uint8Array.of(1)),
+  async bytewise(gpu) {
+    for (const method of ['add', 'addMod', 'mulOperandScanning', 'mulProductScanning', 'montgomeryMul', 'addChain']) {
+      await gpu.bytewise(251n)[method](Uint8Array.of(1), Uint8Array.of(1));
+    }
+  },
   curve: (gpu) => gpu.curve('bn254.g1').ready(),
   msm: (gpu) => gpu.curve('bn254.g1').ready(),
   groth16: async (gpu) => loadProver(gpu, await fixture('bn254-one.zkey')),
-  stark: (gpu) => commit(gpu.field('goldilocks'), words(2), { logBlowup: 0, hash: 'blake3' }),
+  stark: async (gpu) => (await commit(gpu.field('goldilocks'), words(2), { logBlowup: 0, hash: 'blake3' })).open([0]),
   gpu: (gpu) => gpu.sync(),
 };
 
@@ -45,6 +50,10 @@ async function isCaught(kernel, from, to) {
 /** Paths that users take by default: a kernel, and the text that breaks that path alone. */
 const PATHS = {
   'the scan across tiles': ['msm/scan', 'own.y += tile_totals[earlier];', ''],
+  'a negated scalar': ['msm/scalars', 'scalar[7] |= 0x80000000u;', ''],
+  'a base at infinity': ['msm/scalars', 'all(y_bits == vec4u())', 'false'],
+  'a negated first base': ['msm/accumulate', 'load_base_element(ZZZ, MINUS_ONE);', ''],
+  'the products on the coset': ['groth16/products', 'value = sub(value, unpack(c[index]));', ''],
   'big-endian points': ['curve/import', 'params.big_endian == 1u', 'false'],
   'plain values in leaves': ['stark/leaves', 'return canonical(stored);', 'return stored.yx;'],
   'plain values in openings': ['stark/open', 'return canonical(stored);', 'return stored.yx;'],
@@ -55,8 +64,11 @@ for (const kernel of ['ntt/radix2', 'ntt/radix16']) {
   PATHS[`columns in ${kernel}`] = [kernel, 'clamped - row * params.columns', '0u'];
   PATHS[`an extension in ${kernel}`] = [kernel, />> params\.log_repeat/g, ''];
 }
-for (const kernel of byTier(['msm/merge'], ['msm/accumulate', 'msm/merge', 'msm/fold', 'msm/weigh'])) {
-  PATHS[`a doubling in ${kernel}`] = [kernel, 'is_doubling = true', 'is_doubling = false'];
+for (const kernel of ['msm/accumulate', 'msm/reduce']) {
+  PATHS[`a doubling in ${kernel}`] = [kernel, 'is_doubling = has_same_x', 'is_doubling = false'];
+}
+for (const phase of ['MERGE', 'FOLD', 'WEIGH']) {
+  PATHS[`the phase ${phase}`] = ['msm/reduce', 'if job.length == 0u', `$& || params.phase == ${phase}`];
 }
 
 const suite = {};
@@ -77,7 +89,7 @@ export default {
     const F = gpu.field(BABY_BEAR);
     using vector = F.upload(F.encode([-3n, 2n]));
     same(F.decode(await vector.square().ntt().scale(-1n).neg().read()), [13n, 5n]);
-    assert.deepEqual(outcomes(gpu, /arithmetic/), ['float false', 'integer true']);
+    assert.deepEqual(outcomes(gpu, /products/), ['float false', 'integer true']);
     assert.deepEqual(outcomes(gpu, /transforms/), ['float false', 'integer true']);
     for (const diagnostic of gpu.diagnostics) {
       assert.hasAllKeys(diagnostic, ['subject', 'variant', 'passed', 'milliseconds']);
@@ -92,16 +104,22 @@ export default {
     await rejects(F.square(F.encode([1n])), 'self-test', /known answers/);
     await rejects(F.ntt(F.encode([1n, 1n])), 'self-test');
     await rejects(F.ready(), 'self-test');
-    assert.deepEqual(outcomes(gpu, /arithmetic/), ['float false', 'integer false']);
+    assert.deepEqual(outcomes(gpu, /products/), ['float false', 'integer false']);
     await stillWorks(gpu);
   },
 
-  async 'a shader that does not compile is tried once'() {
+  async 'a shader that does not compile is tried once, and fails only the calls that need it'() {
     using shaders = editShaders((code, name) => (name === 'field/power' ? `${code} nonsense` : code));
     using gpu = await createContext();
+    shaders.sources.length = 0;
     const F = gpu.field('goldilocks');
-    for (let call = 0; call < 3; call++) await rejects(F.neg(words(1)), 'internal');
+    for (let call = 0; call < 3; call++) {
+      await rejects(F.pow(words(1), 2n), 'internal');
+      await rejects(F.inv(words(1)), 'internal');
+    }
     assert.equal(shaders.edits, 1);
-    assert.deepEqual(outcomes(gpu, /arithmetic/), ['integer false']);
+    assert.isAtMost(shaders.sources.length, 3);
+    assert.deepEqual(outcomes(gpu, /./), ['integer false']);
+    same(await F.square(words(1)), [9n]);
   },
 };
