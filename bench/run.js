@@ -74,7 +74,11 @@ if (needsKeys && !existsSync(join(ROOT, 'build/circuits/semaphore-32.input.json'
 
 /** @param {string} group */
 async function rowsOfBuilds(group) {
-  if (group === 'visit') return quick ? [] : visitRows(inBrowser, builds);
+  if (group === 'visit' && quick) {
+    console.error('Skipped visit, which has no small size.');
+    return [];
+  }
+  if (group === 'visit') return visitRows(inBrowser, builds);
   const rows = [];
   for (const build of builds) {
     const args = [group, { quick, withPeers: build === '' }];

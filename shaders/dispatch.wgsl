@@ -11,7 +11,8 @@ fn thread_index(global_id: vec3u) -> u32 {
     return params.first_group * WORKGROUP_SIZE + global_id.x;
 }
 
-// `count`, in a form that keeps a compiler from unrolling a loop of so many turns. No dispatch starts at that group.
+// `count`, in a form that keeps a compiler from unrolling a loop of so many turns. It cannot know that
+// `first_group` is never 2^32 − 1.
 fn opaque(count: u32) -> u32 {
     return count + u32(count > 1u && params.first_group == 0xffffffffu);
 }

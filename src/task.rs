@@ -13,7 +13,7 @@ use crate::gpu::Program;
 
 /// Kernels compile side by side, so their count matters less than whether any is cold.
 pub(crate) fn compile_time(programs: &[Program]) -> f64 {
-    if programs.iter().all(|program| program.peek().is_some()) { 0.0 } else { 300.0 }
+    if programs.iter().any(Program::is_cold) { 300.0 } else { 0.0 }
 }
 
 pub(crate) fn upload_time(bytes: u64) -> f64 {
@@ -70,10 +70,11 @@ impl TaskOptions {
 
     /// The `compile` stage, which waits for the programs that are cold.
     pub(crate) async fn compile(&self, programs: &[Program]) -> Result<()> {
-        programs.iter().filter_map(Program::peek).try_for_each(|outcome| outcome.clone().map(drop))?;
-        let mut cold: Vec<Program> = Vec::new();
-        for program in programs.iter().filter(|program| program.peek().is_none()) {
-            if !cold.iter().any(|other| other.ptr_eq(program)) {
+        let mut cold = Vec::new();
+        for program in programs {
+            if !program.is_cold() {
+                program.clone().await?;
+            } else if !cold.contains(program) {
                 cold.push(program.clone());
             }
         }

@@ -13,7 +13,7 @@ const ZZ = 2u;
 const ZZZ = 3u;
 const P = 4u;
 const R = 5u;
-// In turn: each coordinate of the addend (X₂, Y₂, ZZ₂, ZZZ₂), then P², and then Q.
+// In turn: the coordinate of the addend that a step needs, then P², and then Q.
 const T = 6u;
 
 // The step at which each formula starts, at which they meet, and at which they end.
@@ -58,6 +58,7 @@ fn run_formula(formula: u32, addend: u32, sign: i32) {
     var has_same_x = false;
     var has_same_y = false;
     for (var number = formula; number < END; number++) {
+        // Steps 0 to 5 take ZZ₂, ZZZ₂, X₂, Y₂, ZZ₂ and ZZZ₂: the stored order, round and round from ZZ₂.
         if number < DOUBLE {
             load(T, 1u, addend + (number + ZZ) % 4u);
         }

@@ -1,10 +1,10 @@
 // Arithmetic on a curve's coordinates, as steps over seven registers.
 //
 // A coordinate is an element of the base field, or with DEGREE = 2 two parts of one of its extension by √−1. A
-// step names its registers at run time. So a whole formula compiles to one copy of the multiplier and of
-// `settle`, and a driver has little state to follow: that takes it a fifth of the time on G2.
+// step names its registers at run time. So a whole formula has one copy of the multiplier and of `settle`. On G2 it
+// compiles in a fifth of the time that a variable for each register takes.
 //
-// Between steps every element is below 2·p.
+// A step's result is below 2·p. So must its inputs be, except that `left` may be any stored value.
 //
 // The host defines DEGREE, which TERMS equals. A kernel defines `input_element(index)`, the Stored that `load` reads.
 
@@ -40,7 +40,7 @@ fn sum_step(result: u32, first: Term, second: Term) -> Step {
     return Step(result, 0, 0u, 0u, first, second);
 }
 
-// Says whether the result is zero, unless the step is a plain product.
+// Says whether the result is zero. A plain product is not tested, and always gives true.
 fn execute(step: Step) -> bool {
     var first_part = Element();
     var value = Element();

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::fault::Contents;
 use super::kernel::{Kernel, PARAMS_BYTES};
 use super::memory::{Allocation, Buffer};
-use super::registry::Program;
+use super::program::Program;
 
 pub(super) type Params = [u32; PARAMS_BYTES as usize / 4];
 

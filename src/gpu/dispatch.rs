@@ -112,7 +112,6 @@ impl<'a> Dispatch<'a> {
 
 #[cfg(test)]
 mod tests {
-    use futures_util::FutureExt;
     use futures_util::future::pending;
 
     use super::*;
@@ -129,7 +128,7 @@ mod tests {
 
     fn outcome(kernel: &'static Kernel, describe: Describe) -> Result<()> {
         let gpu = pollster::block_on(Context::new(&ContextOptions::new()))?.gpu;
-        describe(gpu.dispatch(&pending().boxed().shared(), kernel), &gpu.upload_words(&[0])?).threads(1, 1);
+        describe(gpu.dispatch(&Program::new(pending()), kernel), &gpu.upload_words(&[0])?).threads(1, 1);
         gpu.check()
     }
 

@@ -222,12 +222,15 @@ impl Pool {
         let held_twins = state.idle.iter().filter(|idle| fits(idle) && idle.hold.is_used()).count();
         let takes_held =
             self.budget < u64::MAX || held_twins >= MOST_HELD_TWINS || held_twins as u64 * size >= MOST_HELD_TWIN_BYTES;
-        let is_in_order = |idle: &Arc<Allocation>| {
-            filled == Filled::InOrder && idle.is_awaited() && (takes_held || !idle.hold.is_used())
+        let newest = |is_usable: &dyn Fn(&Arc<Allocation>) -> bool| {
+            state.idle.iter().rposition(|idle| fits(idle) && is_usable(idle))
         };
-        let awaited = state.idle.iter().rposition(|idle| fits(idle) && is_in_order(idle));
-        let allocation = match awaited.or_else(|| state.idle.iter().rposition(|idle| fits(idle) && !idle.is_awaited()))
-        {
+        // One that only ready commands use goes first, which leaves the free ones to uploads.
+        let in_order = filled == Filled::InOrder;
+        let reusable = newest(&|idle| in_order && idle.is_awaited() && !idle.hold.is_used())
+            .or_else(|| newest(&|idle| !idle.is_awaited()))
+            .or_else(|| newest(&|_| in_order && takes_held));
+        let allocation = match reusable {
             Some(index) => state.idle.remove(index),
             None => {
                 let usual_slack = IDLE_SLACK_BYTES.max(state.peak_leased_bytes / 16);

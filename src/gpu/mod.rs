@@ -21,6 +21,7 @@ mod pipeline;
 #[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
 mod platform;
 mod prelude;
+mod program;
 mod prune;
 mod queue;
 mod readback;
@@ -52,10 +53,11 @@ use self::memory::{Filled, Pool, Usage};
 #[cfg(all(target_arch = "wasm32", feature = "npm"))]
 pub(crate) use self::platform::{JsBytes, is_software};
 pub(crate) use self::prelude::Prelude;
+pub(crate) use self::program::Program;
 use self::queue::Queue;
 pub(crate) use self::readback::Conversion;
 use self::registry::Registry;
-pub(crate) use self::registry::{Family, Program, Registration, Target};
+pub(crate) use self::registry::{Family, Registration, Target};
 pub use self::self_test::Diagnostic;
 pub(crate) use self::upload::Piece;
 use self::waiting::Followup;

@@ -1,4 +1,4 @@
-//! What differs on native wgpu, where nothing runs until someone polls it.
+//! What differs on native wgpu, which has no event loop: a task goes on only while someone awaits it.
 
 use std::sync::LazyLock;
 use std::thread::JoinHandle;

@@ -99,7 +99,7 @@ impl Queue {
             let pipeline = match &command.action {
                 Action::Copy { .. } | Action::Readback { .. } | Action::Clear { .. } => Ok(None),
                 Action::Dispatch { program, kernel, .. } => {
-                    let outcome = program.peek().expect("a command is held while its kernel is cold");
+                    let outcome = program.outcome().expect("a command is held while its kernel is cold");
                     outcome.clone().and_then(|pipelines| pipelines.of(kernel).map(Some))
                 }
             };

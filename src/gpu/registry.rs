@@ -3,19 +3,13 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex};
 
-use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::device::Pending;
 use super::kernel::Kernel;
-use super::pipeline::Pipelines;
 use super::prelude::Prelude;
 use super::self_test::Trial;
-use super::{Gpu, Limits, lock, platform};
+use super::{Gpu, Limits, Program, lock};
 use crate::error::Result;
-
-/// A family's pipelines, once they have passed its self-test. Work on them can be queued at once.
-pub(crate) type Program = Pending<Arc<Pipelines>>;
 
 /// What a shader is fitted to.
 #[derive(Clone, Copy)]
@@ -83,7 +77,7 @@ impl Gpu {
             return known;
         }
         // This registers the prerequisites, so the lock is not held, and another thread may get there first.
-        let program = Trial::new(self, family.clone()).choose().boxed().shared();
+        let program = Program::new(Trial::new(self, family.clone()).choose());
         let mut registrations = lock(&self.0.registry.0);
         if let Some(known) = find(&registrations) {
             return known;
@@ -91,9 +85,7 @@ impl Gpu {
         let registration = Registration { family, program };
         registrations.push(registration.clone());
         drop(registrations);
-        // The first step is taken at once, so that the driver is at work during whatever the caller does next.
-        registration.program.clone().now_or_never();
-        platform::start_early(registration.program.clone().map(drop));
+        registration.program.start();
         registration
     }
 }

@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, Weak};
 
+use futures_util::TryFutureExt;
 use futures_util::future::{ready, try_join, try_join_all};
-use futures_util::{FutureExt, TryFutureExt};
 
 use super::device::Device;
 use super::pipeline::Pipelines;
 use super::prelude::Prelude;
 use super::registry::{Family, Registration, Registry, Target};
-use super::{Gpu, Shared, lock, platform};
+use super::{Gpu, Program, Shared, lock, platform};
 use crate::error::{Error, ErrorCode, Result};
 
 /// The largest binding in a self-test: small, so that small data takes the paths that large data does.
@@ -25,7 +25,7 @@ pub struct Diagnostic {
     pub variant: &'static str,
     /// Whether the kernels compiled and got their known answers right.
     pub passed: bool,
-    /// The time to compile and test them.
+    /// From the start of their compilation to the outcome. Natively, a test runs only once something awaits it.
     pub milliseconds: f64,
 }
 
@@ -98,7 +98,8 @@ impl Trial {
         limits.max_storage_buffer_binding_size = limits.max_storage_buffer_binding_size.min(TEST_BINDING_BYTES);
         // The test has its own memory, and its own queue, since users' work waits for it. There this
         // variant has already passed, so that the real code paths reach it.
-        let variant = Registration { family: family.clone(), program: ready(Ok(pipelines.clone())).boxed().shared() };
+        let variant = Registration { family: family.clone(), program: Program::new(ready(Ok(pipelines.clone()))) };
+        variant.program.start();
         let registry = Registry::holding(self.prerequisites.iter().cloned().chain([variant]).collect());
         let gpu = Gpu::with_limits(self.device.clone(), limits, u64::MAX, registry);
         if family.self_test(gpu).await? {

@@ -53,7 +53,7 @@ impl Gpu {
     }
 
     /// Like [`Gpu::upload`], but faster, and it lets other work run meanwhile. Takes sizes that are multiples of 4.
-    /// `on_piece` must not leave a held command on a buffer that is not full, as the rest would wait behind it.
+    /// `on_piece` must not leave a held command on a buffer that is not full, since the next piece's copy would be held too.
     pub(crate) async fn upload_borrowed(
         &self,
         source: &dyn ByteSource,
@@ -89,6 +89,7 @@ impl Gpu {
                 self.0.queue.submit_ready();
                 // A staging buffer goes round again unless those ahead of it can take the rest.
                 if let Some(staging) = staging.filter(|_| total - done > ring.len() as u64 * STAGING_BYTES) {
+                    assert!(!staging.allocation().hold.is_used(), "a staging buffer is refilled only after its copy");
                     ring.push_back(Mapping::start(device, staging, wgpu::MapMode::Write));
                 }
             }

@@ -63,7 +63,7 @@ impl Waiting {
 
     pub(super) fn push(&mut self, command: Command) -> Followup {
         let cold_program = match &command.action {
-            Action::Dispatch { program, .. } if program.peek().is_none() => Some(program),
+            Action::Dispatch { program, .. } if program.is_cold() => Some(program),
             _ => None,
         };
         let must_follow = |Operand { allocation, written, .. }: &Operand| {
@@ -79,7 +79,7 @@ impl Waiting {
             allocation.hold.is_used.store(true, Relaxed);
             allocation.hold.is_written.fetch_or(*written, Relaxed);
         }
-        let new_program = cold_program.filter(|program| !self.cold_programs.iter().any(|known| known.ptr_eq(program)));
+        let new_program = cold_program.filter(|program| !self.cold_programs.contains(program));
         let followup = if new_program.is_some() { Followup::AwaitProgram } else { Followup::Nothing };
         self.cold_programs.extend(new_program.cloned());
         self.held.push(command);
@@ -88,7 +88,7 @@ impl Waiting {
 
     /// The oldest command that is free to run.
     pub(super) fn pop(&mut self) -> Option<Command> {
-        if self.ready.is_empty() && self.cold_programs.iter().any(|program| program.peek().is_some()) {
+        if self.ready.is_empty() && !self.cold_programs.iter().all(Program::is_cold) {
             self.take_all().into_iter().for_each(|command| _ = self.push(command));
         }
         self.ready.pop_front().inspect(|command| self.ready_work -= command.work)

@@ -10,7 +10,7 @@ use super::sort::Sorting;
 use super::steps::Step;
 use super::{Curve, CurveKey};
 use crate::curve::host::off_curve;
-use crate::error::Result;
+use crate::error::{ErrorCode, Result};
 use crate::field::sample_values;
 use crate::gpu::{Buffer, Dispatch, Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernel};
 use crate::task::TaskOptions;
@@ -130,7 +130,8 @@ async fn sums_known_points(curve: Curve) -> Result<bool> {
     let scalars = curve.scalar.raw_bytes(terms.iter().map(|(_, scalar)| scalar.clone()));
     let expected = terms.iter().map(|(base, scalar)| &multiples[*base] * scalar).sum::<BigUint>() % order;
     match curve.msm(&bases, &scalars, &TaskOptions::new()).await {
-        Err(error) if error == off_curve() => Ok(false),
+        // The input is good, so a refusal of it or of the result is one more wrong answer.
+        Err(error) if error.code() == ErrorCode::InvalidInput || error == off_curve() => Ok(false),
         sum => Ok(sum? == curve.base.encode(&(curve.record.multiple)(&expected))),
     }
 }

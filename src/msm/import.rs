@@ -55,31 +55,22 @@ impl Curve {
 
     /// The `upload` stage for points. The GPU converts and checks each piece while the next crosses.
     pub(crate) async fn import(&self, points: &dyn ByteSource, task: &TaskOptions) -> Result<Unchecked> {
-        let (gpu, prime, chunking) = (&self.base.gpu, &self.base.prime, self.chunking(points)?);
-        let (program, first_off_curve) = (self.import_program(), gpu.upload_words(&[u32::MAX])?);
-        let factor = prime.kernel_factor(&(&prime.kernel_radix[0] * &self.base.encoding_factor()[1]));
-        let (sizes, mut imported) = (chunking.sizes(), 0);
+        let (chunking, mut importer) = (self.chunking(points)?, Importer::new(self)?);
+        let sizes = chunking.sizes();
         let on_piece = &mut |Piece { buffer, buffer_index, filled_bytes, fraction }: Piece<'_>| {
             // A cold kernel takes a whole buffer at once, so that it does not hold up the upload.
-            if program.peek().is_some() || filled_bytes == sizes[buffer_index] {
-                let chunk_start = buffer_index as u32 * chunking.per_chunk;
-                let count = chunk_start + (filled_bytes / chunking.item_bytes) as u32 - imported;
-                gpu.dispatch(&program, &IMPORT)
-                    .set("first", imported - chunk_start)
-                    .set("count", count)
-                    .set("chunk_start", chunk_start)
-                    .set("big_endian", self.base.endian == Endian::Big)
-                    .set_words("factor", &factor)
-                    .bind("bases", buffer)
-                    .bind("first_off_curve", &first_off_curve)
-                    .threads(count, 6 * self.product_work());
-                imported += count;
+            if !importer.program.is_cold() || filled_bytes == sizes[buffer_index] {
+                importer.advance(
+                    buffer,
+                    buffer_index as u32 * chunking.per_chunk,
+                    (filled_bytes / chunking.item_bytes) as u32,
+                );
             }
             task.report("upload", fraction);
         };
         task.report("upload", 0.0);
-        let chunks = Chunks { chunking, buffers: gpu.upload_borrowed(points, &sizes, on_piece).await? };
-        Ok(Unchecked { bases: Bases { curve: self.clone(), chunks }, first_off_curve })
+        let buffers = self.base.gpu.upload_borrowed(points, &sizes, on_piece).await?;
+        Ok(importer.finish(Chunks { chunking, buffers }))
     }
 
     pub(super) fn import_program(&self) -> Program {
@@ -88,6 +79,50 @@ impl Curve {
 
     fn chunking(&self, points: &dyn ByteSource) -> Result<Chunking> {
         Chunking::new(self.count_points(points)?, self.point_bytes(), self.base.gpu.limits())
+    }
+}
+
+/// Queues the import of an array's points, part by part.
+struct Importer<'a> {
+    curve: &'a Curve,
+    program: Program,
+    factor: Vec<u32>,
+    first_off_curve: Buffer,
+    /// The count of points so far.
+    imported: u32,
+}
+
+impl<'a> Importer<'a> {
+    fn new(curve: &'a Curve) -> Result<Self> {
+        let Field { gpu, prime, .. } = &curve.base;
+        let factor = prime.kernel_factor(&(&prime.kernel_radix[0] * &curve.base.encoding_factor()[1]));
+        Ok(Self {
+            curve,
+            program: curve.import_program(),
+            factor,
+            first_off_curve: gpu.upload_words(&[u32::MAX])?,
+            imported: 0,
+        })
+    }
+
+    /// Goes on to an index in a chunk, whose first point is at `chunk_start` in the array.
+    fn advance(&mut self, chunk: &Buffer, chunk_start: u32, end: u32) {
+        let (base, first) = (&self.curve.base, self.imported - chunk_start);
+        base.gpu
+            .dispatch(&self.program, &IMPORT)
+            .set("first", first)
+            .set("count", end - first)
+            .set("chunk_start", chunk_start)
+            .set("big_endian", base.endian == Endian::Big)
+            .set_words("factor", &self.factor)
+            .bind("bases", chunk)
+            .bind("first_off_curve", &self.first_off_curve)
+            .threads(end - first, 6 * self.curve.product_work());
+        self.imported = chunk_start + end;
+    }
+
+    fn finish(self, chunks: Chunks) -> Unchecked {
+        Unchecked { bases: Bases { curve: self.curve.clone(), chunks }, first_off_curve: self.first_off_curve }
     }
 }
 
@@ -106,20 +141,31 @@ impl Unchecked {
 
 /// The self-test. It converts big-endian points in Montgomery form and plain ones, and refuses one that is off the curve.
 async fn imports_known_points(plain: Curve) -> Result<bool> {
-    let (prime, task) = (&plain.base.prime, TaskOptions::new());
-    let coordinates = [1, -1, 0, 7].map(|multiple| plain.small_multiple(multiple)).concat();
+    let prime = &plain.base.prime;
+    let coordinates = [1, -1, 0, 2, 7].map(|multiple| plain.small_multiple(multiple)).concat();
     let expected = plain.base.raw_bytes(coordinates.iter().map(|value| prime.mul(value, &prime.kernel_radix[0])));
-    let import = async |curve: &Curve, bytes: Vec<u8>| match curve.upload(&bytes, &task).await {
-        Err(error) if error.code() == ErrorCode::InvalidInput => Ok(None),
-        bases => {
-            let mut imported = vec![0; bytes.len()];
-            bases?.chunks.read(&plain.base.gpu, imported.as_mut_slice()).await.map(|()| Some(imported))
-        }
-    };
     let other = Curve { base: Field { endian: Endian::Big, montgomery: true, ..plain.base.clone() }, ..plain.clone() };
     let mut damaged = other.base.encode(&coordinates);
     damaged[prime.byte_length() as usize - 1] ^= 1;
-    let good =
-        try_join(import(&plain, plain.base.encode(&coordinates)), import(&other, other.base.encode(&coordinates)));
-    Ok(try_join(good, import(&other, damaged)).await? == ((Some(expected.clone()), Some(expected)), None))
+    let good = try_join(
+        import_in_halves(&plain, plain.base.encode(&coordinates)),
+        import_in_halves(&other, other.base.encode(&coordinates)),
+    );
+    Ok(try_join(good, import_in_halves(&other, damaged)).await? == ((Some(expected.clone()), Some(expected)), None))
+}
+
+/// Takes each chunk in two parts, as a long upload would. Gives the converted points, or nothing if they are refused.
+async fn import_in_halves(curve: &Curve, mut points: Vec<u8>) -> Result<Option<Vec<u8>>> {
+    let (gpu, chunking, mut importer) = (&curve.base.gpu, curve.chunking(&points.as_slice())?, Importer::new(curve)?);
+    let chunks = Chunks { chunking, buffers: gpu.upload(points.as_slice(), &chunking.sizes())? };
+    for (chunk, (start, count)) in chunks.buffers.iter().zip(chunking.spans()) {
+        importer.advance(chunk, start, count / 2);
+        importer.advance(chunk, start, count);
+    }
+    let unchecked = importer.finish(chunks.clone());
+    let outcome = try_join(unchecked.check(), chunks.read(gpu, points.as_mut_slice())).await;
+    match outcome {
+        Err(error) if error.code() == ErrorCode::InvalidInput => Ok(None),
+        outcome => outcome.map(|_| Some(points)),
+    }
 }

@@ -64,6 +64,7 @@ impl CommitOptions {
 
         let mut programs = extension.programs();
         programs.push(self.hash.program(field));
+        programs.extend(upload.first().and_then(|_| field.byte_order_program()));
         let (values, rows) = (u64::from(extended.length), extended.length / self.columns as u32);
         let extension_work = values * u64::from(rows.ilog2()) * field.prime.multiplication_work() / 4;
         let work = extension_work + self.hash.work(values);

@@ -94,7 +94,7 @@ impl RawField {
     #[wasm_bindgen(js_name = transformsReady)]
     pub fn transforms_ready(&self) -> Promise {
         let program = self.0.transform_program(32);
-        completion(async move { program.await.map(drop) })
+        completion(program)
     }
 
     pub fn upload(&self, data: Uint8Array) -> Result<RawVector> {

@@ -28,6 +28,19 @@ fn the_budget_refuses_early_and_dropping_makes_room() {
 }
 
 #[test]
+fn a_thread_that_starts_a_kernel_need_not_wait_for_it() {
+    for _ in 0..8 {
+        let field = context(ContextOptions::new()).field("goldilocks", &FieldOptions::new()).unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(|| field.upload(&[2u64]).unwrap().inv().map(drop));
+            for _ in 0..2 {
+                scope.spawn(|| assert_eq!(block_on(field.inv(&[1u64, 0])).unwrap(), [1, 0]));
+            }
+        });
+    }
+}
+
+#[test]
 fn threads_share_one_context() {
     let field = GPU.field("goldilocks", &FieldOptions::new()).unwrap();
     std::thread::scope(|scope| {

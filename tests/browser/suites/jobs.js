@@ -32,6 +32,10 @@ const JOBS = {
     (gpu) => commit(gpu.field('goldilocks'), words, { columns: 4, logBlowup: 1, hash: 'blake3' }),
     ['ntt/radix16', 'ntt/powers', 'field/columns', 'stark/leaves', 'stark/nodes'],
   ],
+  'a big-endian commitment': [
+    (gpu) => commit(gpu.field('goldilocks', { endian: 'big' }), words, { logBlowup: 0, hash: 'blake3' }),
+    ['field/swap_bytes', 'ntt/radix16', 'ntt/powers', 'stark/leaves', 'stark/nodes'],
+  ],
   'a product': [(gpu) => gpu.field('goldilocks').square(words), ['field/product']],
   'a big-endian inverse': [
     (gpu) => gpu.field('goldilocks', { endian: 'big' }).inv(words),

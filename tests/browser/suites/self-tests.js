@@ -54,6 +54,7 @@ const PATHS = {
   'a base at infinity': ['msm/scalars', 'all(y_bits == vec4u())', 'false'],
   'a negated first base': ['msm/accumulate', 'load_base_element(ZZZ, MINUS_ONE);', ''],
   'the products on the coset': ['groth16/products', 'value = sub(value, unpack(c[index]));', ''],
+  'a later piece of points': ['curve/import', 'params.first + ', ''],
   'big-endian points': ['curve/import', 'params.big_endian == 1u', 'false'],
   'plain values in leaves': ['stark/leaves', 'return canonical(stored);', 'return stored.yx;'],
   'plain values in openings': ['stark/open', 'return canonical(stored);', 'return stored.yx;'],

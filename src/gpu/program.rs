@@ -1,0 +1,59 @@
+//! A handle to kernels that may still be compiling.
+
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll};
+
+use futures_util::FutureExt;
+
+use super::device::Pending;
+use super::pipeline::Pipelines;
+use super::{lock, platform};
+use crate::error::Result;
+
+/// A family's pipelines, once they have passed its self-test. Work on them can be queued at once, and any number of
+/// clones can await them.
+#[derive(Clone)]
+pub(crate) struct Program {
+    outcome: Pending<Arc<Pipelines>>,
+    /// A shared future ignores a thread that polls it during another's poll, and counts on that other to come back.
+    /// Here the other often does not, so threads take turns.
+    polling: Arc<Mutex<()>>,
+}
+
+impl Program {
+    pub(super) fn new(choosing: impl Future<Output = Result<Arc<Pipelines>>> + Send + 'static) -> Self {
+        Self { outcome: choosing.boxed().shared(), polling: Arc::default() }
+    }
+
+    /// Takes the first step at once, so that the driver is at work during whatever the caller does next.
+    pub(super) fn start(&self) {
+        self.clone().now_or_never();
+        platform::start_early(self.clone().map(drop));
+    }
+
+    /// Whether it has yet to pass or fail.
+    pub(crate) fn is_cold(&self) -> bool {
+        self.outcome.peek().is_none()
+    }
+
+    pub(super) fn outcome(&self) -> Option<&Result<Arc<Pipelines>>> {
+        self.outcome.peek()
+    }
+}
+
+impl PartialEq for Program {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.polling, &other.polling)
+    }
+}
+
+impl Future for Program {
+    type Output = Result<()>;
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<()>> {
+        let Self { outcome, polling } = self.get_mut();
+        let _turn = lock(polling);
+        outcome.poll_unpin(context).map_ok(drop)
+    }
+}
