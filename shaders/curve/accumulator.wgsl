@@ -53,16 +53,16 @@ fn formula_step(number: u32, sign: i32, is_doubling: bool) -> Step {
 }
 
 // Takes a sum and an addend that are not infinity. The addend starts at this coordinate of the input.
-fn run_formula(formula: u32, addend: u32, sign: i32) {
+fn run_formula(registers: ptr<function, Registers>, formula: u32, addend: u32, sign: i32) {
     var is_doubling = formula == DOUBLE;
     var has_same_x = false;
     var has_same_y = false;
     for (var number = formula; number < END; number++) {
         // Steps 0 to 5 take ZZ₂, ZZZ₂, X₂, Y₂, ZZ₂ and ZZZ₂: the stored order, round and round from ZZ₂.
         if number < DOUBLE {
-            load(T, 1u, addend + (number + ZZ) % 4u);
+            load(registers, T, 1u, addend + (number + ZZ) % 4u);
         }
-        let is_zero = execute(formula_step(number, sign, is_doubling));
+        let is_zero = execute(registers, formula_step(number, sign, is_doubling));
         has_same_x |= number == 2u && is_zero;
         has_same_y |= number == 3u && is_zero;
 
@@ -78,11 +78,11 @@ fn run_formula(formula: u32, addend: u32, sign: i32) {
     }
 }
 
-fn store_sum(slot: u32) {
+fn store_sum(registers: ptr<function, Registers>, slot: u32) {
     for (var i = 0u; i < opaque(4u * DEGREE); i++) {
         var stored = Stored();
         if !is_infinite {
-            stored = pack_product(registers[i]);
+            stored = pack_product((*registers)[i]);
         }
         points[4u * slot * DEGREE + i] = stored;
     }

@@ -48,15 +48,16 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if thread_index(id) >= params.count || (is_all_zero_bits(2u * index) && is_all_zero_bits(2u * index + 1u)) {
         return;
     }
-    load(X, 2u, 2u * index);
-    load_base_element(FACTOR, unpack(from_number(params.factor)));
+    var registers = Registers();
+    load(&registers, X, 2u, 2u * index);
+    load_base_element(&registers, FACTOR, unpack(from_number(params.factor)));
     // @unroll
     for (var part = 0; part < DEGREE; part++) {
         registers[B * DEGREE + part] = CURVE_B[part];
     }
     var is_on_curve = false;
     for (var number = 0u; number < opaque(5u); number++) {
-        is_on_curve = execute(import_step(number));
+        is_on_curve = execute(&registers, import_step(number));
     }
     if !is_on_curve {
         atomicMin(&first_off_curve, params.chunk_start + index);

@@ -11,8 +11,9 @@
 const MODULUS_TOP_LIMB = MODULUS[LIMBS - 1];
 const_assert MODULUS_TOP_LIMB >= 64;
 
-// Register r has its parts from index r·DEGREE.
-var<private> registers: array<Element, 7 * DEGREE> = array<Element, 7 * DEGREE>();
+// Register r has its parts from index r·DEGREE. They lie in memory, so a thread declares and zeroes them only once it
+// knows that it has work.
+alias Registers = array<Element, 7 * DEGREE>;
 
 // A small multiple of a register.
 struct Term {
@@ -22,7 +23,8 @@ struct Term {
 
 const NO_TERM = Term(0, 0u);
 
-// result = factor·left·right + first + second. The positive factors sum to at most 3, and the negative to at least −3.
+// result = factor·left·right + first + second.
+// The positive factors sum to at most 3, and the negative ones to at least −3.
 struct Step {
     result: u32,
     factor: i32,
@@ -41,7 +43,7 @@ fn sum_step(result: u32, first: Term, second: Term) -> Step {
 }
 
 // Says whether the result is zero. A plain product is not tested, and always gives true.
-fn execute(step: Step) -> bool {
+fn execute(registers: ptr<function, Registers>, step: Step) -> bool {
     var first_part = Element();
     var value = Element();
     var differences = 0u;
@@ -49,14 +51,15 @@ fn execute(step: Step) -> bool {
         // No part is stored until all are known, since the result may replace an operand.
         first_part = value;
         if step.factor != 0 {
-            value = product_part(step.left * DEGREE, step.right * DEGREE, part);
+            value = product_part(registers, step.left * DEGREE, step.right * DEGREE, part);
         }
         if step.factor != 1 || step.first.factor != 0 {
-            let first = registers[step.first.source * DEGREE + part];
-            let second = registers[step.second.source * DEGREE + part];
+            let factors = vec3u(vec3(step.factor, step.first.factor, step.second.factor));
+            let first = (*registers)[step.first.source * DEGREE + part];
+            let second = (*registers)[step.second.source * DEGREE + part];
             // @unroll
             for (var i = 0; i < LIMBS; i++) {
-                value[i] = u32(step.factor) * value[i] + u32(step.first.factor) * first[i] + u32(step.second.factor) * second[i];
+                value[i] = factors.x * value[i] + factors.y * first[i] + factors.z * second[i];
             }
             value = settle(value);
             // A settled zero can only be p.
@@ -67,9 +70,9 @@ fn execute(step: Step) -> bool {
         }
     }
     if DEGREE == 2 {
-        registers[step.result * DEGREE] = first_part;
+        (*registers)[step.result * DEGREE] = first_part;
     }
-    registers[step.result * DEGREE + DEGREE - 1u] = value;
+    (*registers)[step.result * DEGREE + DEGREE - 1u] = value;
     return differences == 0u;
 }
 
@@ -77,15 +80,15 @@ fn execute(step: Step) -> bool {
 //
 // Four products with two reductions cost what Karatsuba's three with three do, and need no sums between.
 // Takes a below R and b below 2·p. The negation is at most 2·R, which leaves both parts below 2·p.
-fn product_part(a_index: u32, b_index: u32, part: u32) -> Element {
+fn product_part(registers: ptr<function, Registers>, a_index: u32, b_index: u32, part: u32) -> Element {
     var a = Factors();
     var b = Factors();
-    a[0] = registers[a_index];
-    b[0] = registers[b_index + part];
+    a[0] = (*registers)[a_index];
+    b[0] = (*registers)[b_index + part];
     // @unroll
     for (var term = 1; term < DEGREE; term++) {
-        a[term] = registers[a_index + 1u];
-        b[term] = registers[b_index + 1u - part];
+        a[term] = (*registers)[a_index + 1u];
+        b[term] = (*registers)[b_index + 1u - part];
         if part == 0u {
             b[term] = sub(Element(), b[term]);
         }
@@ -110,15 +113,15 @@ fn settle(sum: Element) -> Element {
 }
 
 // Fills `count` registers from `first` with the input's coordinates from this one.
-fn load(first: u32, count: u32, coordinate: u32) {
+fn load(registers: ptr<function, Registers>, first: u32, count: u32, coordinate: u32) {
     for (var i = 0u; i < opaque(count * DEGREE); i++) {
-        registers[first * DEGREE + i] = unpack(input_element(coordinate * DEGREE + i));
+        (*registers)[first * DEGREE + i] = unpack(input_element(coordinate * DEGREE + i));
     }
 }
 
-fn load_base_element(result: u32, element: Element) {
-    registers[result * DEGREE + DEGREE - 1u] = Element();
-    registers[result * DEGREE] = element;
+fn load_base_element(registers: ptr<function, Registers>, result: u32, element: Element) {
+    (*registers)[result * DEGREE + DEGREE - 1u] = Element();
+    (*registers)[result * DEGREE] = element;
 }
 
 // Whether this coordinate of the input is all zero bytes.

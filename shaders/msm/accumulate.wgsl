@@ -20,12 +20,12 @@ fn is_negated(entry: u32) -> bool {
     return (entry & 1u) == 1u;
 }
 
-fn start_sum(entry: u32) {
-    load(X, 2u, entry & ~1u);
-    load_base_element(ZZ, ONE);
-    load_base_element(ZZZ, ONE);
+fn start_sum(registers: ptr<function, Registers>, entry: u32) {
+    load(registers, X, 2u, entry & ~1u);
+    load_base_element(registers, ZZ, ONE);
+    load_base_element(registers, ZZZ, ONE);
     if is_negated(entry) {
-        load_base_element(ZZZ, MINUS_ONE);
+        load_base_element(registers, ZZZ, MINUS_ONE);
     }
     is_infinite = false;
 }
@@ -38,6 +38,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if position >= end {
         return;
     }
+    var registers = Registers();
     var bucket = find_bucket(position, 0u, params.buckets);
     var sum_end = min(bucket_ends[bucket], end);
     var slot = select(params.buckets + slice, bucket, position == bucket_start(bucket));
@@ -45,7 +46,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         // A sum's first base is only copied. Doing so apart keeps neighbouring threads adding in step.
         while is_infinite || position == sum_end {
             if position == sum_end {
-                store_sum(slot);
+                store_sum(&registers, slot);
                 if position == end {
                     return;
                 }
@@ -53,11 +54,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
                 sum_end = min(bucket_ends[bucket], end);
                 slot = bucket;
             }
-            start_sum(entries[position]);
+            start_sum(&registers, entries[position]);
             position++;
         }
         let entry = entries[position];
-        run_formula(ADD_AFFINE, entry & ~1u, select(1, -1, is_negated(entry)));
+        run_formula(&registers, ADD_AFFINE, entry & ~1u, select(1, -1, is_negated(entry)));
         position++;
     }
 }

@@ -47,14 +47,14 @@ fn holds_infinity(slot: u32) -> bool {
 }
 
 // The running sum and the addend may each be infinity.
-fn apply(operation: Operation) {
+fn apply(registers: ptr<function, Registers>, operation: Operation) {
     if operation.formula == ADD && holds_infinity(operation.slot) {
         return;
     }
     if !is_infinite {
-        run_formula(operation.formula, 4u * operation.slot, 1);
+        run_formula(registers, operation.formula, 4u * operation.slot, 1);
     } else if operation.formula == ADD {
-        load(X, 4u, 4u * operation.slot);
+        load(registers, X, 4u, 4u * operation.slot);
         is_infinite = false;
     }
 }
@@ -74,14 +74,15 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if job.length == 0u {
         return;
     }
+    var registers = Registers();
     for (var turn = 0u; turn < job.length; turn++) {
         var operation = Operation(ADD, select(job.first + turn * job.stride, job.slot, turn == 0u));
         if params.phase == WEIGH {
             operation = weighing_operation(job, turn);
         }
-        apply(operation);
+        apply(&registers, operation);
     }
-    store_sum(job.slot);
+    store_sum(&registers, job.slot);
     if params.phase == WEIGH {
         for (var i = 0u; i < opaque(4u * DEGREE); i++) {
             window_sums[4u * index * DEGREE + i] = points[4u * job.slot * DEGREE + i];

@@ -52,7 +52,7 @@ const PATHS = {
   'the scan across tiles': ['msm/scan', 'own.y += tile_totals[earlier];', ''],
   'a negated scalar': ['msm/scalars', 'scalar[7] |= 0x80000000u;', ''],
   'a base at infinity': ['msm/scalars', 'all(y_bits == vec4u())', 'false'],
-  'a negated first base': ['msm/accumulate', 'load_base_element(ZZZ, MINUS_ONE);', ''],
+  'a negated first base': ['msm/accumulate', 'load_base_element(registers, ZZZ, MINUS_ONE);', ''],
   'the products on the coset': ['groth16/products', 'value = sub(value, unpack(c[index]));', ''],
   'a later piece of points': ['curve/import', 'params.first + ', ''],
   'big-endian points': ['curve/import', 'params.big_endian == 1u', 'false'],
