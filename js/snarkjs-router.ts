@@ -64,8 +64,10 @@ export class Router {
       this.#ready.add(`${family}.${kernels}`);
     };
     try {
-      // In the order of a proof's calls.
-      await Promise.all((['fr', 'g1', 'g2'] as const).map(compile));
+      // Compiling takes cores from a proof that is under way. G1 has most of its work, and alone is ready in time to
+      // take the last MSMs.
+      await compile('g1');
+      await Promise.all([compile('g2'), compile('fr')]);
       return true;
     } catch (error) {
       this.#fallBack(error);

@@ -59,7 +59,7 @@ export default {
     await Fr.fft(data.slice(0, 64));
     assert.isEmpty(compilation.names);
     same(await Fr.fft(data), expected);
-    await until(() => compilation.names.length === 11);
+    await until(() => compilation.names.includes('msm/reduce'));
     assert.deepEqual(hook.stats, { gpuCalls: 0, cpuCalls: 2 });
 
     using waiting = await accelerate({ context, curves: [' BN254'], minSize: 1024 });
