@@ -21,11 +21,11 @@ const_assert LIMBS <= 18 && (TERMS == 1 || (TERMS == 2 && LIMBS_PER_TURN <= 10))
 alias Floats = array<f32, LIMBS>;
 
 const LIMB_SCALE = 1.0 / 0x400000;
-const EMPTY_COLUMN = -0x8000000 * (TERMS - 1);
+const EMPTY_COLUMN = f32(0x8000000 * (1 - TERMS));
 
 // A column over 2^22, rounded down, from its low bits and its float estimate.
 fn column_carry(low: u32, high: f32) -> u32 {
-    let estimate = u32(i32(high) - EMPTY_COLUMN);
+    let estimate = u32(i32(high) - i32(EMPTY_COLUMN));
     return estimate + u32(i32(low - (estimate << 22u)) >> 22u);
 }
 

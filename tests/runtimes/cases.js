@@ -1,11 +1,13 @@
 // What runs inside Firefox, Deno and Bun: each family of kernels, and what differs between them.
 
+import { bn254 } from '@noble/curves/bn254.js';
 import { assert } from 'chai';
 import { createContext, isSupported } from 'primeshade';
 import { commit } from 'primeshade/stark';
 import { HASHES } from '../../harness/known-trace.ts';
 import { checkField } from '../browser/checks/fields.js';
 import { checkProof } from '../browser/checks/groth16.js';
+import { checkMsm } from '../browser/checks/msm.js';
 import { checkLongUpload } from '../browser/checks/uploads.js';
 import { FAMILIES } from '../browser/families.js';
 import { contextWithFloats } from '../browser/inject.js';
@@ -30,11 +32,14 @@ const CASES = {
     }
   },
 
-  async 'the float multiplier'() {
+  async 'arithmetic with both float multipliers'() {
     // Bun has no global to disguise its adapter by.
     using fast = await (globalThis.GPU ? contextWithFloats : createContext)();
     await checkField(fast.field('secp256k1.fp'), 2n ** 256n - 2n ** 32n - 977n);
-    assertVariant(fast, 'products in the field secp256k1.fp', fast.info.software ? 'integer' : 'float');
+    await checkMsm(fast, 'bn254.g2', bn254.G2.Point, 3);
+    for (const subject of ['products in the field secp256k1.fp', 'bucket sums on the curve bn254.g2']) {
+      assertVariant(fast, subject, fast.info.software ? 'integer' : 'float');
+    }
   },
 
   async 'shared memory'() {
