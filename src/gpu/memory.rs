@@ -236,8 +236,10 @@ impl Pool {
                 let usual_slack = IDLE_SLACK_BYTES.max(state.peak_leased_bytes / 16);
                 let slack = if state.leases_without_slack > 0 { 0 } else { usual_slack };
                 let most = self.budget.min(state.peak_leased_bytes + slack);
+                // The upload ring is small, and slow to make again. Only a refusal, which ends the slack, evicts it.
+                let stays = |idle: &Arc<Allocation>| idle.is_awaited() || (idle.usage == Usage::Upload && slack > 0);
                 // Each eviction lowers the total at once.
-                state.idle.retain(|idle| self.allocated_bytes.load(Relaxed) + size <= most || idle.is_awaited());
+                state.idle.retain(|idle| self.allocated_bytes.load(Relaxed) + size <= most || stays(idle));
                 Allocation::counted(device, size, usage, self.allocated_bytes.clone())
             }
         };

@@ -66,6 +66,23 @@ export default {
     }
   },
 
+  async 'the ring outlasts the other buffers that a later allocation evicts'() {
+    using gpu = await createContext();
+    using staging = watchStaging();
+    await checkLongUpload(gpu, 4 * MIB + 16);
+    const ring = [...staging];
+    gpu
+      .field('goldilocks')
+      .upload(new Uint8Array(64 * MIB))
+      .dispose();
+    gpu
+      .field('goldilocks')
+      .upload(new Uint8Array(63 * MIB))
+      .dispose();
+    assert.isNotEmpty(ring);
+    assert.sameMembers([...staging], ring);
+  },
+
   async 'staging gives way to a budget, and to a device that refuses it'() {
     using staging = watchStaging();
     {
