@@ -88,7 +88,7 @@ export function holdCompilation(isHeld = () => true) {
   return Object.assign(spy, together(wrapped, { [Symbol.dispose]: release }));
 }
 
-/** Counts the mappings of staging buffers, and the waits: the most that each began only after another had ended. */
+/** Counts the mappings of staging buffers. `waits` is the longest chain of them in which each began after the last ended. */
 export function countWaits() {
   const spy = { readbacks: 0, uploads: 0, waits: 0 };
   const wrapped = wrap(GPUBuffer.prototype, 'mapAsync', async (map, mode, ...range) => {
@@ -109,12 +109,13 @@ export function captureDevices() {
   return Object.assign(devices, wrapped);
 }
 
-/** Counts the bytes in buffers that have been made and not destroyed. */
-export function watchBuffers() {
+/** Counts the bytes in buffers that have been made and not destroyed, of those whose descriptor `isWatched` picks. */
+export function watchBuffers(isWatched = () => true) {
   const live = new Set();
-  const watch = { bytes: 0, peak: 0, largest: 0, made: 0 };
+  const watch = { live, bytes: 0, peak: 0, largest: 0, made: 0 };
   const making = wrap(GPUDevice.prototype, 'createBuffer', (create, descriptor) => {
     const buffer = create(descriptor);
+    if (!isWatched(descriptor)) return buffer;
     live.add(buffer);
     watch.made++;
     watch.bytes += buffer.size;

@@ -76,8 +76,9 @@ export function bitReversed(matrix, columns = 1) {
 /** Like `deepEqual` for long arrays, naming only the first difference. */
 export function same(actual, expected, what = 'the result') {
   assert.equal(actual.length, expected.length, `the length of ${what}`);
-  const index = actual.findIndex((value, place) => value !== expected[place]);
-  assert(index < 0, `${what} has ${actual[index]} at index ${index}; expected ${expected[index]}`);
+  let index = 0;
+  while (index < actual.length && actual[index] === expected[index]) index++;
+  assert(index === actual.length, `${what} has ${actual[index]} at index ${index}; expected ${expected[index]}`);
 }
 
 function checkError(error, code, cause) {
@@ -136,24 +137,25 @@ export function sectionsOf(file) {
   return sections;
 }
 
+/** Runs a long call, whose progress must never fall, and must end at 1. */
+export async function checkProgress(call) {
+  const reports = [];
+  const result = await call({ onProgress: (report) => reports.push(report) && assert.isString(report.stage) });
+  const fractions = reports.map(({ fraction }) => fraction);
+  assert.deepEqual(
+    fractions,
+    fractions.toSorted((a, b) => a - b),
+  );
+  assert(fractions.length > 1 && fractions[0] >= 0 && fractions.at(-1) === 1, `the fractions are ${fractions}`);
+  return { result, reports };
+}
+
 /** Runs a long call with progress, with bad signals, and aborted in every way. `call` must pass its options on as they are. */
 export async function checkLongCall(gpu, call, mostAborts = 3) {
-  const checkProgress = async () => {
-    const fractions = [];
-    const result = await call({
-      onProgress: ({ stage, fraction }) => fractions.push(fraction) && assert.isString(stage),
-    });
-    result.dispose?.();
-    assert.deepEqual(
-      fractions,
-      fractions.toSorted((a, b) => a - b),
-    );
-    assert(fractions.length > 1 && fractions[0] >= 0 && fractions.at(-1) === 1, `the fractions are ${fractions}`);
-    return { result, fractions };
-  };
   // The first call may have a compile stage, which the others lack.
-  await checkProgress();
-  const { result, fractions } = await checkProgress();
+  (await checkProgress(call)).result.dispose?.();
+  const { result, reports } = await checkProgress(call);
+  result.dispose?.();
 
   const [reason, before] = [new Error('stop'), gpu.memoryUsed];
   const isAborted = async (options) => assert.equal(await call(options).catch((error) => error), reason);
@@ -176,7 +178,7 @@ export async function checkLongCall(gpu, call, mostAborts = 3) {
   }
   for (const step of range(mostAborts)) {
     const controller = new AbortController();
-    let reportsLeft = Math.floor(((step + 1) * fractions.length) / mostAborts);
+    let reportsLeft = Math.floor(((step + 1) * reports.length) / mostAborts);
     await isAborted({ signal: controller.signal, onProgress: () => --reportsLeft <= 0 && controller.abort(reason) });
     assert.isAtMost(gpu.memoryUsed, before);
   }

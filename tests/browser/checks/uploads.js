@@ -1,16 +1,8 @@
-import { assert } from 'chai';
 import { commit } from 'primeshade/stark';
-import { randomBytes } from '../support.js';
+import { randomBytes, same } from '../support.js';
 
 /** Each byte's top bit is clear, so any element is reduced. */
 export const SOURCE = randomBytes(1, 11 * 2 ** 20).map((byte) => byte & 127);
-
-/** Quicker than `same` on mebibytes. */
-export function sameBytes(actual, expected, what) {
-  let place = 0;
-  while (place < expected.length && actual[place] === expected[place]) place++;
-  assert(place === expected.length && place === actual.length, `${what} differs from byte ${place}`);
-}
 
 /** A long call whose result is its input: two rows are their own extension by 1. Takes a multiple of 16 bytes. */
 export function commitUnchanged(gpu, data, options) {
@@ -21,5 +13,5 @@ export function commitUnchanged(gpu, data, options) {
 export async function checkLongUpload(gpu, byteLength, source = SOURCE) {
   const data = source.subarray(1 + (byteLength % 7)).subarray(0, byteLength);
   using tree = await commitUnchanged(gpu, data);
-  sameBytes(await tree.evaluations.read(), data, `a long upload of ${byteLength} bytes`);
+  same(await tree.evaluations.read(), data, `a long upload of ${byteLength} bytes`);
 }

@@ -10,7 +10,7 @@ import { syntheticFiles } from '../../../harness/synthetic-key.ts';
 import { encoder, someMultiples } from '../checks/msm.js';
 import { countWaits, holdCompilation, together, wrap } from '../inject.js';
 import { contextOnSharedDevice, gpu } from '../shared-context.js';
-import { fixture, GOLDILOCKS, mod, power, range, rejects, same, seeded, until } from '../support.js';
+import { checkProgress, fixture, GOLDILOCKS, mod, power, range, rejects, same, seeded, until } from '../support.js';
 
 const [zkey, wtns] = [await fixture('bn254-past.zkey'), await fixture('bn254-past.wtns')];
 const g1 = encoder(bn254.G1.Point);
@@ -99,16 +99,9 @@ async function waitsOf(call) {
   return [counts.waits, counts.readbacks];
 }
 
+/** The fraction at which each stage starts. */
 async function progressOf(call) {
-  const reports = [];
-  await call({ onProgress: (report) => reports.push(report) });
-  const fractions = reports.map(({ fraction }) => fraction);
-  assert.deepEqual(
-    fractions,
-    fractions.toSorted((a, b) => a - b),
-  );
-  assert.equal(fractions.at(-1), 1);
-  // Where each stage starts.
+  const { reports } = await checkProgress(call);
   return Object.fromEntries(reports.toReversed().map(({ stage, fraction }) => [stage, fraction]));
 }
 

@@ -2,9 +2,9 @@
 
 import { assert } from 'chai';
 import { createContext } from 'primeshade';
-import { checkLongUpload, commitUnchanged, SOURCE, sameBytes } from '../checks/uploads.js';
-import { captureDevices, countWaits, refuseBuffers, together, wrap } from '../inject.js';
-import { byTier, rejects } from '../support.js';
+import { checkLongUpload, commitUnchanged, SOURCE } from '../checks/uploads.js';
+import { captureDevices, countWaits, refuseBuffers, watchBuffers } from '../inject.js';
+import { byTier, rejects, same } from '../support.js';
 
 const [KIB, MIB] = [2 ** 10, 2 ** 20];
 const LONG = 10 * MIB + 16;
@@ -13,20 +13,7 @@ const around = (boundaries, step) => boundaries.flatMap((boundary) => [boundary 
 const shared = new Uint8Array(new WebAssembly.Memory({ initial: 176, maximum: 176, shared: true }).buffer);
 shared.set(SOURCE);
 
-/** The ring's buffers that have been made and not destroyed. */
-function watchStaging() {
-  const live = new Set();
-  const making = wrap(GPUDevice.prototype, 'createBuffer', (create, descriptor) => {
-    const buffer = create(descriptor);
-    if (buffer.usage & GPUBufferUsage.MAP_WRITE) live.add(buffer);
-    return buffer;
-  });
-  const destroying = wrap(GPUBuffer.prototype, 'destroy', function (destroy) {
-    live.delete(this);
-    destroy();
-  });
-  return Object.assign(live, together(making, destroying));
-}
+const watchStaging = () => watchBuffers(({ usage }) => usage & GPUBufferUsage.MAP_WRITE);
 
 /** Options that call `act` once the first piece has gone. */
 function inMidUpload(act) {
@@ -43,12 +30,12 @@ export default {
         const data = (index % 2 ? shared : SOURCE.slice(0, index + size)).subarray(index, index + size);
         using vector = gpu.field(2013265921n).upload(data);
         data.fill(0);
-        sameBytes(await vector.read(), expected, `an upload of ${size} bytes`);
+        same(await vector.read(), expected, `an upload of ${size} bytes`);
         data.set(expected);
       }
       for (const size of around([256 * KIB], 1)) {
         const data = SOURCE.subarray(3, 3 + size);
-        sameBytes(await gpu.bytewise(251n).add(data, new Uint8Array(size)), data, `${size} one-byte numbers`);
+        same(await gpu.bytewise(251n).add(data, new Uint8Array(size)), data, `${size} one-byte numbers`);
       }
     }
   },
@@ -70,7 +57,7 @@ export default {
     using gpu = await createContext();
     using staging = watchStaging();
     await checkLongUpload(gpu, 4 * MIB + 16);
-    const ring = [...staging];
+    const ring = [...staging.live];
     gpu
       .field('goldilocks')
       .upload(new Uint8Array(64 * MIB))
@@ -80,7 +67,7 @@ export default {
       .upload(new Uint8Array(63 * MIB))
       .dispose();
     assert.isNotEmpty(ring);
-    assert.sameMembers([...staging], ring);
+    assert.sameMembers([...staging.live], ring);
   },
 
   async 'staging gives way to a budget, and to a device that refuses it'() {
@@ -89,7 +76,7 @@ export default {
       // The input, the result, and a quarter of that for scratch, with no room for a staging buffer.
       using gpu = await createContext({ memoryBudget: 2.25 * LONG + 64 * KIB });
       await checkLongUpload(gpu, LONG);
-      assert.equal(staging.size, 0);
+      assert.equal(staging.live.size, 0);
     }
     using gpu = await createContext();
     let count = 0;
@@ -104,7 +91,7 @@ export default {
     // Those that had done their work may stay for reuse, like any freed buffer.
     const assertFreed = () => {
       assert.equal(gpu.memoryUsed, 0);
-      assert(staging.size < 4 && [...staging].every(({ mapState }) => mapState === 'unmapped'));
+      assert(staging.live.size < 4 && [...staging.live].every(({ mapState }) => mapState === 'unmapped'));
     };
     const [controller, data] = [new AbortController(), SOURCE.slice(0, LONG)];
     const aborted = commitUnchanged(gpu, data, {
@@ -134,7 +121,7 @@ export default {
       using staging = watchStaging();
       const end = () => (code === 'disposed' ? gpu.dispose() : devices.at(-1).destroy());
       await rejects(commitUnchanged(gpu, SOURCE.subarray(0, LONG), inMidUpload(end)), code);
-      assert.equal(staging.size, 0);
+      assert.equal(staging.live.size, 0);
     }
   },
 };
