@@ -4,7 +4,7 @@
 // step names its registers at run time. So a whole formula has one copy of the multiplier and of `settle`. On G2 it
 // compiles in a fifth of the time that a variable for each register takes.
 //
-// A step's result is below 2·p. So must its inputs be, except that `left` may be any stored value.
+// A step takes elements below 2·p and gives one. Only its `left` may be larger: any stored value.
 //
 // The host defines DEGREE, which TERMS equals. A kernel defines `input_element(index)`, the Stored that `load` reads.
 

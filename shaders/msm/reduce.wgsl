@@ -13,7 +13,7 @@ struct Params {
     // For merging: how far apart the parts are that this pass adds, and how many it adds into one.
     stride: u32, // @optional
     radix: u32, // @optional
-    // For folding: the length of the halves.
+    // For folding: each half has 2^log_half slots.
     log_half: u32, // @optional
 }
 

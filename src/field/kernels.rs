@@ -9,9 +9,9 @@ use super::{Field, Multiplier, Prime, preludes_with, self_test};
 use crate::error::Result;
 use crate::gpu::{Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernel};
 
-pub(super) static LINEAR: Kernel = kernel!("field/linear", "field/in_place");
-pub(super) static NEG_LAZY: Kernel = kernel!("field/neg_lazy", "field/in_place");
-pub(super) static PRODUCT: Kernel = kernel!("field/product", "field/in_place");
+static LINEAR: Kernel = kernel!("field/linear", "field/in_place");
+static NEG_LAZY: Kernel = kernel!("field/neg_lazy", "field/in_place");
+static PRODUCT: Kernel = kernel!("field/product", "field/in_place");
 pub(super) static POWER: Kernel = kernel!("field/power");
 pub(super) static INVERSE_UP: Kernel = kernel!("field/inverse_up", "field/is_zero");
 pub(super) static INVERSE_DOWN: Kernel = kernel!("field/inverse_down", "field/is_zero");

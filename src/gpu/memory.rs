@@ -219,9 +219,10 @@ impl Pool {
         state.peak_leased_bytes = state.peak_leased_bytes.max(state.leased_bytes);
 
         let fits = |idle: &Arc<Allocation>| idle.size == size && idle.usage == usage;
-        let held_twins = state.idle.iter().filter(|idle| fits(idle) && idle.hold.is_used()).count();
-        let takes_held =
-            self.budget < u64::MAX || held_twins >= MOST_HELD_TWINS || held_twins as u64 * size >= MOST_HELD_TWIN_BYTES;
+        let takes_held = || {
+            let held_twins = state.idle.iter().filter(|idle| fits(idle) && idle.hold.is_used()).count();
+            self.budget < u64::MAX || held_twins >= MOST_HELD_TWINS || held_twins as u64 * size >= MOST_HELD_TWIN_BYTES
+        };
         let newest = |is_usable: &dyn Fn(&Arc<Allocation>) -> bool| {
             state.idle.iter().rposition(|idle| fits(idle) && is_usable(idle))
         };
@@ -229,7 +230,7 @@ impl Pool {
         let in_order = filled == Filled::InOrder;
         let reusable = newest(&|idle| in_order && idle.is_awaited() && !idle.hold.is_used())
             .or_else(|| newest(&|idle| !idle.is_awaited()))
-            .or_else(|| newest(&|_| in_order && takes_held));
+            .or_else(|| newest(&|_| in_order).filter(|_| takes_held()));
         let allocation = match reusable {
             Some(index) => state.idle.remove(index),
             None => {

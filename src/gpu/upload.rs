@@ -63,7 +63,7 @@ impl Gpu {
         let (device, total) = (&self.0.device, sizes.iter().sum::<u64>());
         let buffers = self.lease_for_upload(sizes)?;
         let mut ring = self.staging_ring(total);
-        let (mut done, mut unyielded) = (0, 0);
+        let (mut done, mut bytes_since_wait) = (0, 0);
         for (buffer_index, (buffer, &size)) in buffers.iter().zip(sizes).enumerate() {
             for offset in (0..size).step_by(STAGING_BYTES as usize) {
                 let length = STAGING_BYTES.min(size - offset);
@@ -73,10 +73,11 @@ impl Gpu {
                     self.copy_range(staging, 0..length, buffer, offset);
                 } else {
                     let accepted = self.write(source, range, buffer, offset)?;
-                    unyielded += length;
+                    bytes_since_wait += length;
                     // This wait is not for the GPU. It lets the event loop turn, and any fault shows in a later read.
-                    if unyielded > MOST_BYTES_WITHOUT_A_WAIT {
-                        (unyielded, _) = (0, accepted.await);
+                    if bytes_since_wait > MOST_BYTES_WITHOUT_A_WAIT {
+                        let _ = accepted.await;
+                        bytes_since_wait = 0;
                     }
                 }
                 done += length;
@@ -110,10 +111,10 @@ impl Gpu {
     /// could take the room that an overlapping call needs.
     fn staging_ring(&self, total: u64) -> VecDeque<Mapping> {
         let is_worthwhile = total > MOST_BYTES_WITHOUT_A_WAIT && self.limits().binding_bytes() >= STAGING_BYTES;
-        let (device, count) = (
-            &self.0.device,
-            if is_worthwhile && !self.has_budget() { RING_LENGTH.min(total.div_ceil(STAGING_BYTES)) } else { 0 },
-        );
+        if !is_worthwhile || self.has_budget() {
+            return VecDeque::new();
+        }
+        let (device, count) = (&self.0.device, RING_LENGTH.min(total.div_ceil(STAGING_BYTES)));
         let staging = |_| self.0.pool.lease(device, STAGING_BYTES, Usage::Upload, Filled::AtOnce);
         (0..count).map(staging).map(|staging| Mapping::start(device, staging, wgpu::MapMode::Write)).collect()
     }

@@ -4,8 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
-use futures_util::future::try_join_all;
+use futures_util::future::{BoxFuture, try_join_all};
 
 use super::opening::opening_bytes;
 use super::tree::{HASH_WORK, LEAVES, NODES, Tree};
@@ -119,11 +118,14 @@ impl Hash {
     }
 
     async fn has_root(self, field: &Field, rows: usize, columns: usize, expected: u64) -> Result<bool> {
-        let stored: Vec<u64> =
-            (0..(rows * columns) as u64).map(|index| !index.wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
-        let tree = Tree::build(field.upload(&stored)?, columns as u32, self).await?;
+        let tree = Tree::build(field.upload(&sample_matrix(rows, columns))?, columns as u32, self).await?;
         Ok(tree.root().starts_with(&expected.to_le_bytes()))
     }
+}
+
+/// Stored values for self-tests, from which [`KNOWN_ROOTS`] follow.
+pub(super) fn sample_matrix(rows: usize, columns: usize) -> Vec<u64> {
+    (0..(rows * columns) as u64).map(|index| !index.wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect()
 }
 
 /// Poseidon2's round constants, as pairs of words. They come from the Grain shift register, seeded with

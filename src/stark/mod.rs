@@ -57,15 +57,14 @@ impl CommitOptions {
         let extension =
             Transform::new(field, length, Kind::Extend { log_blowup: self.log_blowup }, &options)?.with_small_scratch();
         let extended = field.chunking(length << self.log_blowup)?;
-        let (_, tree_sizes) =
-            tree::layout(field, extended.length / self.columns as u32, self.columns as u32, self.hash)?;
+        let (values, rows) = (u64::from(extended.length), extended.length / self.columns as u32);
+        let (_, tree_sizes) = tree::layout(field, rows, self.columns as u32, self.hash)?;
         field.gpu.check_room(&[upload, &extension.sizes(false)].concat())?;
         field.gpu.check_room(&[extended.sizes(), tree_sizes].concat())?;
 
         let mut programs = extension.programs();
         programs.push(self.hash.program(field));
         programs.extend(upload.first().and_then(|_| field.byte_order_program()));
-        let (values, rows) = (u64::from(extended.length), extended.length / self.columns as u32);
         let extension_work = values * u64::from(rows.ilog2()) * field.prime.multiplication_work() / 4;
         let work = extension_work + self.hash.work(values);
         Ok(Commitment {
@@ -103,7 +102,7 @@ struct Commitment {
     programs: Vec<Program>,
     /// Upload, compile and compute.
     stages: [TaskOptions; 3],
-    /// Of the last stage.
+    /// The extension's part of the compute stage, of which hashing has the rest.
     extension_share: f64,
 }
 

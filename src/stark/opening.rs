@@ -6,6 +6,7 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join};
 use num_bigint::BigUint;
 
+use super::hash::sample_matrix;
 use super::tree::DIGEST_BYTES;
 use super::{Hash, Tree};
 use crate::error::{Result, ensure};
@@ -103,8 +104,7 @@ impl Family for Openings {
 async fn opens_known_rows(field: Field) -> Result<bool> {
     const ROWS: usize = 4;
     const COLUMNS: usize = 13;
-    let stored: Vec<u64> =
-        (0..(ROWS * COLUMNS) as u64).map(|index| !index.wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
+    let stored = sample_matrix(ROWS, COLUMNS);
     let digests: Vec<u8> = (0..=255).collect();
     let chunking = Chunking { length: 2 * ROWS as u32, item_bytes: DIGEST_BYTES, per_chunk: ROWS as u32 };
     let nodes = Chunks { chunking, buffers: field.gpu.upload(digests.as_slice(), &chunking.sizes())? };

@@ -93,8 +93,7 @@ impl RawField {
     /// Waits for the kernels of long transforms, and no others.
     #[wasm_bindgen(js_name = transformsReady)]
     pub fn transforms_ready(&self) -> Promise {
-        let program = self.0.transform_program(32);
-        completion(program)
+        completion(self.0.transform_program(32))
     }
 
     pub fn upload(&self, data: Uint8Array) -> Result<RawVector> {
