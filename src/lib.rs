@@ -27,6 +27,7 @@ mod context;
 mod curve;
 mod error;
 mod field;
+mod formats;
 mod gpu;
 pub mod groth16;
 mod msm;

@@ -85,6 +85,10 @@ pub(crate) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
+    pub(crate) fn new(source: &'a dyn ByteSource, range: Range<u64>) -> Self {
+        Self { source, start: range.start, length: range.end - range.start }
+    }
+
     pub(crate) fn whole(source: &'a dyn ByteSource) -> Self {
         Self { source, start: 0, length: source.byte_length() }
     }

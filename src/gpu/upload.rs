@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::Gpu;
-use super::bytes::{ByteSource, UploadTarget};
+use super::bytes::{ByteSource, Part, UploadTarget};
 use super::command::Operand;
 use super::device::ScopeResult;
 use super::mapping::Mapping;
@@ -18,7 +18,8 @@ use crate::error::Result;
 /// Looking at one waiting command takes about as long as uploading this many bytes.
 const BYTES_PER_COMMAND_SEARCHED: u64 = 256;
 const WRITE_BYTES: u64 = 256 << 10;
-const STAGING_BYTES: u64 = 2 << 20;
+/// The size of a staging buffer.
+pub(crate) const PIECE_BYTES: u64 = 2 << 20;
 const RING_LENGTH: u64 = 4;
 /// About 2 ms of `writeBuffer`.
 const MOST_BYTES_WITHOUT_A_WAIT: u64 = 4 << 20;
@@ -60,80 +61,28 @@ impl Gpu {
         sizes: &[u64],
         on_piece: &mut (dyn FnMut(Piece<'_>) + Send),
     ) -> Result<Vec<Buffer>> {
-        let (device, total) = (&self.0.device, sizes.iter().sum::<u64>());
-        let buffers = self.lease_for_upload(sizes)?;
-        let mut ring = self.staging_ring(total);
-        let (mut done, mut bytes_since_wait) = (0, 0);
+        let (buffers, total) = (self.lease_for_upload(sizes)?, sizes.iter().sum::<u64>());
+        let (mut uploader, mut done) = (Uploader::new(self, total), 0);
         for (buffer_index, (buffer, &size)) in buffers.iter().zip(sizes).enumerate() {
-            for offset in (0..size).step_by(STAGING_BYTES as usize) {
-                let length = STAGING_BYTES.min(size - offset);
-                let range = done..done + length;
-                let staging = self.fill_staging(&mut ring, source, range.clone()).await?;
-                if let Some(staging) = &staging {
-                    self.copy_range(staging, 0..length, buffer, offset);
-                } else {
-                    let accepted = self.write(source, range, buffer, offset)?;
-                    bytes_since_wait += length;
-                    // This wait is not for the GPU. It lets the event loop turn, and any fault shows in a later read.
-                    if bytes_since_wait > MOST_BYTES_WITHOUT_A_WAIT {
-                        let _ = accepted.await;
-                        bytes_since_wait = 0;
-                    }
-                }
+            for offset in (0..size).step_by(PIECE_BYTES as usize) {
+                let length = PIECE_BYTES.min(size - offset);
+                let bytes = Part::new(source, done..done + length);
                 done += length;
-                on_piece(Piece {
-                    buffer,
-                    buffer_index,
-                    filled_bytes: offset + length,
-                    fraction: done as f64 / total as f64,
-                });
-                self.0.queue.submit_ready();
-                // A staging buffer goes round again unless those ahead of it can take the rest.
-                if let Some(staging) = staging.filter(|_| total - done > ring.len() as u64 * STAGING_BYTES) {
-                    assert!(!staging.allocation().hold.is_used(), "a staging buffer is refilled only after its copy");
-                    ring.push_back(Mapping::start(device, staging, wgpu::MapMode::Write));
-                }
+                let piece =
+                    Piece { buffer, buffer_index, filled_bytes: offset + length, fraction: done as f64 / total as f64 };
+                uploader.send(&bytes, buffer, offset, || on_piece(piece)).await?;
             }
         }
         Ok(buffers)
     }
 
-    fn lease_for_upload(&self, sizes: &[u64]) -> Result<Vec<Buffer>> {
+    pub(super) fn lease_for_upload(&self, sizes: &[u64]) -> Result<Vec<Buffer>> {
         // Buffers that only waiting commands still use become free for this upload.
         self.0.queue.submit_ready();
         if sizes.iter().sum::<u64>() >= BYTES_PER_COMMAND_SEARCHED * self.0.queue.waiting_count() as u64 {
             self.drop_dead_commands();
         }
         self.lease_all(sizes, Filled::AtOnce)
-    }
-
-    /// Empty for an upload too short to repay a wait, or for small buffers. Also empty under a budget, where staging
-    /// could take the room that an overlapping call needs.
-    fn staging_ring(&self, total: u64) -> VecDeque<Mapping> {
-        let is_worthwhile = total > MOST_BYTES_WITHOUT_A_WAIT && self.limits().binding_bytes() >= STAGING_BYTES;
-        if !is_worthwhile || self.has_budget() {
-            return VecDeque::new();
-        }
-        let (device, count) = (&self.0.device, RING_LENGTH.min(total.div_ceil(STAGING_BYTES)));
-        let staging = |_| self.0.pool.lease(device, STAGING_BYTES, Usage::Upload, Filled::AtOnce);
-        (0..count).map(staging).map(|staging| Mapping::start(device, staging, wgpu::MapMode::Write)).collect()
-    }
-
-    /// The ring's next buffer, with this range of the source at its start. One that the device refused leaves the ring.
-    async fn fill_staging(
-        &self,
-        ring: &mut VecDeque<Mapping>,
-        source: &dyn ByteSource,
-        range: Range<u64>,
-    ) -> Result<Option<Buffer>> {
-        while let Some(mut mapping) = ring.pop_front() {
-            if mapping.wait(&self.0.device).await {
-                self.check()?;
-                source.upload(range, &UploadTarget::Mapped(&self.0.device, &mapping.staging.allocation().raw))?;
-                return Ok(Some(mapping.unmap()));
-            }
-        }
-        self.check().map(|()| None)
     }
 
     /// Writes a range of the source to an offset, outside the queue. Gives whether the device accepts that.
@@ -168,6 +117,72 @@ impl Gpu {
     }
 }
 
+/// Sends the pieces of one long upload.
+pub(super) struct Uploader {
+    gpu: Gpu,
+    ring: VecDeque<Mapping>,
+    bytes_left: u64,
+    bytes_since_wait: u64,
+}
+
+impl Uploader {
+    /// It has no ring for an upload too short to repay a wait, or for small buffers. Nor has it one under a budget,
+    /// where staging could take the room that an overlapping call needs.
+    pub(super) fn new(gpu: &Gpu, total: u64) -> Self {
+        let is_worthwhile = total > MOST_BYTES_WITHOUT_A_WAIT && gpu.limits().binding_bytes() >= PIECE_BYTES;
+        let count = if is_worthwhile && !gpu.has_budget() { RING_LENGTH.min(total.div_ceil(PIECE_BYTES)) } else { 0 };
+        let device = &gpu.0.device;
+        let staging = |_| gpu.0.pool.lease(device, PIECE_BYTES, Usage::Upload, Filled::AtOnce);
+        let ring = (0..count).map(staging).map(|staging| Mapping::start(device, staging, wgpu::MapMode::Write));
+        Self { gpu: gpu.clone(), ring: ring.collect(), bytes_left: total, bytes_since_wait: 0 }
+    }
+
+    /// Takes at most [`PIECE_BYTES`]. Commands that `on_sent` queues are submitted with the piece.
+    pub(super) async fn send(
+        &mut self,
+        piece: &dyn ByteSource,
+        buffer: &Buffer,
+        offset: u64,
+        on_sent: impl FnOnce(),
+    ) -> Result<()> {
+        let (length, staging) = (piece.byte_length(), self.fill_staging(piece).await?);
+        if let Some(staging) = &staging {
+            self.gpu.copy_range(staging, 0..length, buffer, offset);
+        } else {
+            let accepted = self.gpu.write(piece, 0..length, buffer, offset)?;
+            self.bytes_since_wait += length;
+            // This wait is not for the GPU. It lets the event loop turn, and any fault shows in a later read.
+            if self.bytes_since_wait > MOST_BYTES_WITHOUT_A_WAIT {
+                let _ = accepted.await;
+                self.bytes_since_wait = 0;
+            }
+        }
+        self.bytes_left -= length;
+        on_sent();
+        self.gpu.0.queue.submit_ready();
+        // A staging buffer goes round again unless those ahead of it can take the rest.
+        if let Some(staging) = staging.filter(|_| self.bytes_left > self.ring.len() as u64 * PIECE_BYTES) {
+            assert!(!staging.allocation().hold.is_used(), "a staging buffer is refilled only after its copy");
+            self.ring.push_back(Mapping::start(&self.gpu.0.device, staging, wgpu::MapMode::Write));
+        }
+        Ok(())
+    }
+
+    /// The ring's next buffer, with the piece at its start. One that the device refused leaves the ring.
+    async fn fill_staging(&mut self, piece: &dyn ByteSource) -> Result<Option<Buffer>> {
+        let device = &self.gpu.0.device;
+        while let Some(mut mapping) = self.ring.pop_front() {
+            if mapping.wait(device).await {
+                self.gpu.check()?;
+                let target = UploadTarget::Mapped(device, &mapping.staging.allocation().raw);
+                piece.upload(0..piece.byte_length(), &target)?;
+                return Ok(Some(mapping.unmap()));
+            }
+        }
+        self.gpu.check().map(|()| None)
+    }
+}
+
 #[test]
 fn both_routes_give_the_same_bytes_at_every_boundary() {
     use crate::{Context, ContextOptions};
@@ -175,14 +190,13 @@ fn both_routes_give_the_same_bytes_at_every_boundary() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut bytes = vec![0; 13 << 20];
     random.fill(&mut bytes);
-    let ring_bytes = RING_LENGTH * STAGING_BYTES;
+    let ring_bytes = RING_LENGTH * PIECE_BYTES;
     for options in [ContextOptions::new(), ContextOptions::new().memory_budget(13 << 20)] {
         let gpu = pollster::block_on(Context::new(&options)).unwrap().gpu;
-        let boundaries =
-            [WRITE_BYTES, STAGING_BYTES, MOST_BYTES_WITHOUT_A_WAIT, ring_bytes, ring_bytes + STAGING_BYTES];
+        let boundaries = [WRITE_BYTES, PIECE_BYTES, MOST_BYTES_WITHOUT_A_WAIT, ring_bytes, ring_bytes + PIECE_BYTES];
         for size in boundaries.into_iter().flat_map(|boundary| [boundary - 4, boundary, boundary + 4]) {
             for (sizes, is_borrowed) in
-                [(vec![size], true), (vec![size, 4, STAGING_BYTES + 8], true), (vec![size + 3, 5], false)]
+                [(vec![size], true), (vec![size, 4, PIECE_BYTES + 8], true), (vec![size + 3, 5], false)]
             {
                 let source = &bytes[random.usize(..64)..][..sizes.iter().sum::<u64>() as usize];
                 let buffers = match is_borrowed {

@@ -6,10 +6,10 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join_all, try_join3};
 use num_bigint::BigUint;
 
-use super::container::malformed;
-use super::files::COEFFICIENT_BYTES;
 use crate::error::{ErrorCode, Result};
 use crate::field::{Field, Prime, Vector, field_preludes, sample_values};
+use crate::formats::malformed;
+use crate::formats::zkey::COEFFICIENT_BYTES;
 use crate::gpu::{ByteSource, Chunking, Chunks, Family, Gpu, Kernel, Piece, Prelude, Program, Target, kernel};
 use crate::ntt::{Kind, NttOptions, Transform};
 use crate::task::TaskOptions;

@@ -6,23 +6,17 @@ use ark_ec::{AdditiveGroup, AffineRepr, CurveGroup};
 use ark_ff::{Field, Zero};
 use num_bigint::BigUint;
 
-use super::container::malformed;
 use crate::curve::host::{WindowSum, coordinates, elements, scaled, total};
 use crate::error::Result;
+use crate::formats::{PairingCurve, malformed};
 
-/// A pairing-friendly curve.
-pub(super) struct Family {
-    /// The start of its fields' and groups' names.
-    pub(super) name: &'static str,
-    pub(super) snarkjs_name: &'static str,
-    /// Takes `Key::fixed_points`.
-    pub(super) read_points: fn(&[u8]) -> Result<Box<dyn FixedPoints>>,
+/// Takes `Key::fixed_points`.
+pub(super) fn read_points(curve: PairingCurve, bytes: &[u8]) -> Result<Box<dyn FixedPoints>> {
+    match curve {
+        PairingCurve::Bn254 => Points::<ark_bn254::Bn254>::read(bytes),
+        PairingCurve::Bls12_381 => Points::<ark_bls12_381::Bls12_381>::read(bytes),
+    }
 }
-
-pub(super) static FAMILIES: [Family; 2] = [
-    Family { name: "bn254", snarkjs_name: "bn128", read_points: Points::<ark_bn254::Bn254>::read },
-    Family { name: "bls12_381", snarkjs_name: "bls12381", read_points: Points::<ark_bls12_381::Bls12_381>::read },
-];
 
 /// A proof's five MSMs, in the order of their bases in a key, and one for its verification.
 #[derive(Clone, Copy)]

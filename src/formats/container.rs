@@ -22,7 +22,7 @@ pub(super) struct Reader<'a> {
     pub(super) rest: Part<'a>,
 }
 
-pub(super) fn malformed(kind: &str, cause: impl std::fmt::Display) -> Error {
+pub(crate) fn malformed(kind: &str, cause: impl std::fmt::Display) -> Error {
     Error::new(ErrorCode::InvalidInput, format!("the .{kind} file {cause}"))
 }
 
