@@ -2,7 +2,7 @@
 
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { buildPages, buildWithOtherPackage, PAGES } from '../scripts/lib/pages.js';
+import { buildForNode, buildPages, buildWithOtherPackage, PAGES } from '../scripts/lib/pages.js';
 import { attempt, fail } from '../scripts/lib/shell.js';
 import { readArguments } from './arguments.js';
 
@@ -10,6 +10,7 @@ const ENTRY_POINTS = ['bench/page.ts', 'bench/visit.ts'];
 
 const { baseline } = readArguments().values;
 await buildPages(ENTRY_POINTS);
+await buildForNode('bench/circuits/large-key.ts');
 if (baseline !== undefined) {
   // npm runs a script in the project's root, wherever it was started.
   const [tarball, folder] = [resolve(process.env.INIT_CWD ?? '', baseline), join(PAGES, 'baseline')];

@@ -9,7 +9,7 @@ import { multiples } from '../harness/points.js';
 import { syntheticFiles } from '../harness/synthetic-key.js';
 import { type Group, peakGpuBytes, timeAfterRest, timeWarmCalls } from './group.js';
 
-const CONSTRAINTS = { 'semaphore-32': 9383, poseidon: 62_040, sha256: 62_528 };
+export const CONSTRAINTS = { 'semaphore-32': 9383, poseidon: 62_040, sha256: 62_528 };
 const MIB = 2 ** 20;
 
 interface Files {
@@ -18,14 +18,20 @@ interface Files {
 }
 type Proved = { proof: object; publicSignals: string[] };
 
+export async function circuitFile(name: string): Promise<Uint8Array> {
+  return new Uint8Array(await (await fetch(`/circuits/${name}`)).arrayBuffer());
+}
+
 async function filesOf(name: keyof typeof CONSTRAINTS): Promise<Files> {
-  const load = async (ending: string) =>
-    new Uint8Array(await (await fetch(`/circuits/${name}.${ending}`)).arrayBuffer());
-  return { zkey: await load('zkey'), wtns: await load('wtns') };
+  return { zkey: await circuitFile(`${name}.zkey`), wtns: await circuitFile(`${name}.wtns`) };
 }
 
 /** Times a prover, after snarkjs has accepted one of its proofs. */
-async function timeProver({ zkey }: Files, prove: () => Promise<Proved>, time = timeWarmCalls): Promise<Timing> {
+export async function timeProver(
+  { zkey }: Pick<Files, 'zkey'>,
+  prove: () => Promise<Proved>,
+  time = timeWarmCalls,
+): Promise<Timing> {
   const { proof, publicSignals } = await prove();
   verify(await groth16.verify(await zKey.exportVerificationKey(zkey), publicSignals, proof), 'a prover');
   return time(prove);

@@ -6,6 +6,7 @@ import type { Row } from '../harness/measure.js';
 import { coldMsm, coldProduct, coldTransform } from './cold.js';
 import { bytewise, elementwise } from './elementwise.js';
 import { circuits, hookSizes, manyPublicSignals, synthetic } from './groth16.js';
+import { download, fromInputs } from './groth16-sources.js';
 import type { Group, Settings } from './group.js';
 import { latency } from './latency.js';
 import { bn254Msm, otherMsm } from './msm.js';
@@ -22,6 +23,8 @@ const GROUPS: Record<string, Group> = {
   'msm-bn254-g2': otherMsm('bn254', 'g2'),
   'msm-bls12_381-g1': otherMsm('bls12_381', 'g1'),
   'groth16-circuits': circuits,
+  'groth16-inputs': fromInputs,
+  'groth16-download': download,
   'groth16-synthetic': synthetic,
   'groth16-public-signals': manyPublicSignals,
   'groth16-hook': hookSizes,

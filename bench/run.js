@@ -68,9 +68,10 @@ if (!values.json) {
 }
 const chosen = groups.filter((name) => !positionals.length || positionals.some((start) => name.startsWith(start)));
 const quick = software || values.quick === true;
-const needsKeys = !quick && chosen.some((name) => ['groth16-circuits', 'visit'].includes(name));
-if (needsKeys && !existsSync(join(ROOT, 'build/circuits/semaphore-32.input.json')))
+const needsKeys = !quick && chosen.some((name) => ['groth16-circuits', 'groth16-inputs', 'visit'].includes(name));
+if (needsKeys && !existsSync(join(ROOT, 'build/circuits/sha256.input.json')))
   run(process.execPath, ['bench/circuits/make.js']);
+if (chosen.includes('groth16-download')) run(process.execPath, ['build/node/large-key.js', quick ? 'quick' : 'full']);
 
 /** @param {string} group */
 async function rowsOfBuilds(group) {

@@ -1,5 +1,6 @@
 // One visit's side in the browser: from a new page that has the circuit's files, through the witness, to a proof.
 
+import type { CircuitInputs } from 'primeshade/groth16';
 import { verify } from '../harness/measure.js';
 
 /** Milliseconds in all, and for each stage. Stages may overlap. */
@@ -12,7 +13,7 @@ interface Files {
   zkey: Uint8Array;
   wasm: Uint8Array;
   wtns: Uint8Array;
-  input: object;
+  input: CircuitInputs;
 }
 
 type Proved = { proof: object; publicSignals: string[] };
@@ -46,15 +47,21 @@ const WAYS = {
     return withSnarkjs(files, stage);
   },
 
-  /** The key loads while the witness is computed. */
+  /** The key loads while the witness is computed, which a baseline may leave to snarkjs. */
   async prover(files, stage) {
-    const scripts = () => Promise.all([import('primeshade'), import('primeshade/groth16'), import('snarkjs')]);
-    const [{ createContext }, { loadProver }] = await stage('scripts', scripts);
+    const scripts = () => Promise.all([import('primeshade'), import('primeshade/groth16')]);
+    const [{ createContext }, { calculateWitness, loadProver }] = await stage('scripts', scripts);
     const [prover, wtns] = await Promise.all([
       stage('context', createContext).then((gpu) => stage('key', () => loadProver(gpu, files.zkey))),
-      stage('witness', () => witnessOf(files)),
+      stage('witness', () => calculateWitness?.(files.wasm, files.input) ?? witnessOf(files)),
     ]);
     return stage('proof', () => prover.prove(wtns));
+  },
+
+  async createGroth16({ input, wasm, zkey }, stage) {
+    const { createGroth16 } = await stage('scripts', () => import('primeshade/groth16'));
+    const groth16 = createGroth16({ fallback: () => import('snarkjs') });
+    return stage('proof', () => groth16.fullProve(input, wasm, zkey));
   },
 
   /** Leaves out snarkjs and the witness, and gives as each stage's time the longest that it holds the page's thread. */

@@ -34,7 +34,7 @@ export async function visitRows(inBrowser, builds) {
    */
   async function measure(way, operation, summary) {
     const isSecond = operation === 'second-visit';
-    const runs = builds.slice(0, way === 'snarkjs' ? 1 : undefined).map((build) => ({
+    const runs = builds.slice(0, ['snarkjs', 'createGroth16'].includes(way) ? 1 : undefined).map((build) => ({
       call: { module: `${build}bench/visit.js`, name: 'visit', args: [way] },
       cache: isSecond ? { shaderCache: mkdtempSync(join(caches, way)) } : {},
       visits: /** @type {Visit[]} */ ([]),
@@ -64,6 +64,7 @@ export async function visitRows(inBrowser, builds) {
     await measure('snarkjs', 'first-visit', wholeWait('snarkjs'));
     for (const operation of ['first-visit', 'second-visit']) {
       await measure('hook', operation, wholeWait('snarkjs+hook'));
+      await measure('createGroth16', operation, wholeWait('createGroth16'));
       await measure('prover', operation, wholeWait('browser'));
     }
     await measure('blocking', 'longest-task', (visits) => ({

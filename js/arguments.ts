@@ -9,6 +9,12 @@ export function tagOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice('[object '.length, -1);
 }
 
+/** Describes a value without showing it. */
+export function kindOf(value: unknown): string {
+  const kind = tagOf(value);
+  return value === null || value === undefined ? String(value) : `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
+}
+
 function describe(value: unknown): string {
   const cut = (text: string): string => (text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
   switch (typeof value) {
@@ -20,10 +26,8 @@ function describe(value: unknown): string {
       return BigInt.asIntN(128, value) === value ? `${value}n` : `a large ${value < 0n ? 'negative ' : ''}bigint`;
     case 'object':
     case 'function':
-    case 'symbol': {
-      const kind = tagOf(value);
-      return value === null ? 'null' : `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
-    }
+    case 'symbol':
+      return kindOf(value);
     default:
       return String(value);
   }
@@ -56,6 +60,10 @@ export function oneOf<const Choice extends string>(name: string, value: unknown,
 export function flag(name: string, value: unknown): boolean {
   if (typeof value === 'boolean') return value;
   throw invalid(name, value, 'true or false');
+}
+
+export function checkCallback(name: string, value: unknown): void {
+  if (value !== undefined && typeof value !== 'function') throw invalid(name, value, 'a function');
 }
 
 export function count(name: string, value: unknown, least: number, most = Number.MAX_SAFE_INTEGER): number {

@@ -56,15 +56,16 @@ export function inputBytes(name: string, data: unknown): Uint8Array {
   return resizable || growable || mayCrash ? bytes.slice() : bytes;
 }
 
-/** A file's bytes, which may also be as `fetch` gives them. */
-export function fileBytes(name: 'zkey' | 'wtns', data: unknown): Uint8Array {
-  if (ArrayBuffer.isView(data)) return inputBytes(name, data);
-  if (tagOf(data) !== 'ArrayBuffer') {
-    const sources = "such as a response's arrayBuffer(), or the data of a file in snarkjs's memory";
-    throw invalid(name, data, `the bytes of a .${name} file in an ArrayBuffer or a Uint8Array, ${sources}`);
+/** The bytes of all the parts in one array, which is the part itself if there is only one. */
+export function joined(parts: Uint8Array[]): Uint8Array {
+  if (parts.length === 1) return parts[0] as Uint8Array;
+  const bytes = new Uint8Array(newBuffer(parts.reduce((length, part) => length + part.length, 0)));
+  let offset = 0;
+  for (const part of parts) {
+    bytes.set(part, offset);
+    offset += part.length;
   }
-  // A detached buffer has no length, and takes no view.
-  return inputBytes(name, (data as ArrayBuffer).byteLength ? new Uint8Array(data as ArrayBuffer) : new Uint8Array());
+  return bytes;
 }
 
 /** The same bytes in a new array. */

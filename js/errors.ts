@@ -33,3 +33,22 @@ export class PrimeshadeError extends Error {
     this.code = code;
   }
 }
+
+/** @internal */
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is PrimeshadeError {
+  return error instanceof PrimeshadeError && codes.includes(error.code);
+}
+
+/**
+ * The text of anything that can be thrown.
+ * @internal
+ */
+export function messageOf(error: unknown): string {
+  return String((error as Error | undefined)?.message ?? error);
+}
+
+/** @internal */
+export function wasmForbidden(cause: unknown): PrimeshadeError {
+  const cure = "a Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src";
+  return new PrimeshadeError('unsupported', `WebAssembly did not compile; ${cure}`, { cause });
+}

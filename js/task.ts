@@ -1,4 +1,5 @@
-import { invalid } from './arguments.js';
+import { discard, onAbort } from './abort.js';
+import { checkCallback, invalid } from './arguments.js';
 import { RawTask } from './generated/glue.js';
 
 /** How far a long call has come. */
@@ -20,45 +21,81 @@ export interface TaskOptions {
 /** @internal */
 export const TASK_KEYS = ['signal', 'onProgress'] as const;
 
-/** @internal */
-export async function runTask<T extends object>(
+/**
+ * A long call, or a part of one, from the inside.
+ * @internal
+ */
+export interface Job {
+  readonly signal: AbortSignal;
+  report(stage: string, fraction: number): void;
+}
+
+/**
+ * Runs a long call under the user's options.
+ * @internal
+ */
+export async function runJob<T>(
   options: { signal?: unknown; onProgress?: unknown },
-  start: (task: RawTask) => Promise<T>,
+  work: (job: Job) => Promise<T>,
 ): Promise<T> {
   const { signal, onProgress } = options as TaskOptions;
   if (signal !== undefined && !isSignal(signal)) throw invalid('signal', signal, 'an AbortSignal');
-  if (onProgress !== undefined && typeof onProgress !== 'function')
-    throw invalid('onProgress', onProgress, 'a function');
+  checkCallback('onProgress', onProgress);
   signal?.throwIfAborted();
 
-  const reasons: unknown[] = [];
-  let hasEnded = false;
+  const [controller, reasons] = [new AbortController(), [] as unknown[]];
   const stop = (reason: unknown): void => {
     reasons.push(reason);
-    if (!hasEnded) task.abort();
+    controller.abort(reason);
   };
-  const task = new RawTask((stage, fraction) => {
+  let highest = 0;
+  const report = (stage: string, fraction: number): void => {
+    // A file that is read again starts from nothing.
+    highest = Math.max(highest, fraction);
     try {
-      if (reasons.length === 0) Promise.resolve(onProgress?.({ stage, fraction })).catch(stop);
+      if (reasons.length === 0) Promise.resolve(onProgress?.({ stage, fraction: highest })).catch(stop);
     } catch (error) {
       stop(error);
     }
-  });
-  const onAbort = (): void => stop(signal?.reason);
-  signal?.addEventListener('abort', onAbort);
+  };
+  const unlink = signal && onAbort(signal, stop);
   try {
-    const result = await start(task);
+    const result = await work({ signal: controller.signal, report });
     if (reasons.length === 0) return result;
     // The abort came too late to stop the work.
-    (result as { free?(): void }).free?.();
+    discard(result);
     throw reasons[0];
   } catch (error) {
     throw reasons.length > 0 ? reasons[0] : error;
   } finally {
-    signal?.removeEventListener('abort', onAbort);
-    hasEnded = true;
+    unlink?.();
+  }
+}
+
+/**
+ * Runs a call of the wasm as a job.
+ * @internal
+ */
+export async function runInWasm<T>({ signal, report }: Job, start: (task: RawTask) => Promise<T>): Promise<T> {
+  signal.throwIfAborted();
+  const task = new RawTask(report);
+  const unlink = onAbort(signal, () => task.abort());
+  try {
+    return await start(task);
+  } catch (error) {
+    throw signal.aborted ? signal.reason : error;
+  } finally {
+    unlink();
     task.free();
   }
+}
+
+/**
+ * A long call that is one call of the wasm.
+ * @internal
+ */
+export function runTask<T>(options: Parameters<typeof runJob>[0], start: (task: RawTask) => Promise<T>): Promise<T> {
+  return runJob(options, (job) => runInWasm(job, start));
 }
 
 /** By its members and not by its class, so that a polyfill's or another realm's passes. */

@@ -1,4 +1,4 @@
-import { PrimeshadeError } from './errors.js';
+import { wasmForbidden } from './errors.js';
 import initialise from './generated/glue.js';
 import base64 from './generated/module.js';
 
@@ -7,8 +7,7 @@ let loading: Promise<unknown> | undefined;
 /** Compiles the wasm, once. It is inlined as text, which every bundler handles with no configuration. */
 export function loadWasm(): Promise<unknown> {
   loading ??= initialise({ module_or_path: moduleBytes() }).catch((cause: unknown) => {
-    const cure = "a Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src";
-    throw new PrimeshadeError('unsupported', `WebAssembly did not compile; ${cure}`, { cause });
+    throw wasmForbidden(cause);
   });
   return loading;
 }

@@ -33,6 +33,7 @@ declare module 'snarkjs' {
   type File = string | Uint8Array;
   export const groth16: {
     prove(zkey: File, wtns: File): Promise<{ proof: object; publicSignals: string[] }>;
+    fullProve(input: object, wasm: File, zkey: File): Promise<{ proof: object; publicSignals: string[] }>;
     verify(key: object, publicSignals: string[], proof: object): Promise<boolean>;
   };
   export const zKey: { exportVerificationKey(zkey: File): Promise<object> };

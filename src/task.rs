@@ -20,6 +20,11 @@ pub(crate) fn upload_time(bytes: u64) -> f64 {
     bytes as f64 / 4e6
 }
 
+/// At 100 megabits a second.
+pub(crate) fn download_time(bytes: u64) -> f64 {
+    bytes as f64 / 12e3
+}
+
 /// For so many 32-bit operations, and the wait for their result.
 pub(crate) fn compute_time(work: u64) -> f64 {
     2.0 + work as f64 / 4e9

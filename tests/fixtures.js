@@ -1,11 +1,12 @@
 // Makes keys and witnesses for the provers' tests in `build/fixtures/`, with snarkjs's own set-up.
 
-import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as snarkjs from 'snarkjs';
+import { compileCircuit } from '../scripts/lib/circom.js';
 import { container, joined, littleEndian, witnessFile, words } from '../scripts/lib/circom-files.js';
 import { writeSemaphoreFiles } from '../scripts/lib/semaphore.js';
-import { ROOT, run } from '../scripts/lib/shell.js';
+import { ROOT } from '../scripts/lib/shell.js';
 
 const FOLDER = join(ROOT, 'build', 'fixtures');
 const inMemory = () => ({ type: 'mem' });
@@ -44,12 +45,29 @@ function chain(r, steps, publicSignals) {
 
 /** The files that the docs' examples fetch, from the root of the test pages. */
 async function writeExampleFiles(ptau) {
-  run('npx', ['circom2', 'tests/factors.circom', '--r1cs', '--wasm', '-o', 'build/fixtures']);
+  const r1cs = compile('factors', 'factors');
   const served = (name) => join(ROOT, 'build', name);
-  copyFileSync(join(FOLDER, 'factors_js', 'factors.wasm'), served('circuit.wasm'));
-  await snarkjs.zKey.newZKey(join(FOLDER, 'factors.r1cs'), ptau, served('circuit.zkey'));
+  copyFileSync(join(FOLDER, 'factors.wasm'), served('circuit.wasm'));
+  await snarkjs.zKey.newZKey(r1cs, ptau, served('circuit.zkey'));
   const key = await snarkjs.zKey.exportVerificationKey(served('circuit.zkey'));
   writeFileSync(served('verification_key.json'), JSON.stringify(key));
+}
+
+/** Gives the path of the circuit's `.r1cs`, and puts its wasm at `<target>.wasm`. */
+function compile(name, target, options) {
+  const folder = `build/fixtures/circom/${target}`;
+  mkdirSync(join(ROOT, folder), { recursive: true });
+  compileCircuit(`tests/circuits/${name}.circom`, folder, options);
+  copyFileSync(join(ROOT, folder, `${name}_js`, `${name}.wasm`), join(FOLDER, `${target}.wasm`));
+  return join(ROOT, folder, `${name}.r1cs`);
+}
+
+async function writeKey(r1cs, ptau, path) {
+  const initial = inMemory();
+  await snarkjs.zKey.newZKey(r1cs, ptau, initial);
+  // This makes δ differ from γ.
+  await snarkjs.zKey.beacon(initial, `${path}.zkey`, 'test', '02'.repeat(32), 10);
+  writeFileSync(`${path}.json`, JSON.stringify(await snarkjs.zKey.exportVerificationKey(`${path}.zkey`)));
 }
 
 async function writeFamily(family, curveName) {
@@ -60,23 +78,27 @@ async function writeFamily(family, curveName) {
   await snarkjs.powersOfTau.preparePhase2(contributed, ptau);
   if (family === 'bn254') await writeExampleFiles(ptau);
 
+  for (const name of ['arrays', 'buses']) {
+    const r1cs = compile(name, `${family}-${name}`, { flags: ['--prime', curveName] });
+    await writeKey(r1cs, ptau, join(FOLDER, `${family}-${name}`));
+  }
   for (const [name, shape] of Object.entries(CIRCUITS)) {
     const { r1cs, wtns } = chain(curve.r, ...shape);
-    const [path, initial] = [join(FOLDER, `${family}-${name}`), inMemory()];
+    const path = join(FOLDER, `${family}-${name}`);
     writeFileSync(`${path}.wtns`, wtns);
-    await snarkjs.zKey.newZKey(r1cs, ptau, initial);
-    // This makes δ differ from γ.
-    await snarkjs.zKey.beacon(initial, `${path}.zkey`, 'test', '02'.repeat(32), 10);
-    writeFileSync(`${path}.json`, JSON.stringify(await snarkjs.zKey.exportVerificationKey(`${path}.zkey`)));
+    await writeKey(r1cs, ptau, path);
     if (name === 'one') await snarkjs.plonk.setup(r1cs, ptau, `${path}.plonk.zkey`);
     if (name === 'one' && family === 'bn254') await snarkjs.fflonk.setup(r1cs, ptau, `${path}.fflonk.zkey`);
   }
 }
 
-if (!existsSync(join(FOLDER, 'bls12_381-past.json'))) {
+// The last file is the sign that all are there.
+if (!existsSync(join(FOLDER, 'old-arrays.wasm'))) {
   for (const depth of [1, 32]) await writeSemaphoreFiles(depth, FOLDER);
   await writeFamily('bn254', 'bn128');
   await writeFamily('bls12_381', 'bls12381');
+  compile('arrays', 'goldilocks-arrays', { flags: ['--prime', 'goldilocks'] });
+  compile('arrays', 'old-arrays', { compiler: 'circom-2.0.3' });
 }
 // snarkjs's worker threads would keep the process alive.
 process.exit();

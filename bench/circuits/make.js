@@ -3,14 +3,15 @@
 // The keys come from a set-up whose secrets are written below, which takes a minute where a ceremony
 // takes hours. They have the same shape as real ones, and are useless for anything but measuring.
 
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Field } from '@noble/curves/abstract/modular.js';
 import { buildBn128 } from 'ffjavascript';
 import { r1cs, wtns } from 'snarkjs';
+import { compileCircuit } from '../../scripts/lib/circom.js';
 import { joined, keyFile, littleEndian, words } from '../../scripts/lib/circom-files.js';
 import { writeSemaphoreFiles } from '../../scripts/lib/semaphore.js';
-import { ROOT, run } from '../../scripts/lib/shell.js';
+import { ROOT } from '../../scripts/lib/shell.js';
 
 const FOLDER = join(ROOT, 'build', 'circuits');
 const [TAU, ALPHA, BETA] = [3n ** 158n, 5n ** 108n, 7n ** 89n];
@@ -93,25 +94,18 @@ async function setUp({ nVars: signals, nOutputs, nPubInputs, constraints }) {
   );
 }
 
-mkdirSync(FOLDER, { recursive: true });
+await writeSemaphoreFiles(32, FOLDER);
+// The benchmark takes the last of these files as the sign that all are there.
 for (const [name, input] of Object.entries(INPUTS)) {
   const path = join(FOLDER, name);
-  if (existsSync(`${path}.zkey`)) continue;
-  console.error(`Making the ${name} circuit's key, once (a minute or two)`);
-  run('npx', [
-    'circom2',
-    `bench/circuits/${name}.circom`,
-    '--r1cs',
-    '--wasm',
-    '-l',
-    'node_modules',
-    '-o',
-    'build/circuits',
-  ]);
-  await wtns.calculate(input, join(`${path}_js`, `${name}.wasm`), `${path}.wtns`);
-  writeFileSync(`${path}.zkey`, await setUp(await r1cs.exportJson(`${path}.r1cs`)));
+  if (!existsSync(`${path}.zkey`)) {
+    console.error(`Making the ${name} circuit's key, once (a minute or two)`);
+    compileCircuit(`bench/circuits/${name}.circom`, 'build/circuits', { flags: ['-l', 'node_modules'] });
+    writeFileSync(`${path}.zkey`, await setUp(await r1cs.exportJson(`${path}.r1cs`)));
+  }
+  copyFileSync(join(`${path}_js`, `${name}.wasm`), `${path}.wasm`);
+  await wtns.calculate(input, `${path}.wasm`, `${path}.wtns`);
+  writeFileSync(`${path}.input.json`, JSON.stringify(input));
 }
-// Last, since the benchmark takes these files as the sign that all are there.
-await writeSemaphoreFiles(32, FOLDER);
 // snarkjs's worker threads would keep the process alive.
 process.exit();

@@ -48,7 +48,7 @@ export function vulkanEnvironment() {
  * @param {{ env?: Record<string, string> }} [options]
  */
 export function launchChromium({ env = {} } = {}) {
-  const args = ['--disable-quic', '--js-flags=--expose-gc', '--enable-unsafe-webgpu'];
+  const args = ['--disable-quic', '--js-flags=--expose-gc', '--enable-precise-memory-info', '--enable-unsafe-webgpu'];
   if (!needsSwiftShader()) {
     args.push('--enable-gpu', '--ignore-gpu-blocklist');
     if (process.platform === 'linux')

@@ -50,6 +50,16 @@ export function buildWithoutPackage(entryPoints) {
 }
 
 /**
+ * Bundles a TypeScript program into `build/node/`, as Node 20 cannot run it. Its packages stay outside.
+ * @param {string} entryPoint
+ */
+export async function buildForNode(entryPoint) {
+  const { build } = await import('esbuild');
+  const options = /** @type {const} */ ({ bundle: true, platform: 'node', format: 'esm', packages: 'external' });
+  await build({ entryPoints: [entryPoint], absWorkingDir: ROOT, outdir: join(PAGES, 'node'), ...options });
+}
+
+/**
  * Bundles each module with the build of the package that lies in another folder.
  * @param {string[]} entryPoints
  * @param {string} packageFolder

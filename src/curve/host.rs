@@ -1,6 +1,6 @@
 //! The little curve arithmetic that is left to the host.
 
-use ark_ec::short_weierstrass::{Projective, SWCurveConfig};
+use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
 use ark_ec::{AdditiveGroup, AffineRepr, CurveGroup};
 use ark_ff::{Field, PrimeField, Zero};
 use num_bigint::BigUint;
@@ -42,6 +42,30 @@ pub(crate) fn scaled<C: SWCurveConfig>(point: Projective<C>, scalar: &BigUint) -
     sum
 }
 
+/// The sum of each point times its scalar, by the bucket method. There may be more scalars than points.
+pub(crate) fn multi_scalar_product<C: SWCurveConfig>(points: &[Affine<C>], scalars: &[BigUint]) -> Projective<C> {
+    let width = u64::from((points.len() / 8).max(2).ilog2());
+    let bits = scalars.iter().take(points.len()).map(BigUint::bits).max().unwrap_or(0);
+    let mut total = Projective::zero();
+    for window in (0..bits.div_ceil(width)).rev() {
+        // Bucket i is for the digit i + 1.
+        let mut buckets = vec![Projective::<C>::zero(); (1 << width) - 1];
+        for (point, scalar) in points.iter().zip(scalars) {
+            let digit: usize = (0..width).map(|bit| usize::from(scalar.bit(window * width + bit)) << bit).sum();
+            if digit > 0 {
+                buckets[digit - 1] += point;
+            }
+        }
+        (0..width).for_each(|_| _ = total.double_in_place());
+        let mut running = Projective::zero();
+        for bucket in buckets.into_iter().rev() {
+            running += bucket;
+            total += running;
+        }
+    }
+    total
+}
+
 /// The sum of the terms, by Horner's rule.
 pub(crate) fn total<C: SWCurveConfig>(sums: &[WindowSum]) -> Result<Projective<C>> {
     let mut total = Projective::<C>::zero();
@@ -54,9 +78,11 @@ pub(crate) fn total<C: SWCurveConfig>(sums: &[WindowSum]) -> Result<Projective<C
             total += Projective::new_unchecked(x * zzz * z, y * zz * z.square(), z);
         }
     }
-    let Projective { x, y, z } = total;
-    let is_on_curve = z.is_zero() || y.square() == x.square() * x + C::COEFF_B * (z.square() * z).square();
-    if is_on_curve { Ok(total) } else { Err(off_curve()) }
+    if is_on_curve(total) { Ok(total) } else { Err(off_curve()) }
+}
+
+pub(crate) fn is_on_curve<C: SWCurveConfig>(Projective { x, y, z }: Projective<C>) -> bool {
+    z.is_zero() || y.square() == x.square() * x + C::COEFF_B * (z.square() * z).square()
 }
 
 pub(crate) fn off_curve() -> Error {

@@ -1,94 +1,177 @@
 //! The container format of circom's and snarkjs's files: four letters, a version, and numbered sections
-//! in any order. No length in a file is believed until the file is seen to hold that much.
+//! in any order. Nothing is allocated by a length that a file merely claims.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 
+use super::ByteStream;
 use crate::error::{Error, ErrorCode, Result, ensure};
-use crate::gpu::{ByteSource, Part};
+use crate::gpu::{ByteSource, PIECE_BYTES, Part};
 
 /// Far more than any of these formats has.
 const MOST_SECTIONS: u32 = 256;
 const LATEST_VERSION: u32 = 2;
+/// Of the file's header, and of each section's.
+const HEADER_BYTES: u64 = 12;
+/// Enough to tell what a wrong file is.
+const TELLING_BYTES: u64 = 64;
+/// No file may be larger, so this keeps sums of claimed lengths from overflowing.
+const MOST_FILE_BYTES: u64 = 1 << 32;
 
+/// Reads a file's sections in the order that they come.
 pub(super) struct Container<'a> {
     kind: &'static str,
-    sections: Vec<(u32, Part<'a>)>,
+    stream: &'a mut dyn ByteStream,
+    position: u64,
+    sections_left: u32,
+    found: Vec<u32>,
+    /// What is being read, for messages, and where that ends.
+    part: (String, u64),
 }
 
-/// Reads fields one after another from a part of a file.
-pub(super) struct Reader<'a> {
-    kind: &'static str,
-    what: String,
-    pub(super) rest: Part<'a>,
-}
-
-pub(crate) fn malformed(kind: &str, cause: impl std::fmt::Display) -> Error {
+pub(crate) fn malformed(kind: &str, cause: impl Display) -> Error {
     Error::new(ErrorCode::InvalidInput, format!("the .{kind} file {cause}"))
+}
+
+fn cut_short(kind: &str, part: impl Display, needed: u64, left: u64) -> Error {
+    malformed(kind, format_args!("is cut short or damaged: its {part} needs {needed} more bytes, and {left} are left"))
 }
 
 impl<'a> Container<'a> {
     /// `kind` is both the file's first four bytes and its usual ending.
-    pub(super) fn open(kind: &'static str, file: &'a dyn ByteSource) -> Result<Self> {
-        let mut start = vec![0; file.byte_length().min(64) as usize];
+    pub(super) async fn open(kind: &'static str, stream: &'a mut dyn ByteStream) -> Result<Self> {
+        let mut start = Vec::new();
+        stream.read(4).await?.append_to(&mut start)?;
         ensure!(!start.is_empty(), InvalidInput, "the .{kind} file is empty; expected its bytes");
-        file.copy_to(0, &mut start)?;
-        if !start.starts_with(kind.as_bytes()) {
-            return Err(malformed(
-                kind,
-                format_args!("{}; expected one that starts with \"{kind}\"", identify(&start)),
-            ));
+        if start != kind.as_bytes() {
+            stream.read(TELLING_BYTES).await?.append_to(&mut start)?;
+            let cause = format!("{}; expected one that starts with \"{kind}\"", identify(&start));
+            return Err(malformed(kind, cause));
         }
 
-        let mut reader = Reader { kind, what: "header".into(), rest: Part::whole(file) };
-        reader.take(4)?;
-        let (version, count) = (reader.u32()?, reader.u32()?);
+        let part = ("header".into(), HEADER_BYTES);
+        let mut file = Self { kind, stream, position: 4, sections_left: 0, found: Vec::new(), part };
+        let (version, count) = (file.u32().await?, file.u32().await?);
         if !(1..=LATEST_VERSION).contains(&version) {
             return Err(malformed(kind, format_args!("has version {version}; expected 1 to {LATEST_VERSION}")));
         }
         if count > MOST_SECTIONS {
             return Err(malformed(kind, format_args!("claims {count} sections; expected at most {MOST_SECTIONS}")));
         }
-        let mut sections = Vec::new();
-        for _ in 0..count {
-            reader.what = "list of sections".into();
-            let (number, length) = (reader.u32()?, u64::from(reader.u32()?) | u64::from(reader.u32()?) << 32);
-            reader.what = format!("section {number}");
-            sections.push((number, reader.take(length)?));
-        }
-        Ok(Self { kind, sections })
+        Ok(Self { sections_left: count, ..file })
     }
 
-    pub(super) fn section(&self, number: u32) -> Result<Reader<'a>> {
-        let found: Vec<_> = self.sections.iter().filter(|section| section.0 == number).collect();
-        match found[..] {
-            [&(_, rest)] => Ok(Reader { kind: self.kind, what: format!("section {number}"), rest }),
-            _ => {
-                Err(malformed(self.kind, format_args!("has section {number} {} times; expected it once", found.len())))
+    /// Passes over what is left of this section, and on to the next of the wanted ones.
+    pub(super) async fn next_section(&mut self, wanted: RangeInclusive<u32>) -> Result<Option<u32>> {
+        loop {
+            while self.left() > 0 {
+                self.read(self.left().min(PIECE_BYTES)).await?;
             }
+            let Some(sections_left) = self.sections_left.checked_sub(1) else { return Ok(None) };
+            (self.sections_left, self.part) =
+                (sections_left, ("list of sections".into(), self.position + HEADER_BYTES));
+            let (number, length) =
+                (self.u32().await?, u64::from(self.u32().await?) | u64::from(self.u32().await?) << 32);
+            let (name, room) = (format!("section {number}"), self.known_length().unwrap_or(MOST_FILE_BYTES));
+            if length > room.saturating_sub(self.position) {
+                return Err(match self.known_length() {
+                    Some(_) => cut_short(self.kind, name, length, room - self.position),
+                    None => malformed(
+                        self.kind,
+                        format_args!("claims {length} bytes in {name}; expected under 4 GiB in all"),
+                    ),
+                });
+            }
+            self.part = (name, self.position + length);
+            if wanted.contains(&number) {
+                if self.found.contains(&number) {
+                    return Err(malformed(self.kind, format_args!("has section {number} twice; expected it once")));
+                }
+                self.found.push(number);
+                return Ok(Some(number));
+            }
+        }
+    }
+
+    pub(super) fn position(&self) -> u64 {
+        self.position
+    }
+
+    /// The bytes that this section claims to have left.
+    pub(super) fn left(&self) -> u64 {
+        self.part.1 - self.position
+    }
+
+    pub(super) fn known_length(&self) -> Option<u64> {
+        self.stream.known_length()
+    }
+
+    /// Exactly so many bytes of this section, and at most a piece.
+    pub(super) async fn read(&mut self, length: u64) -> Result<Part<'_>> {
+        let (left, part) = (self.left(), &self.part.0);
+        if length > left {
+            return Err(cut_short(self.kind, part, length, left));
+        }
+        let bytes = self.stream.read(length).await?;
+        if bytes.byte_length() < length {
+            return Err(cut_short(self.kind, part, left, bytes.byte_length()));
+        }
+        self.position += length;
+        Ok(bytes)
+    }
+
+    pub(super) async fn bytes(&mut self, length: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while (bytes.len() as u64) < length {
+            self.read(PIECE_BYTES.min(length - bytes.len() as u64)).await?.append_to(&mut bytes)?;
+        }
+        Ok(bytes)
+    }
+
+    pub(super) async fn u32(&mut self) -> Result<u32> {
+        self.bytes(4).await.map(|bytes| word(&bytes))
+    }
+
+    pub(super) fn check_items(&self, section: u32, actual: u64, count: u32, item_bytes: u64) -> Result<()> {
+        let expected = u64::from(count) * item_bytes;
+        if actual != expected {
+            let cause = format!("has {actual} bytes in section {section}; expected {expected}, for {count} items");
+            return Err(malformed(self.kind, cause));
+        }
+        Ok(())
+    }
+
+    /// For the end of the file.
+    pub(super) fn check_found(&self, mut wanted: RangeInclusive<u32>) -> Result<()> {
+        match wanted.find(|number| !self.found.contains(number)) {
+            Some(number) => Err(malformed(self.kind, format_args!("has no section {number}; expected it once"))),
+            None => Ok(()),
         }
     }
 }
 
-impl<'a> Reader<'a> {
-    fn take(&mut self, length: u64) -> Result<Part<'a>> {
-        let left = self.rest.byte_length();
-        let (taken, rest) = self.rest.split_at(length).ok_or_else(|| {
-            let cause = format!("its {} needs {length} more bytes, and {left} are left", self.what);
-            malformed(self.kind, format_args!("is cut short or damaged: {cause}"))
-        })?;
-        self.rest = rest;
-        Ok(taken)
+/// Reads fields one after another from a section that is on the host.
+pub(super) struct Fields<'a> {
+    kind: &'static str,
+    section: u32,
+    rest: &'a [u8],
+}
+
+impl<'a> Fields<'a> {
+    pub(super) fn new(kind: &'static str, section: u32, bytes: &'a [u8]) -> Self {
+        Self { kind, section, rest: bytes }
     }
 
-    pub(super) fn bytes(&mut self, length: u64) -> Result<Vec<u8>> {
-        let part = self.take(length)?;
-        let mut bytes = vec![0; length as usize];
-        part.copy_to(0, &mut bytes)?;
-        Ok(bytes)
+    pub(super) fn take(&mut self, length: u64) -> Result<&'a [u8]> {
+        let left = self.rest.len() as u64;
+        let taken = self.rest.split_off(..length as usize);
+        taken.ok_or_else(|| cut_short(self.kind, format_args!("section {}", self.section), length, left))
     }
 
     pub(super) fn u32(&mut self) -> Result<u32> {
-        Ok(u32::from_le(bytemuck::pod_read_unaligned(&self.bytes(4)?)))
+        self.take(4).map(word)
     }
 
     /// A length in bytes, and then a modulus of that length.
@@ -97,18 +180,12 @@ impl<'a> Reader<'a> {
         if length > 256 {
             return Err(malformed(self.kind, format_args!("has a modulus of {length} bytes; expected 32 or 48")));
         }
-        Ok((length, BigUint::from_bytes_le(&self.bytes(length)?)))
+        Ok((length, BigUint::from_bytes_le(self.take(length)?)))
     }
+}
 
-    /// All that is left, which must be exactly so many items.
-    pub(super) fn items(self, count: u32, item_bytes: u64) -> Result<Part<'a>> {
-        let (actual, expected) = (self.rest.byte_length(), u64::from(count) * item_bytes);
-        if actual != expected {
-            let cause = format!("has {actual} bytes in {}; expected {expected}, for {count} items", self.what);
-            return Err(malformed(self.kind, cause));
-        }
-        Ok(self.rest)
-    }
+fn word(bytes: &[u8]) -> u32 {
+    u32::from_le(bytemuck::pod_read_unaligned(bytes))
 }
 
 /// Says what a file that starts like this probably is.

@@ -2,6 +2,7 @@
 
 use num_bigint::BigUint;
 
+use crate::error::{Error, ErrorCode, Result};
 use crate::field::modulus_named;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +13,18 @@ pub(crate) enum PairingCurve {
 
 impl PairingCurve {
     pub(super) const ALL: [Self; 2] = [Self::Bn254, Self::Bls12_381];
+
+    /// Takes the names that snarkjs does, in which only letters and digits count, and not their case.
+    pub(crate) fn named(name: &str) -> Result<Self> {
+        match name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "").to_ascii_lowercase().as_str() {
+            "bn128" | "bn254" | "altbn128" => Ok(Self::Bn254),
+            "bls12381" => Ok(Self::Bls12_381),
+            _ => Err(Error::new(
+                ErrorCode::InvalidInput,
+                format!("the curve \"{name:.40}\" is unknown; expected bn128 or bls12381"),
+            )),
+        }
+    }
 
     /// The start of its fields' and groups' names.
     pub(crate) fn name(self) -> &'static str {
@@ -28,9 +41,21 @@ impl PairingCurve {
         }
     }
 
+    /// Of an affine point. One of G2 has twice as many.
+    pub(crate) fn g1_bytes(self) -> u64 {
+        match self {
+            Self::Bn254 => 64,
+            Self::Bls12_381 => 96,
+        }
+    }
+
+    /// Of its `fp` or `fr`.
+    pub(crate) fn modulus(self, field: &str) -> BigUint {
+        modulus_named(&format!("{}.{field}", self.name())).expect("both fields have names")
+    }
+
     /// Whether a file's modulus, with its length in bytes, is that of this curve's `fp` or `fr`.
-    pub(super) fn has_field(self, suffix: &str, (bytes, modulus): &(u64, BigUint)) -> bool {
-        modulus_named(&format!("{}.{suffix}", self.name())).as_ref() == Ok(modulus)
-            && *bytes == modulus.bits().div_ceil(8)
+    pub(super) fn has_field(self, field: &str, (bytes, modulus): &(u64, BigUint)) -> bool {
+        self.modulus(field) == *modulus && *bytes == modulus.bits().div_ceil(8)
     }
 }

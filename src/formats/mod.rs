@@ -2,8 +2,13 @@
 
 mod container;
 mod curve;
+mod stream;
 pub(crate) mod wtns;
 pub(crate) mod zkey;
 
 pub(crate) use self::container::malformed;
 pub(crate) use self::curve::PairingCurve;
+pub(crate) use self::stream::{ByteStream, Cursor};
+
+/// On both curves.
+const SCALAR_BYTES: u64 = 32;

@@ -1,16 +1,30 @@
-//! snarkjs's Groth16 `.zkey` file. Its bulk stays where it is, to go straight to the GPU.
+//! snarkjs's Groth16 `.zkey` file. Its small sections come to the host, and its bulk is left to the caller.
+//!
+//! Points are affine, little-endian and in Montgomery form.
 
-use super::PairingCurve;
-use super::container::{Container, malformed};
+use std::collections::BTreeMap;
+
+use super::container::{Container, Fields, malformed};
+use super::stream::{ByteStream, Cursor, without_waiting};
+use super::{PairingCurve, SCALAR_BYTES};
 use crate::error::{Result, ensure};
 use crate::gpu::{ByteSource, Part};
 
-pub(crate) const COEFFICIENT_BYTES: u64 = 44;
+/// A matrix, a row, a signal and a value.
+pub(crate) const COEFFICIENT_BYTES: u64 = 12 + SCALAR_BYTES;
 /// Their values come back as numbers on the host, where wasm has little memory.
 const MOST_PUBLIC_SIGNALS: u32 = 1 << 20;
-/// Verification multiplies this many public signals by their points on the host, which takes about as
-/// long as one more MSM would. Any others go to the GPU.
-pub(crate) const HOST_PUBLIC_SIGNALS: u32 = 16;
+/// Of BLS12-381.
+const MOST_G1_BYTES: u64 = 96;
+const MOST_HEADER_BYTES: u64 = 2048;
+
+const PROTOCOL: u32 = 1;
+const HEADER: u32 = 2;
+pub(crate) const VERIFIER_POINTS: u32 = 3;
+pub(crate) const COEFFICIENTS: u32 = 4;
+/// A, B in G1, B in G2, C and H.
+pub(crate) const BASES: [u32; 5] = [5, 6, 7, 8, 9];
+pub(crate) const BASES_IN_G2: u32 = 7;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Circuit {
@@ -21,64 +35,193 @@ pub(crate) struct Circuit {
     pub(crate) rows: u32,
 }
 
-/// Points are affine, little-endian and in Montgomery form.
-pub(crate) struct Key<'a> {
+/// All of a key that the host needs.
+pub(crate) struct Key {
     pub(crate) circuit: Circuit,
-    /// α, β in G1, β in G2, γ in G2, δ in G1 and δ in G2; then the first of the verifier's points.
+    /// α, β in G1, β in G2, γ in G2, δ in G1 and δ in G2.
     pub(crate) fixed_points: Vec<u8>,
-    /// Section 3: a point for the constant 1, and one for each public signal.
-    pub(crate) verifier_points: Part<'a>,
-    pub(crate) coefficients: Part<'a>,
-    /// A, B in G1, B in G2, C and H: sections 5 to 9.
-    pub(crate) bases: Vec<Part<'a>>,
+    /// A point for the constant 1, and one for each public signal.
+    pub(crate) verifier_points: Vec<u8>,
 }
 
-impl<'a> Key<'a> {
-    pub(crate) fn parse(file: &'a dyn ByteSource) -> Result<Self> {
-        let container = Container::open("zkey", file)?;
-        let other_protocol = match container.section(1)?.u32()? {
-            1 => None,
-            2 => Some("PLONK".into()),
-            10 => Some("FFLONK".into()),
-            number => Some(format!("protocol {number}")),
-        };
-        if let Some(protocol) = other_protocol {
-            return Err(malformed("zkey", format_args!("is a key for {protocol}; expected one for Groth16")));
-        }
+/// Reads a key's sections in the order that they come, and checks each as soon as the header allows.
+pub(crate) struct KeyReader<'a> {
+    file: Container<'a>,
+    is_groth16: bool,
+    header: Option<Vec<u8>>,
+    circuit: Option<Circuit>,
+    fixed_points: Vec<u8>,
+    verifier_points: Vec<u8>,
+    /// The bytes of items in each of sections 3 to 9 so far.
+    lengths: BTreeMap<u32, u64>,
+}
 
-        let mut header = container.section(2)?;
+impl Circuit {
+    pub(crate) fn item_bytes(&self, section: u32) -> u64 {
+        match section {
+            COEFFICIENTS => COEFFICIENT_BYTES,
+            BASES_IN_G2 => 2 * self.curve.g1_bytes(),
+            _ => self.curve.g1_bytes(),
+        }
+    }
+
+    fn point_count(&self, section: u32) -> u32 {
+        match section {
+            VERIFIER_POINTS => self.public_signals + 1,
+            8 => self.signals - self.public_signals - 1,
+            9 => self.rows,
+            _ => self.signals,
+        }
+    }
+
+    fn point_section_bytes(&self, section: u32) -> u64 {
+        u64::from(self.point_count(section)) * self.item_bytes(section)
+    }
+}
+
+impl Key {
+    /// Checks the file's form, and passes over its bulk.
+    pub(crate) fn parse(file: &dyn ByteSource) -> Result<Self> {
+        without_waiting(async {
+            let mut stream = Cursor::whole(file);
+            let mut reader = KeyReader::open(&mut stream).await?;
+            while reader.next_bulk().await?.is_some() {}
+            reader.finish()
+        })
+    }
+}
+
+impl<'a> KeyReader<'a> {
+    pub(crate) async fn open(stream: &'a mut dyn ByteStream) -> Result<Self> {
+        let (header, circuit, fixed_points, verifier_points, lengths) = Default::default();
+        let file = Container::open("zkey", stream).await?;
+        Ok(Self { file, is_groth16: false, header, circuit, fixed_points, verifier_points, lengths })
+    }
+
+    /// Goes on to the coefficients or to some bases, and gives their section and their bytes, a multiple of 4.
+    pub(crate) async fn next_bulk(&mut self) -> Result<Option<(u32, u64)>> {
+        while let Some(section) = self.file.next_section(PROTOCOL..=9).await? {
+            match section {
+                PROTOCOL => self.read_protocol().await?,
+                HEADER => self.header = Some(self.file.bytes(self.file.left().min(MOST_HEADER_BYTES)).await?),
+                _ => {
+                    let length = self.start_items(section).await?;
+                    if section != VERIFIER_POINTS {
+                        return Ok(Some((section, length)));
+                    }
+                    let most = u64::from(MOST_PUBLIC_SIGNALS + 1) * MOST_G1_BYTES;
+                    if length > most {
+                        return Err(malformed(
+                            "zkey",
+                            format_args!("has {length} bytes in section 3; expected {most} or fewer"),
+                        ));
+                    }
+                    self.verifier_points = self.file.bytes(length).await?;
+                }
+            }
+            // Another protocol's header has another form.
+            if let Some(header) = self.header.take_if(|_| self.is_groth16) {
+                self.parse_header(&header)?;
+                self.lengths.keys().try_for_each(|&section| self.check_length(section))?;
+            }
+        }
+        Ok(None)
+    }
+
+    /// The next bytes of the bulk, at most a piece.
+    pub(crate) async fn read(&mut self, length: u64) -> Result<Part<'_>> {
+        self.file.read(length).await
+    }
+
+    pub(crate) fn finish(self) -> Result<Key> {
+        self.file.check_found(PROTOCOL..=9)?;
+        let circuit = self.circuit.expect("the protocol and the header were found");
+        Ok(Key { circuit, fixed_points: self.fixed_points, verifier_points: self.verifier_points })
+    }
+
+    /// Known once the header has come, which is usually first.
+    pub(crate) fn circuit(&self) -> Option<Circuit> {
+        self.circuit
+    }
+
+    pub(crate) fn position(&self) -> u64 {
+        self.file.position()
+    }
+
+    /// The bytes that are known to exist.
+    pub(crate) fn seen_bytes(&self) -> u64 {
+        self.file.known_length().unwrap_or(self.position())
+    }
+
+    /// The sizes of the sections of bases that have yet to begin.
+    pub(crate) fn bases_to_come(&self) -> Vec<u64> {
+        let missing = BASES.into_iter().filter(|section| !self.lengths.contains_key(section));
+        missing.filter_map(|section| Some(self.circuit?.point_section_bytes(section))).collect()
+    }
+
+    /// Roughly the file's length, for progress reports. A download's own headers cannot be trusted to give it.
+    pub(crate) fn expected_length(&self) -> Option<u64> {
+        self.file.known_length().or_else(|| {
+            let usual_coefficients = 4 * u64::from(self.circuit?.rows) * COEFFICIENT_BYTES;
+            let coefficients = if self.lengths.contains_key(&COEFFICIENTS) { 0 } else { usual_coefficients };
+            Some(self.position() + self.file.left() + coefficients + self.bases_to_come().iter().sum::<u64>())
+        })
+    }
+
+    async fn read_protocol(&mut self) -> Result<()> {
+        let protocol = match self.file.u32().await? {
+            1 => {
+                self.is_groth16 = true;
+                return Ok(());
+            }
+            2 => "PLONK".into(),
+            10 => "FFLONK".into(),
+            number => format!("protocol {number}"),
+        };
+        Err(malformed("zkey", format_args!("is a key for {protocol}; expected one for Groth16")))
+    }
+
+    fn parse_header(&mut self, bytes: &[u8]) -> Result<()> {
+        let mut header = Fields::new("zkey", HEADER, bytes);
         let (base, scalar) = (header.modulus()?, header.modulus()?);
-        let curve =
-            PairingCurve::ALL.into_iter().find(|curve| curve.has_field("fp", &base) && curve.has_field("fr", &scalar));
+        let is_named = |curve: &PairingCurve| curve.has_field("fp", &base) && curve.has_field("fr", &scalar);
+        let curve = PairingCurve::ALL.into_iter().find(is_named);
         let curve = curve.ok_or_else(|| malformed("zkey", "is for an unknown curve; expected BN254 or BLS12-381"))?;
         let (signals, public_signals, rows) = (header.u32()?, header.u32()?, header.u32()?);
         if public_signals >= signals || !rows.is_power_of_two() {
             let claim = format!("{public_signals} public signals of {signals}, and {rows} rows");
             return Err(malformed("zkey", format_args!("claims {claim}; expected fewer than all, and a power of two")));
         }
+        self.fixed_points = header.take(9 * curve.g1_bytes())?.to_vec();
+        self.circuit = Some(Circuit { curve, signals, public_signals, rows });
+        Ok(())
+    }
 
-        let (g1, g2) = (2 * base.0, 4 * base.0);
-        let mut fixed_points = header.bytes(3 * (g1 + g2))?;
-        let verifier_points = container.section(3)?.items(public_signals + 1, g1)?;
+    /// Gives the bytes of the section's items.
+    async fn start_items(&mut self, section: u32) -> Result<u64> {
+        if section == COEFFICIENTS {
+            let count = self.file.u32().await?;
+            self.file.check_items(section, self.file.left(), count, COEFFICIENT_BYTES)?;
+        }
+        let length = self.file.left();
+        self.lengths.insert(section, length);
+        self.check_length(section)?;
+        if !length.is_multiple_of(4) {
+            return Err(malformed("zkey", format_args!("has {length} bytes in section {section}, which cuts a point")));
+        }
+        Ok(length)
+    }
+
+    fn check_length(&self, section: u32) -> Result<()> {
+        let Some(circuit) = self.circuit.filter(|_| section != COEFFICIENTS) else { return Ok(()) };
+        let length = self.lengths[&section];
+        self.file.check_items(section, length, circuit.point_count(section), circuit.item_bytes(section))?;
         ensure!(
-            public_signals <= MOST_PUBLIC_SIGNALS,
+            section != VERIFIER_POINTS || circuit.public_signals <= MOST_PUBLIC_SIGNALS,
             TooLarge,
-            "zkey has {public_signals} public signals; expected at most {MOST_PUBLIC_SIGNALS}"
+            "zkey has {} public signals; expected at most {MOST_PUBLIC_SIGNALS}",
+            circuit.public_signals
         );
-        let start = fixed_points.len();
-        fixed_points.resize(start + g1 as usize * (1 + public_signals.min(HOST_PUBLIC_SIGNALS) as usize), 0);
-        verifier_points.copy_to(0, &mut fixed_points[start..])?;
-
-        let mut coefficients = container.section(4)?;
-        let count = coefficients.u32()?;
-        let shapes = [(signals, g1), (signals, g1), (signals, g2), (signals - public_signals - 1, g1), (rows, g1)];
-        let bases = (5..).zip(shapes).map(|(number, (count, size))| container.section(number)?.items(count, size));
-        Ok(Self {
-            circuit: Circuit { curve, signals, public_signals, rows },
-            fixed_points,
-            verifier_points,
-            coefficients: coefficients.items(count, COEFFICIENT_BYTES)?,
-            bases: bases.collect::<Result<_>>()?,
-        })
+        Ok(())
     }
 }

@@ -93,10 +93,16 @@ impl<'a> Part<'a> {
         Self { source, start: 0, length: source.byte_length() }
     }
 
-    /// The first bytes and the rest, if there are that many.
-    pub(crate) fn split_at(self, length: u64) -> Option<(Self, Self)> {
-        let rest = self.length.checked_sub(length)?;
-        Some((Self { length, ..self }, Self { start: self.start + length, length: rest, ..self }))
+    /// The first bytes, or all if there are fewer, and the rest.
+    pub(crate) fn split_at(self, length: u64) -> (Self, Self) {
+        let length = length.min(self.length);
+        (Self { length, ..self }, Self { start: self.start + length, length: self.length - length, ..self })
+    }
+
+    pub(crate) fn append_to(&self, bytes: &mut Vec<u8>) -> Result<()> {
+        let start = bytes.len();
+        bytes.resize(start + self.length as usize, 0);
+        if self.length == 0 { Ok(()) } else { self.copy_to(0, &mut bytes[start..]) }
     }
 }
 

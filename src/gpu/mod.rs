@@ -27,6 +27,7 @@ mod queue;
 mod readback;
 mod registry;
 mod self_test;
+mod spool;
 mod tables;
 mod unroll;
 mod upload;
@@ -59,7 +60,8 @@ pub(crate) use self::readback::Conversion;
 use self::registry::Registry;
 pub(crate) use self::registry::{Family, Registration, Target};
 pub use self::self_test::Diagnostic;
-pub(crate) use self::upload::Piece;
+pub(crate) use self::spool::Spool;
+pub(crate) use self::upload::{PIECE_BYTES, Piece};
 use self::waiting::Followup;
 use crate::error::{Error, ErrorCode, Result};
 

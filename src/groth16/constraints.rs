@@ -10,9 +10,8 @@ use crate::error::{ErrorCode, Result};
 use crate::field::{Field, Prime, Vector, field_preludes, sample_values};
 use crate::formats::malformed;
 use crate::formats::zkey::COEFFICIENT_BYTES;
-use crate::gpu::{ByteSource, Chunking, Chunks, Family, Gpu, Kernel, Piece, Prelude, Program, Target, kernel};
+use crate::gpu::{Chunking, Chunks, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
 use crate::ntt::{Kind, NttOptions, Transform};
-use crate::task::TaskOptions;
 
 static CHECK: Kernel = kernel!("groth16/check", "groth16/coefficients");
 static EVALUATE: Kernel = kernel!("groth16/evaluate", "groth16/coefficients");
@@ -61,12 +60,9 @@ pub(super) fn coset(field: &Field, rows: u32) -> Result<NttOptions> {
 }
 
 impl Constraints {
-    /// The `upload` stage for coefficients. They may be used only once [`Constraints::check`] has passed.
-    pub(super) async fn upload(field: &Field, rows: u32, source: &dyn ByteSource, task: &TaskOptions) -> Result<Self> {
-        let chunking = Chunking::new(source.byte_length() / COEFFICIENT_BYTES, COEFFICIENT_BYTES, field.gpu.limits())?;
-        let report = &mut |piece: Piece<'_>| task.report("upload", piece.fraction);
-        let buffers = field.gpu.upload_borrowed(source, &chunking.sizes(), report).await?;
-        Ok(Self { field: field.clone(), rows, coefficients: Chunks { chunking, buffers } })
+    /// They may be used only once [`Constraints::check`] has passed.
+    pub(super) fn new(field: &Field, rows: u32, coefficients: Chunks) -> Self {
+        Self { field: field.clone(), rows, coefficients }
     }
 
     /// Fails unless every coefficient lies in a circuit of so many signals.
@@ -161,7 +157,9 @@ async fn sums_known_rows(field: Field) -> Result<bool> {
         );
         expected[(matrix * ROWS + row) as usize] += value * &values[signal as usize] * &field.prime.kernel_radix[1];
     }
-    let constraints = Constraints::upload(&field, ROWS, &list.as_slice(), &TaskOptions::new()).await?;
+    let chunking = Chunking::new(values.len() as u64, COEFFICIENT_BYTES, field.gpu.limits())?;
+    let buffers = field.gpu.upload(list.as_slice(), &chunking.sizes())?;
+    let constraints = Constraints::new(&field, ROWS, Chunks { chunking, buffers });
     let is_inside = async |signals| match constraints.check(signals).await {
         Err(error) if error.code() == ErrorCode::InvalidInput => Ok(false),
         outcome => outcome.map(|()| true),

@@ -1,78 +1,169 @@
 //! A key on its way to the GPU.
 
-use futures_util::future::{join, join_all};
+use std::collections::BTreeMap;
+use std::pin::pin;
+use std::sync::Arc;
 
-use super::Prover;
+use futures_util::FutureExt;
+use futures_util::future::{join, join_all, select};
+
+use super::assembly::read_points;
 use super::constraints::{self, Constraints};
-use super::pairing::{Sum, read_points};
+use super::{HOST_PUBLIC_SIGNALS, Prover};
 use crate::error::{Error, ErrorCode, Result};
-use crate::formats::malformed;
-use crate::formats::zkey::{Circuit, HOST_PUBLIC_SIGNALS, Key};
-use crate::gpu::ByteSource;
+use crate::formats::zkey::{
+    BASES, BASES_IN_G2, COEFFICIENT_BYTES, COEFFICIENTS, Circuit, Key, KeyReader, VERIFIER_POINTS,
+};
+use crate::formats::{ByteStream, Cursor, PairingCurve, malformed};
+use crate::gpu::{ByteSource, Program, Spool};
 use crate::msm::import::Unchecked;
-use crate::task::{compile_time, compute_time, upload_time};
-use crate::{Context, CurveOptions, Field, FieldOptions, TaskOptions};
+use crate::task::{compile_time, compute_time, download_time, upload_time};
+use crate::{Context, Curve, CurveOptions, Field, FieldOptions, TaskOptions};
 
 /// snarkjs takes its roots of unity from this non-residue on both curves.
 const SNARKJS_GENERATOR: u32 = 5;
 
-impl Prover {
-    pub(crate) async fn load_from(context: &Context, zkey: &dyn ByteSource, task: &TaskOptions) -> Result<Self> {
-        let key = Key::parse(zkey)?;
-        let Circuit { curve: family, signals, public_signals, rows } = key.circuit;
-        let field = snarkjs_field(context, family.name())?;
-        constraints::coset(&field, rows)?;
-        let mut sections: Vec<_> = (5u32..).zip(key.bases).collect();
-        if public_signals > HOST_PUBLIC_SIGNALS {
-            sections.push((3, key.verifier_points));
-        }
-        let parts = sections.iter().map(|(_, points)| points).chain([&key.coefficients]);
-        let sizes: Vec<u64> = parts.map(ByteSource::byte_length).collect();
-        field.gpu.check_room(&sizes)?;
-        let curve = |group| context.curve(&format!("{}.{group}", family.name()), &CurveOptions::new().montgomery(true));
-        let (g1, g2) = (curve("g1")?, curve("g2")?);
+/// The field and the groups that a curve's proofs are computed in.
+pub(crate) struct Algebra {
+    field: Field,
+    g1: Curve,
+    g2: Curve,
+}
 
-        // The slowest to compile come first.
-        let programs = [
-            g2.msm_programs(),
-            vec![field.transform_program(rows.ilog2())],
-            g1.msm_programs(),
-            vec![constraints::program(&field)],
-        ]
-        .concat();
-        let fixed_points = read_points(family, &key.fixed_points)?.into();
-        let bytes: u64 = sizes.iter().sum();
-        let [upload, compile, check] = task.stages([upload_time(bytes), compile_time(&programs), compute_time(0)]);
-        let share = |index: usize| {
-            let before = |index: usize| sizes[..index].iter().sum::<u64>() as f64 / bytes as f64;
-            upload.part(before(index)..before(index + 1))
-        };
-        let mut points = Vec::new();
-        for (index, (_, section)) in sections.iter().enumerate() {
-            let curve = if index == Sum::B2 as usize { &g2 } else { &g1 };
-            points.push(curve.import(section, &share(index)).await?);
-        }
-        let constraints = Constraints::upload(&field, rows, &key.coefficients, &share(sections.len())).await?;
-        compile.compile(&programs).await?;
+impl Algebra {
+    pub(crate) fn new(context: &Context, curve: PairingCurve) -> Result<Self> {
+        let usual = context.field(&format!("{}.fr", curve.name()), &FieldOptions::new())?;
+        let odd_part = (usual.modulus() - 1u32) >> (usual.roots.len() - 1);
+        let root = usual.prime.pow(&SNARKJS_GENERATOR.into(), odd_part);
+        let field = context.prime_field(usual.modulus(), &FieldOptions::new().root(root))?;
+        let group = |name| context.curve(&format!("{}.{name}", curve.name()), &CurveOptions::new().montgomery(true));
+        Ok(Self { field, g1: group("g1")?, g2: group("g2")? })
+    }
 
-        check.report("check", 0.0);
-        let (outcomes, coefficients) =
-            join(join_all(points.iter().map(Unchecked::check)), constraints.check(signals)).await;
-        for (outcome, (number, _)) in outcomes.into_iter().zip(&sections) {
-            outcome.map_err(|error| in_section(*number, error))?;
+    /// Starts one of the four sets of a proof's programs. The slowest to compile come first.
+    fn programs(&self, set: u32) -> Vec<Program> {
+        match set {
+            0 => self.g2.msm_programs(),
+            // Every size of transform has the same kernels in these fields.
+            1 => vec![self.field.transform_program(1)],
+            2 => self.g1.msm_programs(),
+            _ => vec![constraints::program(&self.field)],
         }
-        coefficients?;
-        check.report("check", 1.0);
-        let bases = points.into_iter().map(|points| points.bases).collect();
-        Ok(Self { circuit: key.circuit, field, fixed_points, constraints, bases })
+    }
+
+    /// Compiles one set after another, which leaves most cores to a proof that is running on the CPU.
+    #[cfg(all(target_arch = "wasm32", feature = "npm"))]
+    pub(crate) async fn warm_up(self) -> Result<()> {
+        for set in 0..4 {
+            futures_util::future::try_join_all(self.programs(set)).await?;
+        }
+        Ok(())
     }
 }
 
-fn snarkjs_field(context: &Context, family: &str) -> Result<Field> {
-    let usual = context.field(&format!("{family}.fr"), &FieldOptions::new())?;
-    let odd_part = (usual.modulus() - 1u32) >> (usual.roots.len() - 1);
-    let root = usual.prime.pow(&SNARKJS_GENERATOR.into(), odd_part);
-    context.prime_field(usual.modulus(), &FieldOptions::new().root(root))
+/// What can begin once a key's header is known.
+struct Loading {
+    circuit: Circuit,
+    algebra: Algebra,
+    programs: Vec<Program>,
+    /// The transfer, `compile` and `check`.
+    stages: [TaskOptions; 3],
+}
+
+/// The sections that are on the GPU.
+#[derive(Default)]
+struct Sections {
+    /// Those whose item size is not known yet, and the coefficients.
+    raw: BTreeMap<u32, Spool>,
+    points: BTreeMap<u32, Unchecked>,
+}
+
+impl Loading {
+    fn start(context: &Context, circuit: Circuit, transfer_time: f64, task: &TaskOptions) -> Result<Self> {
+        let algebra = Algebra::new(context, circuit.curve)?;
+        constraints::coset(&algebra.field, circuit.rows)?;
+        let programs: Vec<_> = (0..4).flat_map(|set| algebra.programs(set)).collect();
+        let stages = task.stages([transfer_time, compile_time(&programs), compute_time(0)]);
+        Ok(Self { circuit, algebra, programs, stages })
+    }
+
+    /// Queues the conversion and the check of the bases that have arrived.
+    fn import(&self, Sections { raw, points }: &mut Sections) -> Result<()> {
+        for section in BASES {
+            let Some(spool) = raw.remove(&section) else { continue };
+            let curve = if section == BASES_IN_G2 { &self.algebra.g2 } else { &self.algebra.g1 };
+            points.insert(section, curve.import_resident(spool.into_chunks(self.circuit.item_bytes(section))?)?);
+        }
+        Ok(())
+    }
+}
+
+impl Prover {
+    /// Checks the whole file's form before it allocates or compiles anything.
+    pub(crate) async fn load_whole(context: &Context, zkey: &dyn ByteSource, task: &TaskOptions) -> Result<Self> {
+        Key::parse(zkey)?;
+        Self::load_from(context, &mut Cursor::whole(zkey), task).await
+    }
+
+    pub(crate) async fn load_from(context: &Context, zkey: &mut dyn ByteStream, task: &TaskOptions) -> Result<Self> {
+        context.gpu.check()?;
+        // A download that has stalled must not outlast the device.
+        select(pin!(load(context, zkey, task)), pin!(context.lost().map(Err))).await.factor_first().0
+    }
+}
+
+async fn load(context: &Context, zkey: &mut dyn ByteStream, task: &TaskOptions) -> Result<Prover> {
+    let (stage, time): (_, fn(u64) -> f64) =
+        if zkey.known_length().is_some() { ("upload", upload_time) } else { ("download", download_time) };
+    task.report(stage, 0.0);
+    let mut file = KeyReader::open(zkey).await?;
+    let (mut loading, mut sections, mut fraction) = (None, Sections::default(), 0.0_f64);
+    loop {
+        let bulk = file.next_bulk().await?;
+        let size = bulk.map(|(_, length)| length);
+        context.gpu.check_room(&[file.bases_to_come(), size.into_iter().collect()].concat())?;
+        if let (None, Some(circuit), Some(length)) = (&loading, file.circuit(), file.expected_length()) {
+            loading = Some(Loading::start(context, circuit, time(length), task)?);
+        }
+        let Some((section, length)) = bulk else { break };
+
+        let item_bytes = file.circuit().map_or(4, |circuit| circuit.item_bytes(section));
+        let mut spool = Spool::new(&context.gpu, length, item_bytes);
+        while let Some(length) = spool.next_length() {
+            let seen_bytes = file.seen_bytes().max(file.position() + length);
+            spool.push(&file.read(length).await?, seen_bytes).await?;
+            if let Some((loading, expected)) = loading.as_ref().zip(file.expected_length()) {
+                fraction = fraction.max(file.position() as f64 / expected as f64);
+                loading.stages[0].report(stage, fraction);
+            }
+        }
+        sections.raw.insert(section, spool);
+        loading.iter().try_for_each(|loading| loading.import(&mut sections))?;
+    }
+    let key = file.finish()?;
+    let loading = loading.expect("a whole key has a header");
+    loading.import(&mut sections)?;
+
+    let Loading { circuit, algebra: Algebra { field, g1, .. }, programs, stages: [_, compile, check] } = loading;
+    let fixed_points = read_points(&key)?.into();
+    let coefficients = sections.raw.remove(&COEFFICIENTS).expect("a whole key has coefficients");
+    let constraints = Constraints::new(&field, circuit.rows, coefficients.into_chunks(COEFFICIENT_BYTES)?);
+    let mut points: Vec<_> = sections.points.into_iter().collect();
+    if circuit.public_signals > HOST_PUBLIC_SIGNALS {
+        points.push((VERIFIER_POINTS, g1.import(&key.verifier_points.as_slice(), &TaskOptions::new()).await?));
+    }
+    compile.compile(&programs).await?;
+
+    check.report("check", 0.0);
+    let checks = points.iter().map(|(_, points)| points.check());
+    let (outcomes, coefficients) = join(join_all(checks), constraints.check(circuit.signals)).await;
+    for (outcome, (section, _)) in outcomes.into_iter().zip(&points) {
+        outcome.map_err(|error| in_section(*section, error))?;
+    }
+    coefficients?;
+    check.report("check", 1.0);
+    let bases = points.into_iter().map(|(_, points)| points.bases).collect();
+    Ok(Prover { key: Arc::new(key), field, fixed_points, constraints, bases })
 }
 
 fn in_section(number: u32, error: Error) -> Error {

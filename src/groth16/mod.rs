@@ -1,26 +1,35 @@
 //! Groth16 proofs from snarkjs's keys and circom's witnesses, on BN254 and BLS12-381.
 
+mod assembly;
 pub(crate) mod constraints;
+mod groups;
 mod load;
-mod pairing;
 mod proof;
+mod verifier;
 
 use std::fmt;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
 
+use self::assembly::{FixedPoints, Sum};
 use self::constraints::Constraints;
-use self::pairing::{FixedPoints, Sum};
-pub use self::proof::Proof;
+pub use self::proof::{Proof, SolidityCalldata};
+use self::proof::{g1_of, g2_of};
+pub use self::verifier::{VerificationKey, verify};
+#[cfg(all(target_arch = "wasm32", feature = "npm"))]
+pub(crate) use self::{load::Algebra, verifier::verify_points};
 use crate::error::{Error, ErrorCode, Result, ensure};
 use crate::formats::wtns::Witness;
-use crate::formats::zkey::{Circuit, HOST_PUBLIC_SIGNALS};
+use crate::formats::zkey::{Circuit, Key};
 use crate::gpu::ByteSource;
 use crate::msm::{Msm, run_all};
 use crate::task::upload_time;
 use crate::{Bases, Context, Field, TaskOptions};
 
+/// A prover's verification multiplies this many public signals by their points on the host, which takes about as
+/// long as one more MSM would. Any others go to the GPU.
+const HOST_PUBLIC_SIGNALS: u32 = 16;
 /// The milliseconds of the pairings in wasm, for progress reports.
 const VERIFY_TIME: f64 = 6.0;
 /// The sums that leave the host most to do come first, so that it works while the GPU does.
@@ -59,7 +68,7 @@ impl ProveOptions {
 /// A proving key on the GPU. Clones share it, and dropping the last frees it.
 #[derive(Clone)]
 pub struct Prover {
-    circuit: Circuit,
+    pub(crate) key: Arc<Key>,
     field: Field,
     fixed_points: Arc<dyn FixedPoints>,
     constraints: Constraints,
@@ -70,7 +79,12 @@ pub struct Prover {
 impl Prover {
     /// Reads a `.zkey`, checks it, and keeps its bases and coefficients on the GPU.
     pub async fn load(context: &Context, zkey: &[u8], task: &TaskOptions) -> Result<Self> {
-        Self::load_from(context, &zkey, task).await
+        Self::load_whole(context, &zkey, task).await
+    }
+
+    /// What [`verify`] needs of the key.
+    pub fn verification_key(&self) -> Result<VerificationKey> {
+        VerificationKey::of(&self.key)
     }
 
     /// Proves the witness in a `.wtns`, with fresh blinding from the system's secure generator.
@@ -79,11 +93,11 @@ impl Prover {
     }
 
     pub(crate) async fn prove_from(&self, wtns: &dyn ByteSource, options: &ProveOptions) -> Result<Proof> {
-        let (witness, task) = (Witness::parse(wtns, &self.circuit)?, &options.task);
+        let (witness, task) = (Witness::parse(wtns, &self.key.circuit)?, &options.task);
         let public_signals = self.field.decode(&witness.public_bytes)?;
         let _turn = self.field.gpu.take_turn().await;
         // The witness, and a, b, c and their transforms' scratch.
-        let rows_bytes = self.field.chunking(self.circuit.rows.into())?.bytes();
+        let rows_bytes = self.field.chunking(self.key.circuit.rows.into())?.bytes();
         self.field.gpu.check_room(&[witness.values.byte_length(), 4 * rows_bytes])?;
         let sums = &ORDER_OF_SUMS[..if options.verify { self.bases.len() } else { Sum::Public as usize }];
         let [upload, compute, verify] = task.stages([
@@ -98,7 +112,7 @@ impl Prover {
         let msm = |&sum: &Sum| {
             let (first_base, scalars, first_scalar) = match sum {
                 Sum::A | Sum::B1 | Sum::B2 => (0, &values.chunks, 0),
-                Sum::C => (0, &values.chunks, self.circuit.public_signals + 1),
+                Sum::C => (0, &values.chunks, self.key.circuit.public_signals + 1),
                 Sum::H => (0, &quotient.chunks, 0),
                 Sum::Public => (HOST_PUBLIC_SIGNALS + 1, &values.chunks, HOST_PUBLIC_SIGNALS + 1),
             };
@@ -118,9 +132,8 @@ impl Prover {
             verify.report("verify", 1.0);
         }
         let [a, b, c] = assembly.coordinates();
-        let pair = |values: &[BigUint]| [values[0].clone(), values[1].clone()];
-        let curve = self.circuit.curve.snarkjs_name();
-        Ok(Proof { a: pair(&a), b: [pair(&b), pair(&b[2..])], c: pair(&c), public_signals, curve })
+        let curve = self.key.circuit.curve.snarkjs_name();
+        Ok(Proof { a: g1_of(&a), b: g2_of(&b), c: g1_of(&c), public_signals, curve })
     }
 
     /// From twice as many bits as the modulus has, which leaves no usable bias.
@@ -135,7 +148,7 @@ impl Prover {
 
 impl fmt::Debug for Prover {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Circuit { curve, signals, rows, .. } = self.circuit;
+        let Circuit { curve, signals, rows, .. } = self.key.circuit;
         write!(formatter, "Prover of {signals} signals and {rows} rows on {}", curve.name())
     }
 }

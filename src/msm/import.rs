@@ -73,6 +73,15 @@ impl Curve {
         Ok(importer.finish(Chunks { chunking, buffers }))
     }
 
+    /// Queues the import of points that are already on the GPU.
+    pub(crate) fn import_resident(&self, points: Chunks) -> Result<Unchecked> {
+        let mut importer = Importer::new(self)?;
+        for (chunk, (start, count)) in points.buffers.iter().zip(points.chunking.spans()) {
+            importer.advance(chunk, start, count);
+        }
+        Ok(importer.finish(points))
+    }
+
     pub(super) fn import_program(&self) -> Program {
         self.base.gpu.program(Import(self.key()))
     }

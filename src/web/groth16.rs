@@ -1,10 +1,22 @@
-use js_sys::{Promise, Uint8Array};
+//! Curves go by their names in snarkjs. Lists of numbers come in as hexadecimal text, and go out as decimal.
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use js_sys::{Array, Promise, Uint8Array};
+use num_bigint::BigUint;
 use wasm_bindgen::prelude::*;
 
 use super::context::RawContext;
+use super::stream::{JsStream, Reader};
 use super::task::RawTask;
+use super::{completion, natural};
+use crate::error::Result;
+use crate::formats::wtns::Witness;
+use crate::formats::zkey::{Key, KeyReader};
+use crate::formats::{Cursor, PairingCurve, malformed};
 use crate::gpu::JsBytes;
-use crate::groth16::{Proof, ProveOptions, Prover};
+use crate::groth16::{Algebra, Proof, ProveOptions, Prover, VerificationKey, verify_points};
 
 #[wasm_bindgen]
 pub struct RawProver(Prover);
@@ -14,18 +26,104 @@ impl RawProver {
     #[wasm_bindgen(unchecked_return_type = "Promise<RawProver>")]
     pub fn load(context: &RawContext, zkey: Uint8Array, task: &mut RawTask) -> Promise {
         let (context, zkey) = (context.0.clone(), JsBytes::from(zkey));
-        task.run(async move |task| Prover::load_from(&context, &zkey, &task).await.map(Self))
+        task.run(async move |task| Prover::load_whole(&context, &zkey, &task).await.map(Self))
     }
 
-    /// Gives the curve's name, and in decimal the eight values of A, B and C, and the public signals.
+    #[wasm_bindgen(js_name = loadStream, unchecked_return_type = "Promise<RawProver>")]
+    pub fn load_stream(context: &RawContext, zkey: Reader, task: &mut RawTask) -> Promise {
+        let (context, mut zkey) = (context.0.clone(), JsStream::from(zkey));
+        task.run(async move |task| Prover::load_from(&context, &mut zkey, &task).await.map(Self))
+    }
+
+    /// Compiles a curve's kernels. Gives nothing to wait for if they are ready.
+    #[wasm_bindgen(js_name = warmUp, unchecked_return_type = "Promise<void> | undefined")]
+    pub fn warm_up(context: &RawContext, curve: &str) -> Result<Option<Promise>> {
+        let mut compiling = Box::pin(Algebra::new(&context.0, PairingCurve::named(curve)?)?.warm_up());
+        match compiling.as_mut().now_or_never() {
+            Some(outcome) => outcome.map(|()| None),
+            None => Ok(Some(completion(compiling))),
+        }
+    }
+
+    /// Another handle, which keeps the key on the GPU until it too is freed.
+    pub fn share(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    pub fn key(&self) -> RawKey {
+        RawKey(self.0.key.clone())
+    }
+
+    /// Gives the curve, the eight values of A, B and C, and the public signals.
     #[wasm_bindgen(unchecked_return_type = "Promise<string[]>")]
     pub fn prove(&self, wtns: Uint8Array, verify: bool, task: &mut RawTask) -> Promise {
         let (prover, wtns) = (self.0.clone(), JsBytes::from(wtns));
         task.run(async move |task| {
             let options = ProveOptions::new().verify(verify).task(task);
             let Proof { a, b, c, public_signals, curve } = prover.prove_from(&wtns, &options).await?;
-            let values = [&a, b.as_flattened(), &c, &public_signals].into_iter().flatten();
-            Ok([curve.to_owned()].into_iter().chain(values.map(ToString::to_string)).collect::<Vec<_>>())
+            Ok(as_text(curve, &[&a, b.as_flattened(), &c, &public_signals]))
         })
     }
+}
+
+/// The host's part of a key.
+#[wasm_bindgen]
+pub struct RawKey(Arc<Key>);
+
+#[wasm_bindgen]
+impl RawKey {
+    pub fn parse(zkey: Uint8Array) -> Result<Self> {
+        Key::parse(&JsBytes::from(zkey)).map(|key| Self(Arc::new(key)))
+    }
+
+    /// A key's curve and rough length, if its first bytes tell them.
+    #[wasm_bindgen(unchecked_return_type = "[string, number] | undefined")]
+    pub fn peek(start: Uint8Array) -> Result<Option<Array>> {
+        let start = JsBytes::from(start);
+        let mut stream = Cursor::prefix(&start);
+        let Some(mut file) = KeyReader::open(&mut stream).now_or_never().transpose()? else { return Ok(None) };
+        file.next_bulk().now_or_never().transpose()?;
+        let known = file.circuit().zip(file.expected_length());
+        Ok(known.map(|(circuit, length)| Array::of2(&circuit.curve.snarkjs_name().into(), &(length as f64).into())))
+    }
+
+    pub fn curve(&self) -> String {
+        self.0.circuit.curve.snarkjs_name().into()
+    }
+
+    pub fn modulus(&self) -> String {
+        self.0.circuit.curve.modulus("fr").to_string()
+    }
+
+    pub fn signals(&self) -> u32 {
+        self.0.circuit.signals
+    }
+
+    #[wasm_bindgen(js_name = checkWitness)]
+    pub fn check_witness(&self, wtns: Uint8Array) -> Result<()> {
+        Witness::parse(&JsBytes::from(wtns), &self.0.circuit).map(drop)
+    }
+
+    /// Gives the curve, and the values of α, β, γ, δ, e(α, β) and `IC`.
+    #[wasm_bindgen(js_name = verificationKey)]
+    pub fn verification_key(&self) -> Result<Vec<String>> {
+        let key = VerificationKey::of(&self.0)?;
+        let outside = || malformed("zkey", "is damaged: a point of its verification key is outside its subgroup");
+        let alpha_beta = key.alpha_beta().ok_or_else(outside)?;
+        let [beta, gamma, delta] = [&key.beta, &key.gamma, &key.delta].map(|point| point.as_flattened());
+        Ok(as_text(key.curve, &[&key.alpha, beta, gamma, delta, &alpha_beta, key.ic.as_flattened()]))
+    }
+}
+
+/// Takes the points as [`verify_points`] does. Each point, and the signals, is one text with spaces between its values.
+#[wasm_bindgen(js_name = verifyGroth16)]
+pub fn verify_groth16(curve: &str, points: Vec<String>, public_signals: &str) -> Result<bool> {
+    let numbers = |text: &str| text.split_ascii_whitespace().map(natural).collect::<Vec<_>>();
+    let points: Vec<_> = points.iter().map(|point| numbers(point)).collect();
+    let points: Vec<_> = points.iter().map(Vec::as_slice).collect();
+    Ok(verify_points(PairingCurve::named(curve)?, &points, &numbers(public_signals)))
+}
+
+fn as_text(curve: &str, lists: &[&[BigUint]]) -> Vec<String> {
+    [curve.to_owned()].into_iter().chain(lists.iter().copied().flatten().map(ToString::to_string)).collect()
 }

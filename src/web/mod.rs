@@ -10,6 +10,7 @@ mod curve;
 mod field;
 mod groth16;
 mod stark;
+mod stream;
 mod task;
 
 use std::sync::atomic::AtomicU32;

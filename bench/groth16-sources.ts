@@ -1,0 +1,83 @@
+// Proofs from a circuit's inputs, and a key from a URL. A baseline that lacks these has no rows.
+
+import { createContext } from 'primeshade';
+import { groth16 as snarkjs } from 'snarkjs';
+import { elapsed, summarise, timeCalls, verify } from '../harness/measure.js';
+import { downloadedKey } from './circuits/downloaded-key.js';
+import { CONSTRAINTS, circuitFile, timeProver } from './groth16.js';
+import { type Group, timeAfterRest, timeWarmCalls } from './group.js';
+
+const DOWNLOADS = 5;
+const MIB = 2 ** 20;
+
+export const fromInputs: Group = async function* ({ quick, withPeers }) {
+  const { createGroth16, loadProver } = await import('primeshade/groth16');
+  for (const [name, size] of quick || !createGroth16 ? [] : Object.entries(CONSTRAINTS)) {
+    const [zkey, wasm] = [await circuitFile(`${name}.zkey`), await circuitFile(`${name}.wasm`)];
+    const inputs = await (await fetch(`/circuits/${name}.input.json`)).json();
+    const row = { operation: `full-prove-${name}`, size, verified: true } as const;
+    const peer = withPeers && (await timeProver({ zkey }, () => snarkjs.fullProve(inputs, wasm, zkey), timeCalls));
+    if (peer) yield { ...row, backend: 'snarkjs', withCopiesMs: peer };
+    const ratio = ({ median }: { median: number }) => (peer ? `${(median / peer.median).toFixed(3)} × snarkjs; ` : '');
+
+    using context = await createContext();
+    using prover = await loadProver(context, zkey, { wasm });
+    const ours = await timeProver({ zkey }, () => prover.fullProve(inputs));
+    const [witness, rested] = [
+      await timeWarmCalls(() => prover.witness(inputs)),
+      await timeAfterRest(() => prover.fullProve(inputs)),
+    ];
+    const note = `${ratio(ours)}the witness ${witness.median} ms; ${rested} after a rest`;
+    yield { ...row, backend: 'browser', withCopiesMs: ours, note };
+
+    using groth16 = createGroth16({ context });
+    const byUrl = await timeProver({ zkey }, () =>
+      groth16.fullProve(inputs, `/circuits/${name}.wasm`, `/circuits/${name}.zkey`),
+    );
+    const byContent = await timeProver({ zkey }, () => groth16.fullProve(inputs, wasm, zkey));
+    yield {
+      ...row,
+      backend: 'createGroth16',
+      withCopiesMs: byUrl,
+      note: `${ratio(byUrl)}${byContent.median} ms from arrays`,
+    };
+  }
+};
+
+/** Chromium's count of the heap, with array buffers, wasm memories and garbage. Other browsers have none. */
+const hostBytes = (): number => (performance as { memory?: { usedJSHeapSize: number } }).memory?.usedJSHeapSize ?? NaN;
+
+export const download: Group = async function* ({ quick }) {
+  const groth16 = await import('primeshade/groth16');
+  if (!('createGroth16' in groth16)) return;
+  const { rows, path } = downloadedKey(quick);
+  let [bytes, peak] = [0, 0];
+  const drop = async (): Promise<void> => {
+    const reader = (await fetch(`${path}.zkey`)).body?.getReader();
+    bytes = 0;
+    for (let next = await reader?.read(); next?.value; next = await reader?.read()) bytes += next.value.length;
+  };
+  const onProgress = (): void => {
+    peak = Math.max(peak, hostBytes());
+  };
+  {
+    using gpu = await createContext();
+    using prover = await groth16.loadProver(gpu, `${path}.zkey`);
+    const { proof, publicSignals } = await prover.prove(await circuitFile(`synthetic-${rows}.wtns`));
+    verify(await snarkjs.verify(prover.verificationKey, publicSignals, proof), 'a streamed key');
+  }
+
+  const [dropped, loaded] = [[], []] as [number[], number[]];
+  for (let turn = 0; turn < DOWNLOADS; turn++) {
+    dropped.push(await elapsed(drop));
+    // A new context has no buffers in its pool, and a tiny key compiles its kernels.
+    using fresh = await createContext();
+    (await groth16.loadProver(fresh, `${downloadedKey(true).path}.zkey`)).dispose();
+    (globalThis as { gc?(): void }).gc?.();
+    loaded.push(await elapsed(() => groth16.loadProver(fresh, `${path}.zkey`, { onProgress })));
+  }
+  const [withCopiesMs, { median }] = [summarise(loaded), summarise(dropped)];
+  const times = `${(withCopiesMs.median / median).toFixed(2)} × a bare fetch's ${median} ms`;
+  const note = `${Math.round(bytes / 1e6)} MB; ${times}; host memory ${Math.ceil(peak / MIB)} MiB`;
+  yield { backend: 'browser', operation: 'groth16-download', size: rows, verified: true, withCopiesMs, note };
+};

@@ -1,0 +1,126 @@
+import { flag, optionsOf } from '../arguments.js';
+import { type Context, contexts } from '../context.js';
+import { PrimeshadeError } from '../errors.js';
+import { type Circuit, circuitFile } from '../formats/circuit.js';
+import { checkCache } from '../formats/download.js';
+import {
+  type ProofWithSignals,
+  proofJson,
+  type VerificationKey,
+  verificationKeyJson,
+} from '../formats/groth16-json.js';
+import { type CircuitInputs, signalsOf } from '../formats/inputs.js';
+import { type Source, SourceFile } from '../formats/source.js';
+import { Handles } from '../handles.js';
+import { split } from '../jobs.js';
+import { type Job, runInWasm, runJob, TASK_KEYS, type TaskOptions } from '../task.js';
+import { type Loaded, loadFiles, withKey } from './load.js';
+import { type CacheOptions, logger, WITNESS_KEYS, type WitnessOptions } from './witness.js';
+
+/** What is loaded beside a key. */
+export interface LoadOptions extends TaskOptions, CacheOptions {
+  /** The circuit's wasm from circom 2, which `witness` and `fullProve` need. */
+  wasm?: Source | WebAssembly.Module | undefined;
+}
+
+/** Whether a proof is verified before it is returned. */
+export interface ProveOptions extends TaskOptions {
+  /** The default is true. With false, a witness that breaks a constraint gives an invalid proof. */
+  verify?: boolean | undefined;
+}
+
+const provers = new Handles<Loaded>('Prover');
+
+/** A Groth16 proving key on the GPU. */
+export class Prover {
+  #verificationKey: VerificationKey | undefined;
+
+  /** @internal */
+  constructor(loaded: Loaded) {
+    provers.adopt(this, loaded);
+  }
+
+  /** What `verify` needs of the key, as snarkjs's `zKey.exportVerificationKey` gives it. */
+  get verificationKey(): VerificationKey {
+    const { raw } = provers.of(this);
+    this.#verificationKey ??= verificationKeyJson(withKey(raw, (key) => key.verificationKey()));
+    return this.#verificationKey;
+  }
+
+  /** Runs the circuit on the inputs, and gives the bytes of a `.wtns` file. */
+  async witness(inputs: CircuitInputs, options?: WitnessOptions): Promise<Uint8Array<ArrayBuffer>> {
+    const given = optionsOf(options, WITNESS_KEYS);
+    return runJob(given, (job) => circuitOf(this).witness(signalsOf(inputs), logger(given), job));
+  }
+
+  /** Proves the witness in a `.wtns` file, with fresh blinding from the platform's secure generator. */
+  async prove(wtns: Source, options?: ProveOptions): Promise<ProofWithSignals> {
+    const file = SourceFile.of('wtns', wtns);
+    const given = optionsOf(options, ['verify', ...TASK_KEYS]);
+    const read = (job: Job): Promise<Uint8Array> => file.readWhole(job, async (bytes) => bytes);
+    return prove(this, given, file.bytes ? 0 : 0.6, read).finally(() => file.cancel());
+  }
+
+  /** Computes the witness for the inputs, and proves it. */
+  async fullProve(inputs: CircuitInputs, options?: ProveOptions & WitnessOptions): Promise<ProofWithSignals> {
+    const given = optionsOf(options, ['verify', ...WITNESS_KEYS]);
+    const [circuit, signals, onLog] = [circuitOf(this), signalsOf(inputs), logger(given)];
+    return prove(this, given, 0.6, (job) => circuit.witness(signals, onLog, job));
+  }
+
+  /** Frees the key's memory, once any proofs in progress have finished. */
+  dispose(): void {
+    provers.release(this);
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}
+
+function circuitOf(prover: Prover): Circuit {
+  const { circuit } = provers.of(prover);
+  if (circuit) return circuit;
+  throw new PrimeshadeError(
+    'invalid-input',
+    'the Prover has no circuit; expected one from loadProver(gpu, zkey, { wasm })',
+  );
+}
+
+/** `share` is the witness's part of the progress. */
+function prove(
+  prover: Prover,
+  options: { [key in keyof ProveOptions]?: unknown },
+  share: number,
+  witness: (job: Job) => Promise<Uint8Array>,
+): Promise<ProofWithSignals> {
+  const { verify = true } = options;
+  return runJob(options, async (job) => {
+    const [isVerified, raw] = [flag('verify', verify), provers.of(prover).raw.share()];
+    try {
+      const [first, second] = split(job, share);
+      const wtns = await witness(first);
+      if (share > 0) first.report('upload', 1);
+      return proofJson(await runInWasm(second, (task) => raw.prove(wtns, isVerified, task)));
+    } finally {
+      raw.free();
+    }
+  });
+}
+
+/**
+ * Reads a snarkjs Groth16 `.zkey` file, checks it, and keeps its bases and coefficients on the GPU. They go there as
+ * they arrive, while the kernels and the circuit compile.
+ */
+export async function loadProver(gpu: Context, zkey: Source, options?: LoadOptions): Promise<Prover> {
+  const context = contexts.of(gpu, 'gpu');
+  const given = optionsOf(options, ['wasm', 'cache', ...TASK_KEYS]);
+  const cache = checkCache(given.cache);
+  const key = SourceFile.of('zkey', zkey, cache);
+  const wasm = given.wasm === undefined ? undefined : circuitFile(given.wasm, cache);
+  try {
+    return new Prover(await runJob(given, (job) => loadFiles(context, key, wasm, job)));
+  } finally {
+    for (const file of [key, wasm]) if (file instanceof SourceFile) file.cancel();
+  }
+}

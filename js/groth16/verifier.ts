@@ -1,0 +1,74 @@
+// What a verifier needs, on the CPU or on a chain.
+
+import { PrimeshadeError } from '../errors.js';
+import {
+  type Point,
+  type ProofLike,
+  readProof,
+  readPublicSignals,
+  readVerificationKey,
+  type VerificationKeyLike,
+} from '../formats/groth16-json.js';
+import type { IntegerLike } from '../formats/integers.js';
+import { verifyGroth16 } from '../generated/glue.js';
+import { loadWasm } from '../wasm.js';
+
+type Pair = [bigint, bigint];
+
+/** The arguments of `verifyProof`, in the contract that snarkjs writes. */
+export type SolidityCalldata = [a: Pair, b: [Pair, Pair], c: Pair, publicSignals: bigint[]];
+
+/** Of the largest field. */
+const MOST_BITS = 384;
+
+/**
+ * Whether a proof is valid for these public signals. It needs no GPU.
+ *
+ * It is false for a wrong count of signals, a value outside its field, and a point off its curve or outside its
+ * subgroup. It rejects only for arguments of the wrong form.
+ */
+export async function verify(
+  verificationKey: VerificationKeyLike,
+  publicSignals: readonly IntegerLike[],
+  proof: ProofLike,
+): Promise<boolean> {
+  const key = readVerificationKey(verificationKey);
+  const signals = readPublicSignals(publicSignals);
+  const points = [...readProof(proof), ...key.points].map((point) => point.flat());
+  await loadWasm();
+  const fits = (value: bigint): boolean => BigInt.asUintN(MOST_BITS, value) === value;
+  const hex = (values: bigint[]): string => values.map((value) => value.toString(16)).join(' ');
+  const allFit = [signals, ...points].every((values) => values.every(fits));
+  return allFit && verifyGroth16(key.curve, points.map(hex), hex(signals));
+}
+
+/** A proof and its public signals as a contract's `verifyProof` takes them. Each of B's pairs is swapped. */
+export function solidityCalldata(proof: ProofLike, publicSignals: readonly IntegerLike[]): SolidityCalldata {
+  const [a, b, c] = readProof(proof);
+  const swapped = affine('pi_b', b).map((parts) => parts.reverse()) as [Pair, Pair];
+  return [
+    affine('pi_a', a).flat() as Pair,
+    swapped,
+    affine('pi_c', c).flat() as Pair,
+    readPublicSignals(publicSignals),
+  ];
+}
+
+/** x and y, which are zeros for infinity. */
+function affine(name: string, point: Point): Point {
+  const z = point[2]?.join() ?? '1';
+  if (z === '1' || z === '1,0') return point.slice(0, 2);
+  if (z === '0' || z === '0,0') return point.slice(0, 2).map((parts) => parts.fill(0n));
+  throw new PrimeshadeError('invalid-input', `proof.${name} has a z that is not 1; expected an affine point`);
+}
+
+/**
+ * The same as one string, in the layout of snarkjs's `exportSolidityCallData`.
+ * @internal
+ */
+export function solidityCalldataText(proof: ProofLike, publicSignals: readonly IntegerLike[]): string {
+  const [a, [x, y], c, signals] = solidityCalldata(proof, publicSignals);
+  const list = (values: bigint[], separator = ', '): string =>
+    `[${values.map((value) => `"0x${value.toString(16).padStart(64, '0')}"`).join(separator)}]`;
+  return `${list(a)},[${list(x)},${list(y)}],${list(c)},${list(signals, ',')}`;
+}

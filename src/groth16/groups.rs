@@ -1,0 +1,107 @@
+//! A pairing's two groups on the host: their points from files and from numbers, and Groth16's equation.
+
+use ark_ec::pairing::Pairing;
+use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
+use ark_ec::{AffineRepr, CurveGroup};
+use ark_ff::{Field, PrimeField, Zero};
+use num_bigint::BigUint;
+
+use crate::curve::host::{elements, is_on_curve, scaled};
+use crate::error::Result;
+use crate::formats::malformed;
+use crate::formats::zkey::Key;
+
+pub(super) trait Groups: Pairing<G1Affine = Affine<Self::First>, G2Affine = Affine<Self::Second>> {
+    type First: SWCurveConfig;
+    type Second: SWCurveConfig;
+}
+
+impl Groups for ark_bn254::Bn254 {
+    type First = ark_bn254::g1::Config;
+    type Second = ark_bn254::g2::Config;
+}
+
+impl Groups for ark_bls12_381::Bls12_381 {
+    type First = ark_bls12_381::g1::Config;
+    type Second = ark_bls12_381::g2::Config;
+}
+
+/// Calls a function that is generic over [`Groups`], with those of a curve.
+macro_rules! with_groups {
+    ($curve:expr, $function:ident($($argument:expr),*)) => {
+        match $curve {
+            $crate::formats::PairingCurve::Bn254 => $function::<ark_bn254::Bn254>($($argument),*),
+            $crate::formats::PairingCurve::Bls12_381 => $function::<ark_bls12_381::Bls12_381>($($argument),*),
+        }
+    };
+}
+pub(super) use with_groups;
+
+/// The points that verification needs.
+pub(super) struct Verifier<E: Groups> {
+    pub(super) alpha: E::G1Affine,
+    pub(super) beta: E::G2Affine,
+    pub(super) gamma: E::G2Affine,
+    pub(super) delta: E::G2Affine,
+    /// For the constant 1, and then for public signals.
+    pub(super) public: Vec<E::G1Affine>,
+}
+
+impl<E: Groups> Verifier<E> {
+    /// With the points of the key's first public signals. Also gives β and δ in G1.
+    pub(super) fn read(key: &Key, public_signals: u32) -> Result<(Self, [E::G1Affine; 2])> {
+        let (fixed, size) = (&key.fixed_points, key.circuit.curve.g1_bytes() as usize);
+        let public = &key.verifier_points[..size * (1 + public_signals as usize)];
+        let mut in_g1 = stored_points(&[&fixed[..2 * size], &fixed[6 * size..7 * size], public].concat(), size)?;
+        let in_g2 = stored_points(&[&fixed[2 * size..6 * size], &fixed[7 * size..]].concat(), 2 * size)?;
+        let public = in_g1.split_off(3);
+        Ok((Self { alpha: in_g1[0], beta: in_g2[0], gamma: in_g2[1], delta: in_g2[2], public }, [in_g1[1], in_g1[2]]))
+    }
+
+    /// Whether e(A, B) = e(α, β)·e(statement, γ)·e(C, δ).
+    pub(super) fn accepts(&self, a: E::G1Affine, b: E::G2Affine, c: E::G1Affine, statement: E::G1Affine) -> bool {
+        let (first, second) = ([-a, self.alpha, statement, c], [b, self.beta, self.gamma, self.delta]);
+        pairing_product::<E>(first, second).is_some_and(|product| product == Field::ONE)
+    }
+}
+
+/// One length serves every caller, so that the wasm has one copy of the Miller loop. Infinity fills the rest.
+pub(super) fn pairing_product<E: Groups>(first: [E::G1Affine; 4], second: [E::G2Affine; 4]) -> Option<E::TargetField> {
+    E::final_exponentiation(E::multi_miller_loop(first, second)).map(|product| product.0)
+}
+
+/// Points of `size` bytes each, as a key holds them.
+fn stored_points<C: SWCurveConfig>(bytes: &[u8], size: usize) -> Result<Vec<Affine<C>>> {
+    let element_bytes = size as u64 / (2 * C::BaseField::extension_degree());
+    let range = <C::BaseField as Field>::BasePrimeField::from(256u32).pow([element_bytes]);
+    let decoding = range.inverse().expect("the modulus is odd");
+    let point = |stored: &[u8]| {
+        let [x, y] = elements::<C::BaseField, 2>(stored).map(|stored| stored.mul_by_base_prime_field(&decoding));
+        affine(x, y).ok_or_else(|| malformed("zkey", "is damaged: a point of its verification key is not on the curve"))
+    };
+    bytes.chunks(size).map(point).collect()
+}
+
+/// Zeros stand for infinity.
+fn affine<C: SWCurveConfig>(x: C::BaseField, y: C::BaseField) -> Option<Affine<C>> {
+    if x.is_zero() && y.is_zero() {
+        return Some(Affine::zero());
+    }
+    is_on_curve(Projective::<C>::new_unchecked(x, y, Field::ONE)).then(|| Affine::new_unchecked(x, y))
+}
+
+/// The point with these affine or Jacobian coordinates, if they are reduced and it is in the subgroup of prime order.
+pub(super) fn group_element<C: SWCurveConfig>(values: &[BigUint]) -> Option<Affine<C>> {
+    let degree = C::BaseField::extension_degree() as usize;
+    let reduced = |value: &BigUint| PrimeField::from_bigint(value.clone().try_into().ok()?);
+    let coordinate = |parts: &[BigUint]| {
+        C::BaseField::from_base_prime_field_elems(parts.iter().map(reduced).collect::<Option<Vec<_>>>()?)
+    };
+    let point = match values.chunks(degree).map(coordinate).collect::<Option<Vec<_>>>()?[..] {
+        [x, y] => affine(x, y)?,
+        [x, y, z] if z == Field::ONE => affine(x, y)?,
+        [x, y, z] => Some(Projective::<C>::new_unchecked(x, y, z)).filter(|&point| is_on_curve(point))?.into_affine(),
+        _ => return None,
+    };
+    (C::cofactor_is_one() || scaled(point.into(), &C::ScalarField::MODULUS.into()).is_zero()).then_some(point)
+}
