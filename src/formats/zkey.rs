@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use super::container::{Container, Fields, malformed};
 use super::stream::{ByteStream, Cursor, without_waiting};
 use super::{PairingCurve, SCALAR_BYTES};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::gpu::{ByteSource, Part};
 
 /// A matrix, a row, a signal and a value.
@@ -104,20 +104,11 @@ impl<'a> KeyReader<'a> {
             match section {
                 PROTOCOL => self.read_protocol().await?,
                 HEADER => self.header = Some(self.file.bytes(self.file.left().min(MOST_HEADER_BYTES)).await?),
-                _ => {
-                    let length = self.start_items(section).await?;
-                    if section != VERIFIER_POINTS {
-                        return Ok(Some((section, length)));
-                    }
-                    let most = u64::from(MOST_PUBLIC_SIGNALS + 1) * MOST_G1_BYTES;
-                    if length > most {
-                        return Err(malformed(
-                            "zkey",
-                            format_args!("has {length} bytes in section 3; expected {most} or fewer"),
-                        ));
-                    }
-                    self.verifier_points = self.file.bytes(length).await?;
-                }
+                _ => match self.start_items(section).await {
+                    Ok(length) if section == VERIFIER_POINTS => self.verifier_points = self.file.bytes(length).await?,
+                    Ok(length) => return Ok(Some((section, length))),
+                    Err(error) => return Err(self.likeliest_cause(error).await),
+                },
             }
             // Another protocol's header has another form.
             if let Some(header) = self.header.take_if(|_| self.is_groth16) {
@@ -209,7 +200,19 @@ impl<'a> KeyReader<'a> {
         if !length.is_multiple_of(4) {
             return Err(malformed("zkey", format_args!("has {length} bytes in section {section}, which cuts a point")));
         }
+        let most = u64::from(MOST_PUBLIC_SIGNALS + 1) * MOST_G1_BYTES;
+        if section == VERIFIER_POINTS && length > most {
+            return Err(malformed("zkey", format_args!("has {length} bytes in section 3; expected at most {most}")));
+        }
         Ok(length)
+    }
+
+    /// A PLONK key names its protocol only after sections that make no sense in Groth16.
+    async fn likeliest_cause(&mut self, error: Error) -> Error {
+        if self.is_groth16 || !matches!(self.file.next_section(PROTOCOL..=PROTOCOL).await, Ok(Some(_))) {
+            return error;
+        }
+        self.read_protocol().await.err().unwrap_or(error)
     }
 
     fn check_length(&self, section: u32) -> Result<()> {

@@ -7,14 +7,12 @@ import * as snarkjs from 'snarkjs';
 import { syntheticFiles } from '../../../harness/synthetic-key.ts';
 import { container } from '../../../scripts/lib/circom-files.js';
 import { assertVerifies } from '../checks/snarkjs.js';
+import { ARRAYS_INPUTS, BUSES_INPUTS, flipped, json, mutator, offsetOf } from '../files.js';
 import { wrap } from '../inject.js';
 import { gpu } from '../shared-context.js';
-import { assertVariant, byTier, checkLongCall, fixture, range, rejects, sectionsOf, seeded } from '../support.js';
+import { assertVariant, byTier, checkLongCall, fixture, range, rejects, same, sectionsOf, throws } from '../support.js';
 
 const [zkey, wtns] = [await fixture('bn254-past.zkey'), await fixture('bn254-past.wtns')];
-
-const offsetOf = (file, number) => sectionsOf(file).find((section) => section[0] === number)[2];
-const flipped = (file, offset, bits = 1) => file.with(offset, file[offset] ^ bits);
 
 export default {
   async "snarkjs accepts tiny circuits' proofs on both curves, and no two are alike"() {
@@ -26,6 +24,7 @@ export default {
       const [ours, theirs] = [await prover.prove(witness), await snarkjs.groth16.prove(key, witness)];
       await assertVerifies(key, ours);
       assert.deepEqual(ours.publicSignals, theirs.publicSignals);
+      assert.equal(JSON.stringify(prover.verificationKey), JSON.stringify(await json(`${name}.json`)));
       const shapeOf = (proof) => JSON.stringify(proof).replace(/"\d\d+"/g, 'N');
       assert.equal(shapeOf(ours.proof), shapeOf(theirs.proof));
       if (name.endsWith('one')) {
@@ -38,11 +37,31 @@ export default {
 
   async "a proof with Semaphore's published key passes its published verification key"() {
     const name = `semaphore-${byTier(1, 32)}`;
-    using prover = await loadProver(gpu, await fixture(`${name}.zkey`));
-    const { proof, publicSignals } = await prover.prove(await fixture(`${name}.wtns`));
-    assert.isTrue(
-      await snarkjs.groth16.verify(await new Response(await fixture(`${name}.json`)).json(), publicSignals, proof),
-    );
+    using prover = await loadProver(gpu, `/fixtures/${name}.zkey`, { wasm: `/fixtures/${name}.wasm` });
+    const [inputs, published] = [await json(`${name}.input.json`), await json(`${name}.json`)];
+    const { proof, publicSignals } = await prover.fullProve(inputs);
+    assert.isTrue(await snarkjs.groth16.verify(published, publicSignals, proof));
+    assert.deepEqual(prover.verificationKey, published);
+    same(await prover.witness(inputs), await fixture(`${name}.wtns`));
+  },
+
+  async 'circuits prove from their inputs on both curves, again after a failure, and until the last proof ends'() {
+    for (const family of ['bn254', 'bls12_381']) {
+      for (const [name, inputs] of Object.entries({ arrays: ARRAYS_INPUTS, buses: BUSES_INPUTS })) {
+        const [key, lines] = [await fixture(`${family}-${name}.zkey`), []];
+        const prover = await loadProver(gpu, key, { wasm: await fixture(`${family}-${name}.wasm`) });
+        await rejects(prover.fullProve({ ...inputs, secret: 5 }), 'invalid-input', /NotFive|"secret" is unknown/);
+        const proving = prover.fullProve(inputs, { onLog: (line) => lines.push(line) });
+        prover.dispose();
+        await assertVerifies(key, await proving);
+        assert.isNotEmpty(lines);
+        throws(() => prover.verificationKey, 'disposed');
+      }
+    }
+    const refused = (wasm, cause) =>
+      rejects(loadProver(gpu, zkey, { wasm: `/fixtures/${wasm}.wasm` }), 'invalid-input', cause);
+    await refused('bn254-arrays', /has \d+ signals, so it does not match the key; expected 18/);
+    await refused('bls12_381-arrays', /another curve; expected the key's, bn128/);
   },
 
   async 'any count of public signals verifies, and a wrong one does not'() {
@@ -52,6 +71,7 @@ export default {
       using prover = await loadProver(gpu, files.zkey);
       const proved = await prover.prove(files.wtns);
       assert.lengthOf(proved.publicSignals, count);
+      assert.deepEqual(prover.verificationKey, await snarkjs.zKey.exportVerificationKey(files.zkey));
       await assertVerifies(files.zkey, proved);
       await assertVerifies(files.zkey, await prover.prove(files.wtns, { verify: false }));
 
@@ -89,7 +109,7 @@ export default {
     await refused(new TextEncoder().encode('\ufeff\n<!DOCTYPE html><title>404</title>'), /HTML/);
     await refused(await fixture('bn254-one.plonk.zkey'), /key for PLONK/);
     await refused(wtns, /really a .wtns file/);
-    await refused('circuit.zkey', /zkey is the string.*bytes of a .zkey file in an ArrayBuffer/);
+    await refused(7, /zkey is the number 7; expected a file's bytes or URL/);
     await refused(flipped(zkey, offsetOf(zkey, 5) - 1, 0x80), /section 5 needs \d+ more bytes/);
     await refused(flipped(zkey, offsetOf(zkey, 9) + 70), /section 9: the point at index 1/);
     await refused(flipped(zkey, offsetOf(zkey, 4) + 4 + 44 + 10), /coefficient 1 lies outside/);
@@ -97,7 +117,8 @@ export default {
     await rejects(loadProver(zkey), 'invalid-input', /gpu is a Uint8Array; expected a Context/);
 
     using prover = await loadProver(gpu, zkey);
-    await rejects(prover.prove({ type: 'mem', data: wtns }), 'invalid-input', /bytes of a .wtns file.*the data of/);
+    await rejects(prover.prove(ARRAYS_INPUTS), 'invalid-input', /wtns is an Object/);
+    await rejects(prover.fullProve(ARRAYS_INPUTS), 'invalid-input', /has no circuit/);
     await rejects(prover.prove(zkey), 'invalid-input', /really a .zkey file/);
     await rejects(prover.prove(wtns.subarray(0, -1)), 'invalid-input', /cut short/);
     await rejects(
@@ -110,14 +131,7 @@ export default {
 
   async 'seeded mutations of both formats give a valid proof or a typed error, within a small budget'() {
     const [key, witness] = [await fixture('bn254-one.zkey'), await fixture('bn254-one.wtns')];
-    const next = seeded(12);
-    // Mostly the lengths and counts, which lie just before and just after a section's start.
-    const mutated = (file) => {
-      const starts = sectionsOf(file).map((section) => section[2]);
-      const offset = next() % 4 ? starts[next() % starts.length] - 12 + (next() % 100) : next() % file.length;
-      if (next() % 8 === 0) return file.subarray(0, offset);
-      return flipped(file, offset % file.length, next() % 2 ? 0xff : 1 << (next() % 8));
-    };
+    const mutated = mutator(12);
     const settled = (promise) =>
       promise.catch((error) => assert.oneOf(error.code, ['invalid-input', 'invalid-proof'], error.stack));
     using largest = wrap(GPUDevice.prototype, 'createBuffer', (create, descriptor) => {

@@ -1,0 +1,358 @@
+// createGroth16, with and without its fallback.
+
+import { assert } from 'chai';
+import { createContext } from 'primeshade';
+import { createGroth16 } from 'primeshade/groth16';
+import * as snarkjs from 'snarkjs';
+import { assertVerifies } from '../checks/snarkjs.js';
+import {
+  ARRAYS_INPUTS,
+  ARRAYS_SIGNALS,
+  BUSES_INPUTS,
+  cachedNames,
+  emptyCache,
+  flipped,
+  gzipped,
+  json,
+  offsetOf,
+  serve,
+  streamOf,
+  text,
+} from '../files.js';
+import { disguiseAdapter, dropSubmits, holdCompilation, wrap } from '../inject.js';
+import { contextOnSharedDevice, gpu } from '../shared-context.js';
+import { checkProgress, fixture, range, rejects, throws, until } from '../support.js';
+
+const [zkey, wasm, busesKey, busesWasm, blsKey, blsWasm, pastKey, pastWitness] = await Promise.all(
+  ['bn254-arrays', 'bn254-buses', 'bls12_381-arrays']
+    .flatMap((name) => [`${name}.zkey`, `${name}.wasm`])
+    .concat('bn254-past.zkey', 'bn254-past.wtns')
+    .map(fixture),
+);
+const verificationKey = await json('bn254-arrays.json');
+const URLS = ['/served/wasm', '/served/zkey'];
+
+/** A fallback to snarkjs, which lists the arguments of its proofs. */
+function spyFallback() {
+  const prove = (...args) => fallback.calls.push(args) && snarkjs.groth16.prove(...args);
+  const fallback = Object.assign(async () => ({ groth16: { prove } }), { calls: [] });
+  return fallback;
+}
+
+const withoutGpu = () => wrap(GPU.prototype, 'requestAdapter', async () => null);
+const countsOf = ({ stats }) => [stats.gpuProofs, stats.cpuProofs];
+
+async function assertProves(groth16, circuit = URLS[0], key = URLS[1]) {
+  const proved = await groth16.fullProve(ARRAYS_INPUTS, circuit, key);
+  assert.deepEqual(proved.publicSignals, ARRAYS_SIGNALS);
+  await assertVerifies(zkey, proved);
+}
+
+/** With kernels that are ready. */
+async function warm(options) {
+  using loader = createGroth16({ context: options?.context ?? gpu });
+  await loader.preload(wasm, zkey);
+  return createGroth16({ context: gpu, ...options });
+}
+
+export default {
+  async "its methods work without their object, and take snarkjs's arguments"() {
+    using groth16 = await warm();
+    const { fullProve, prove, verify, preload, stats } = groth16;
+    const logger = { debug() {} };
+    await preload(wasm, zkey);
+    const { proof, publicSignals } = await fullProve(
+      ARRAYS_INPUTS,
+      wasm,
+      zkey,
+      logger,
+      { memorySize: 0 },
+      { singleThread: true },
+    );
+    assert.isTrue(await verify(verificationKey, publicSignals, proof, logger));
+    await assertVerifies(
+      pastKey,
+      await prove({ type: 'mem', data: pastKey }, { type: 'mem', data: pastWitness }, logger, {}),
+    );
+    await assertVerifies(blsKey, await fullProve(ARRAYS_INPUTS, blsWasm, blsKey));
+    assert.deepEqual(stats, { gpuProofs: 3, cpuProofs: 0 });
+    for (const options of [{ fallback: snarkjs }, { context: {} }, { cache: 'name' }, { onProgress: 1 }, { zkey }]) {
+      throws(() => createGroth16(options), 'invalid-input');
+    }
+  },
+
+  async 'a key is known by its URL, and overlapping calls share its load'() {
+    using server = serve({ zkey, wasm });
+    using groth16 = await warm({ fallback: spyFallback() });
+    const absolute = new URL(URLS[1], location);
+    await Promise.all([assertProves(groth16), groth16.preload(...URLS), assertProves(groth16, URLS[0], absolute)]);
+    await assertProves(groth16, URLS[0], absolute.href);
+    assert.sameMembers(server.requests, ['zkey', 'wasm']);
+    assert.deepEqual(groth16.stats, { gpuProofs: 3, cpuProofs: 0 });
+  },
+
+  async 'a key is known by its content, even in an array that changes'() {
+    using groth16 = await warm();
+    await assertProves(groth16, wasm, zkey);
+    const [used, response] = [gpu.memoryUsed, new Response(zkey)];
+    for (const source of [zkey.slice().buffer, new Blob([zkey]), streamOf(zkey), response, response]) {
+      await groth16.preload(wasm, source);
+      assert.isAtMost(gpu.memoryUsed, used);
+    }
+    const reused = new Uint8Array(Math.max(zkey.length, busesKey.length));
+    reused.set(zkey);
+    await assertProves(groth16, wasm, reused);
+    reused.set(busesKey);
+    await assertVerifies(busesKey, await groth16.fullProve(BUSES_INPUTS, busesWasm, reused));
+  },
+
+  async 'the least recently used of five keys goes, and a failed load takes no place'() {
+    using server = serve(Object.fromEntries(range(5).map((name) => [name, zkey])));
+    const groth16 = await warm();
+    const before = gpu.memoryUsed;
+    for (const name of [0, 1, 2, 3, 0, 4, 'absent', 0, 2, 3, 4, 1])
+      await groth16.preload(wasm, `/served/${name}`).catch(() => {});
+    assert.equal(server.requests.join(' '), '0 1 2 3 4 absent 1');
+    // More than the limit at once.
+    await Promise.all(range(5).map((name) => assertProves(groth16, wasm, `/served/${name}`)));
+    const { memoryUsed } = gpu;
+    groth16.dispose();
+    assert.isAtLeast(memoryUsed - gpu.memoryUsed, 4 * 2500);
+    assert.isBelow(gpu.memoryUsed - before, 2500);
+    await rejects(groth16.fullProve(ARRAYS_INPUTS, wasm, zkey), 'disposed');
+  },
+
+  async 'idle keys make way under a budget'() {
+    const [key, circuit] = [await fixture('semaphore-1.zkey'), await fixture('semaphore-1.wasm')];
+    using server = serve({ first: key, second: key });
+    using context = await contextOnSharedDevice({ memoryBudget: key.length });
+    using groth16 = createGroth16({ context });
+    for (const name of ['first', 'second', 'second']) await groth16.preload(circuit, `/served/${name}`);
+    assert.isAbove(context.memoryUsed, key.length / 2);
+    assert.deepEqual([...new Set(server.requests)], ['first', 'second']);
+  },
+
+  async 'a proof goes to the fallback until the kernels are ready, with one download in all'() {
+    using server = serve({ zkey, wasm });
+    using context = await contextOnSharedDevice();
+    using compilation = holdCompilation();
+    using groth16 = createGroth16({ context, fallback: spyFallback() });
+    const preloading = groth16.preload(...URLS);
+    await assertProves(groth16);
+    assert.deepEqual(groth16.stats, { gpuProofs: 0, cpuProofs: 1 });
+    compilation.release();
+    await preloading;
+    await assertProves(groth16);
+    assert.deepEqual(groth16.stats, { gpuProofs: 1, cpuProofs: 1 });
+    assert.sameMembers(server.requests, ['zkey', 'wasm']);
+  },
+
+  async 'a download that outlasts the compilation goes on to the GPU'() {
+    const { readable, writable } = new TransformStream();
+    using _ = serve({ zkey: () => new Response(readable), wasm });
+    using context = await contextOnSharedDevice();
+    using compilation = holdCompilation();
+    using groth16 = createGroth16({ context, fallback: spyFallback() });
+    const [proving, writer] = [assertProves(groth16), writable.getWriter()];
+    await writer.write(zkey.slice(0, 4200));
+    compilation.release();
+    (await warm({ context })).dispose();
+    const before = context.memoryUsed;
+    await writer.write(zkey.slice(4200, 4300));
+    await until(() => context.memoryUsed > before);
+    await writer.write(zkey.slice(4300));
+    await writer.close();
+    await proving;
+    assert.deepEqual(countsOf(groth16), [1, 0]);
+  },
+
+  async 'with no GPU, the fallback gets every source and input in a form that it reads'() {
+    using _ = withoutGpu();
+    using server = serve({ zkey, wasm });
+    const [fallback, logger] = [spyFallback(), { debug() {} }];
+    using groth16 = createGroth16({ fallback });
+    await groth16.preload(...URLS);
+    await assertProves(groth16);
+    await assertProves(groth16, wasm.buffer, [await gzipped(zkey.subarray(0, 77)), streamOf(zkey.subarray(77))]);
+    await assertProves(groth16, await WebAssembly.compile(wasm), new Blob([zkey]));
+    const inputs = { ...BUSES_INPUTS, grid: Uint8Array.of(8, 9, 10, 11), origin: { x: true, y: '0b1101' } };
+    const { publicSignals } = await groth16.fullProve(
+      inputs,
+      busesWasm,
+      busesKey.buffer,
+      logger,
+      {},
+      { singleThread: true },
+    );
+    assert.deepEqual(publicSignals, [String(3 * 13 + 7 + 10)]);
+    assert.deepEqual(fallback.calls.at(-1).slice(2), [logger, { singleThread: true }]);
+    await assertVerifies(blsKey, await groth16.fullProve(ARRAYS_INPUTS, blsWasm, blsKey));
+    await assertVerifies(pastKey, await groth16.prove(new Response(pastKey), new Blob([pastWitness])));
+    assert.deepEqual(countsOf(groth16), [0, 6]);
+    assert.match(groth16.stats.fallbackReason, /^unsupported: WebGPU has no adapter/);
+    assert.sameMembers(server.requests, ['zkey', 'wasm']);
+
+    using alone = createGroth16();
+    await rejects(alone.fullProve(ARRAYS_INPUTS, wasm, zkey), 'unsupported');
+  },
+
+  async 'a page on plain HTTP, which has no hash, still proves'() {
+    using _ = withoutGpu();
+    Object.defineProperty(crypto, 'subtle', { value: undefined, configurable: true });
+    try {
+      using groth16 = createGroth16({ fallback: spyFallback() });
+      await assertProves(groth16, wasm, zkey);
+      await assertVerifies(busesKey, await groth16.fullProve(BUSES_INPUTS, busesWasm, busesKey));
+    } finally {
+      delete crypto.subtle;
+    }
+  },
+
+  async 'a software adapter is left to the fallback'() {
+    using _ = disguiseAdapter({ software: true });
+    using context = await createContext();
+    using compilation = holdCompilation();
+    using groth16 = createGroth16({ context, fallback: spyFallback() });
+    await assertProves(groth16, wasm, zkey);
+    assert.match(groth16.stats.fallbackReason, /software/);
+    assert.deepEqual([countsOf(groth16), compilation.names], [[0, 1], []]);
+  },
+
+  async 'a device that is lost in mid-proof, or disposed, still gives a proof'() {
+    using _ = serve({ zkey, wasm });
+    for (const ending of ['device-lost', 'disposed']) {
+      using context = await contextOnSharedDevice();
+      let [isArmed, isDropping] = [false, false];
+      const onProgress = ({ stage }) => {
+        if (!isArmed || stage !== 'constraints') return;
+        if (ending === 'disposed') queueMicrotask(() => context.dispose());
+        else isDropping = true;
+      };
+      using _ = dropSubmits(() => isDropping);
+      using groth16 = await warm({ context, onProgress, fallback: spyFallback() });
+      using alone = createGroth16({ context });
+      await assertProves(groth16);
+      isArmed = true;
+      await Promise.all([assertProves(groth16), assertProves(groth16, wasm, streamOf(zkey))]);
+      await assertProves(groth16);
+      assert.deepEqual(countsOf(groth16), [1, 3]);
+      assert.match(groth16.stats.fallbackReason, new RegExp(`^${ending}`));
+      await rejects(alone.fullProve(ARRAYS_INPUTS, wasm, zkey), ending);
+    }
+  },
+
+  async 'a key that is too large for the GPU goes to the fallback'() {
+    using context = await contextOnSharedDevice({ memoryBudget: 2000 });
+    using groth16 = createGroth16({ context, fallback: spyFallback() });
+    await groth16.preload(wasm, zkey);
+    await assertProves(groth16, wasm, new Blob([zkey]));
+    assert.match(groth16.stats.fallbackReason, /^too-large/);
+  },
+
+  async 'bad input rejects, and never reaches the fallback'() {
+    using _ = serve({ zkey, wasm, html: text('<html>') });
+    const fallback = () => assert.fail('the fallback was loaded');
+    using onGpu = await warm({ fallback });
+    using __ = withoutGpu();
+    using onCpu = createGroth16({ fallback });
+    for (const groth16 of [onGpu, onCpu]) {
+      const refused = (inputs, circuit, key, cause) =>
+        rejects(groth16.fullProve(inputs, circuit, key), 'invalid-input', cause);
+      const response = new Response(zkey);
+      await refused({ ...ARRAYS_INPUTS, secret: '' }, wasm, zkey, /"secret" is a blank string/);
+      await refused({ ...ARRAYS_INPUTS, secret: 5 }, wasm, response, /NotFive/);
+      await groth16.preload(wasm, response);
+      await refused(ARRAYS_INPUTS, wasm, '/served/absent', /404/);
+      await refused(ARRAYS_INPUTS, wasm, '/served/html', /HTML/);
+      await refused(ARRAYS_INPUTS, wasm, new Blob([zkey.subarray(0, 3000)]), /cut short/);
+      await refused(ARRAYS_INPUTS, wasm, flipped(zkey, offsetOf(zkey, 3)), /verification key/);
+      await refused(ARRAYS_INPUTS, zkey, wasm, /expected/);
+      await refused(ARRAYS_INPUTS, wasm, busesKey, /does not match the key/);
+      await refused(ARRAYS_INPUTS, blsWasm, zkey, /another curve/);
+      await rejects(groth16.prove(zkey, pastWitness), 'invalid-input', /another circuit/);
+      assert.deepEqual(countsOf(groth16), [0, 0]);
+    }
+    await rejects(onGpu.prove(pastKey, flipped(pastWitness, pastWitness.length - 40)), 'invalid-proof');
+    assert.notProperty(onGpu.stats, 'fallbackReason');
+  },
+
+  async "the fallback's proofs are verified, and its faults are named"() {
+    using _ = withoutGpu();
+    const refused = async (fallback, code, cause, witness = pastWitness) => {
+      using groth16 = createGroth16({ fallback: () => fallback(groth16) });
+      await rejects(groth16.prove(pastKey, witness), code, cause);
+    };
+    await refused(() => snarkjs, 'invalid-proof', /does not verify/, flipped(pastWitness, pastWitness.length - 40));
+    await refused(() => ({ groth16: { prove: async () => ({}) } }), 'invalid-proof');
+    await refused(() => ({ groth16: { prove: () => Promise.reject(new Error('boom')) } }), 'internal', /boom/);
+    await refused(() => Promise.reject(new Error('offline')), 'unsupported', /did not load: offline/);
+    await refused(() => ({}), 'invalid-input', /groth16.prove/);
+    await refused((groth16) => ({ groth16 }), 'invalid-input', /alias/);
+  },
+
+  async 'it uses its cache, and recovers from entries that are stale or damaged'() {
+    using server = serve({ zkey, wasm });
+    const cache = await emptyCache();
+    const visit = async (hasGpu) => {
+      using _ = hasGpu ? undefined : withoutGpu();
+      using groth16 = hasGpu ? await warm({ cache }) : createGroth16({ cache, fallback: spyFallback() });
+      await assertProves(groth16);
+      return server.requests.splice(0);
+    };
+    assert.sameMembers(await visit(false), ['zkey', 'wasm']);
+    assert.deepEqual(await cachedNames(cache), ['wasm', 'zkey']);
+    for (const hasGpu of [false, true]) {
+      for (const entry of [busesKey, flipped(zkey, offsetOf(zkey, 9)), flipped(zkey, offsetOf(zkey, 4) + 20)]) {
+        await cache.put(URLS[1], new Response(entry));
+        assert.include(await visit(hasGpu), 'zkey');
+      }
+      assert.deepEqual(await visit(hasGpu), []);
+    }
+  },
+
+  async 'progress ends at 1 on every route'() {
+    using _ = serve({ zkey, wasm });
+    for (const hasGpu of [true, false]) {
+      using __ = hasGpu ? undefined : withoutGpu();
+      let report;
+      const options = { fallback: spyFallback(), onProgress: (progress) => report(progress) };
+      using groth16 = hasGpu ? await warm(options) : createGroth16(options);
+      for (const call of [
+        () => assertProves(groth16),
+        () => groth16.preload(...URLS),
+        () => groth16.prove(pastKey, pastWitness),
+      ]) {
+        await checkProgress(({ onProgress }) => {
+          report = onProgress;
+          return call();
+        });
+      }
+    }
+  },
+
+  async 'an abort stops a load only when no other call waits for it, and disposal stops them all'() {
+    const streams = [];
+    const stalling = () =>
+      new Response(streams[streams.push(streamOf(zkey.subarray(0, 3000), { ending: 'stall' })) - 1]);
+    using _ = serve({ zkey: stalling, wasm });
+    const groth16 = await warm();
+    const before = gpu.memoryUsed;
+    const controllers = [new AbortController(), new AbortController()];
+    const calls = controllers.map(({ signal }) => groth16.preload(...URLS, { signal }).catch(String));
+    await until(() => gpu.memoryUsed > before);
+    for (const [place, controller] of controllers.entries()) {
+      assert.isNotOk(streams[0].wasCancelled);
+      controller.abort('stop');
+      assert.equal(await calls[place], 'stop');
+    }
+    assert(streams.length === 1 && streams[0].wasCancelled);
+    assert.isAtMost(gpu.memoryUsed, before);
+
+    const proving = groth16.fullProve(ARRAYS_INPUTS, ...URLS);
+    await until(() => gpu.memoryUsed > before);
+    groth16.dispose();
+    await rejects(proving, 'disposed');
+    assert(streams[1].wasCancelled);
+    assert.isAtMost(gpu.memoryUsed, before);
+  },
+};

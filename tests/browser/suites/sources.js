@@ -1,0 +1,281 @@
+// Keys, circuits and witnesses from every kind of source, and the cache of them.
+
+import { assert } from 'chai';
+import { loadProver } from 'primeshade/groth16';
+import { container } from '../../../scripts/lib/circom-files.js';
+import { assertVerifies } from '../checks/snarkjs.js';
+import {
+  ARRAYS_INPUTS,
+  ARRAYS_SIGNALS,
+  cachedNames,
+  emptyCache,
+  flipped,
+  gzipped,
+  mutator,
+  offsetOf,
+  serve,
+  streamOf,
+  text,
+} from '../files.js';
+import { watchBuffers } from '../inject.js';
+import { contextOnSharedDevice, gpu } from '../shared-context.js';
+import {
+  byTier,
+  checkLongCall,
+  checkProgress,
+  fixture,
+  range,
+  rejects,
+  sectionsOf,
+  seeded,
+  until,
+} from '../support.js';
+
+const [zkey, wasm, otherWasm] = await Promise.all(
+  ['arrays.zkey', 'arrays.wasm', 'buses.wasm'].map((name) => fixture(`bn254-${name}`)),
+);
+const semaphore = await fixture('semaphore-1.zkey');
+const plonk = await fixture('bn254-one.plonk.zkey');
+const HTML = text('<!doctype html><title>My app</title>');
+
+async function assertProves(loading) {
+  using prover = await loading;
+  const proved = await prover.fullProve(ARRAYS_INPUTS);
+  assert.deepEqual(proved.publicSignals, ARRAYS_SIGNALS);
+  await assertVerifies(zkey, proved);
+}
+
+/** Makers of each kind of source for these bytes. */
+function kindsOf(bytes) {
+  const blobUrl = () => URL.createObjectURL(new Blob([bytes]));
+  return [
+    () => bytes,
+    () => bytes.slice().buffer,
+    () => ({ type: 'mem', data: bytes }),
+    blobUrl,
+    () => new URL(blobUrl()),
+    () => new Response(streamOf(bytes)),
+    () => new File([bytes], 'name'),
+    () => streamOf(bytes, { most: 7 }),
+    () => streamOf(bytes, { most: 5000 }),
+  ];
+}
+
+async function assertFreed(failing) {
+  const before = gpu.memoryUsed;
+  await failing();
+  assert.isAtMost(gpu.memoryUsed, before);
+}
+
+export default {
+  async 'each kind of source works, gzipped or not'() {
+    using first = await loadProver(gpu, zkey, { wasm });
+    const files = [zkey, wasm, await first.witness(ARRAYS_INPUTS)];
+    for (const forms of [files, await Promise.all(files.map(gzipped))]) {
+      const [keys, circuits, witnesses] = forms.map(kindsOf);
+      for (const kind of range(keys.length)) {
+        using prover = await loadProver(gpu, keys[kind](), { wasm: circuits[kind]() });
+        assert.deepEqual(await prover.witness(ARRAYS_INPUTS), files[2]);
+        await assertVerifies(zkey, await prover.prove(witnesses[kind]()));
+      }
+    }
+  },
+
+  async 'parts of any kinds may end anywhere, and sections come in any order'() {
+    const next = seeded(5);
+    using small = await contextOnSharedDevice({ limits: { maxStorageBufferBindingSize: 1000 } });
+    for (const round of range(byTier(4, 30))) {
+      const sections = sectionsOf(zkey)
+        .map((section) => [next(), section])
+        .sort(([a], [b]) => a - b);
+      const shuffled = container(
+        'zkey',
+        1,
+        round ? sections.map(([, section]) => section) : sectionsOf(zkey).reverse(),
+      );
+      const cuts = [0, 2, 17, ...range(5).map(() => next() % zkey.length), zkey.length].sort((a, b) => a - b);
+      const parts = [];
+      for (const place of range(cuts.length - 1)) {
+        const part = shuffled.slice(cuts[place], cuts[place + 1]);
+        parts.push(kindsOf(next() % 2 ? part : await gzipped(part))[next() % 9]());
+      }
+      await assertProves(loadProver(round % 2 ? gpu : small, parts, { wasm }));
+    }
+  },
+
+  async 'a large key goes to the GPU as it arrives, and progress follows it'() {
+    const name = `semaphore-${byTier(1, 32)}`;
+    const key = await fixture(`${name}.zkey`);
+    const [half, reports, before] = [key.length >> 1, [], gpu.memoryUsed];
+    const { readable, writable } = new TransformStream();
+    const loading = loadProver(gpu, [streamOf(key.subarray(0, half), { most: 70_000 }), readable], {
+      onProgress: (report) => reports.push(report),
+    });
+    await until(() => readable.locked);
+    assert.isAbove(gpu.memoryUsed - before, half / 2);
+    assert.isAtMost(gpu.memoryUsed - before, 2 * half);
+    assert.equal(reports.at(-1).stage, 'download');
+    assert.isAbove(reports.at(-1).fraction, 0.2);
+    assert.isAtMost(reports.at(-1).fraction, 0.6);
+    await new Blob([key.subarray(half)]).stream().pipeTo(writable);
+    using prover = await loading;
+    await assertVerifies(key, await prover.prove(`/fixtures/${name}.wtns`));
+  },
+
+  async 'URLs report progress and abort'() {
+    using _ = serve({ zkey, wasm });
+    const load = (options) =>
+      loadProver(gpu, ' /served/zkey\n', Object.assign(Object.create(options), { wasm: 'served/wasm' }));
+    using prover = await checkLongCall(gpu, load).then(() => load({}));
+    await checkLongCall(gpu, (options) => prover.fullProve(ARRAYS_INPUTS, options));
+    const { reports } = await checkProgress((options) => prover.fullProve(ARRAYS_INPUTS, options));
+    assert.equal(reports[0].stage, 'witness');
+  },
+
+  async 'a failed download is named, and frees everything'() {
+    const [cut, packed] = [semaphore.subarray(0, 900_000), await gzipped(semaphore)];
+    const pieces = (bytes, ending) => streamOf(bytes, { most: 70_000, ending });
+    using _ = serve({
+      html: HTML,
+      cut,
+      failing: () => new Response(pieces(cut, new TypeError('network error'))),
+      offline: () => Promise.reject(new TypeError('Failed to fetch')),
+    });
+    const used = new Response(zkey);
+    await used.arrayBuffer();
+    for (const [source, cause] of [
+      ['/served/absent', /zkey from http:\/\/localhost:\d+\/served\/absent has the HTTP status 404 Not Found/],
+      [[cut, '/served/absent'], /zkey\[1\] from .*absent has the HTTP status 404/],
+      [new Response('', { status: 503 }), /zkey has the HTTP status 503/],
+      ['/served/html', /HTML page/],
+      [streamOf(plonk), /key for PLONK/],
+      ['/served/cut', /cut short/],
+      ['/served/failing', /served\/failing could not be read: network error/],
+      ['/served/offline', /served\/offline could not be read: Failed to fetch/],
+      [pieces(cut), /cut short or damaged: its section \d needs/],
+      [pieces(packed.subarray(0, 300_000), new Error('reset')), /^zkey could not be read: reset/],
+      [packed.subarray(0, 300_000), /gzip data in zkey/],
+      // Only its checksum is wrong.
+      [flipped(await gzipped(zkey), (await gzipped(zkey)).length - 6), /gzip data in zkey/],
+      [streamOf(new Uint8Array()), /is empty/],
+      [new Blob([zkey]).stream().pipeThrough(new TextDecoderStream()), /a chunk of zkey/],
+      [used, /a Response that has been read/],
+      [Promise.resolve(zkey), /a Promise.*await it/],
+      [[], /has 0 parts/],
+      [[[zkey]], /zkey\[0\] is an Array/],
+      [' ', /expected a URL/],
+      [{ type: 'mem' }, /zkey.data is undefined/],
+    ]) {
+      await assertFreed(() => rejects(loadProver(gpu, source), 'invalid-input', cause));
+    }
+  },
+
+  async "an abort, a bad circuit or the context's end stops a download that has stalled"() {
+    const stalling = () => streamOf(semaphore.subarray(0, 900_000), { most: 70_000, ending: 'stall' });
+    await assertFreed(async () => {
+      const [stream, later, controller] = [stalling(), stalling(), new AbortController()];
+      stream.onStall = () => setTimeout(() => controller.abort('stop'), 50);
+      assert.equal(await loadProver(gpu, [stream, later], { signal: controller.signal }).catch(String), 'stop');
+      assert(stream.wasCancelled && later.wasCancelled);
+    });
+    await assertFreed(async () => {
+      const stream = stalling();
+      await rejects(loadProver(gpu, stream, { wasm: HTML }), 'invalid-input', /wasm file looks like an HTML page/);
+      assert(stream.wasCancelled);
+    });
+    const [other, stream] = [await contextOnSharedDevice(), stalling()];
+    stream.onStall = () => setTimeout(() => other.dispose(), 50);
+    await rejects(loadProver(other, stream), 'disposed');
+    assert(stream.wasCancelled);
+  },
+
+  async 'a length that is only claimed allocates nothing, and a file has a limit after gunzip'() {
+    using buffers = watchBuffers();
+    const start = (length, high = 0) => new Uint8Array(Uint32Array.of(0x79656b7a, 1, 9, 5, length, high, 0, 0).buffer);
+    await rejects(loadProver(gpu, streamOf(start(2 ** 31))), 'invalid-input', /section 5 needs 2147483648 more bytes/);
+    await rejects(loadProver(gpu, streamOf(start(0, 2 ** 31))), 'invalid-input', /claims \d+ bytes in section 5/);
+    assert.equal(buffers.made, 0);
+    await rejects(loadProver(gpu, [start(2 ** 31), new Uint8Array(5 << 20)]), 'invalid-input', /cut short/);
+    assert.isAtMost(buffers.largest, 5 << 20);
+
+    const zeros = new Uint8Array(1 << 26);
+    await assertFreed(() =>
+      rejects(loadProver(gpu, [zkey, ...Array(64).fill(zeros)]), 'too-large', /zkey has 4 GiB or more/),
+    );
+    await rejects(
+      loadProver(gpu, zkey, { wasm: [wasm, ...Array(16).fill(zeros)] }),
+      'too-large',
+      /wasm has 1 GiB or more/,
+    );
+  },
+
+  async 'seeded mutations of a streamed key give a valid proof or a typed error'() {
+    const mutated = mutator(13);
+    const settled = (promise) =>
+      promise.catch((error) => assert.oneOf(error.code, ['invalid-input', 'invalid-proof'], error.stack));
+    const originals = [zkey, container('zkey', 1, sectionsOf(zkey).reverse())];
+    using buffers = watchBuffers();
+    await assertFreed(async () => {
+      for (const round of range(byTier(150, 1500))) {
+        const key = mutated(originals[round % 2]);
+        using prover = await settled(
+          loadProver(gpu, streamOf(round % 5 ? key : await gzipped(key), { most: 500, seed: round }), { wasm }),
+        );
+        const proved = round % 9 === 0 && prover && (await settled(prover.fullProve(ARRAYS_INPUTS)));
+        if (proved) await assertVerifies(zkey, proved);
+      }
+    });
+    assert.isBelow(buffers.largest, 2 ** 20);
+  },
+
+  async 'with a cache, a second visit makes no request'() {
+    const cache = await emptyCache();
+    using server = serve({ first: await gzipped(zkey.subarray(0, 999)), second: zkey.subarray(999), wasm });
+    const visit = () => loadProver(gpu, ['/served/first', '/served/second'], { wasm: '/served/wasm', cache });
+    await assertProves(visit());
+    assert.deepEqual(await cachedNames(cache), ['first', 'second', 'wasm']);
+    await assertProves(visit());
+    assert.sameMembers(server.requests, ['first', 'second', 'wasm']);
+    await rejects(loadProver(gpu, zkey, { cache: caches.open('tests') }), 'invalid-input', /cache is a Promise/);
+  },
+
+  async 'only what has loaded well is stored'() {
+    const cache = await emptyCache();
+    using _ = serve({ zkey, otherWasm, html: HTML, damaged: flipped(zkey, offsetOf(zkey, 9)) });
+    for (const name of ['absent', 'html', 'damaged'])
+      await rejects(loadProver(gpu, `/served/${name}`, { cache }), 'invalid-input');
+    await rejects(
+      loadProver(gpu, '/served/zkey', { cache, wasm: '/served/otherWasm' }),
+      'invalid-input',
+      /does not match the key/,
+    );
+    assert.deepEqual(await cachedNames(cache), []);
+  },
+
+  async 'a bad entry is dropped and fetched again'() {
+    using server = serve({ zkey, wasm });
+    for (const [name, entry, requests] of [
+      ['zkey', new Response('gone', { status: 404 })],
+      ['zkey', new Response(zkey.subarray(0, -500))],
+      ['zkey', new Response(flipped(zkey, offsetOf(zkey, 9)))],
+      ['wasm', new Response(HTML)],
+      ['wasm', new Response(otherWasm), ['zkey', 'wasm']],
+    ]) {
+      const cache = await emptyCache();
+      for (const good of ['zkey', 'wasm']) await cache.put(`/served/${good}`, new Response(server.files[good]));
+      await cache.put(`/served/${name}`, entry);
+      const visit = (options) => loadProver(gpu, '/served/zkey', { wasm: '/served/wasm', cache, ...options });
+      await assertProves((await checkProgress(visit)).result);
+      (await visit()).dispose();
+      assert.sameMembers(server.requests.splice(0), requests ?? [name]);
+    }
+  },
+
+  async 'a cache that is full or broken is no error'() {
+    using _ = serve({ zkey });
+    const failing = () => Promise.reject(new DOMException('full', 'QuotaExceededError'));
+    for (const match of [failing, async () => undefined, async () => new Response(HTML)]) {
+      await assertProves(loadProver(gpu, '/served/zkey', { wasm, cache: { match, put: failing, delete: failing } }));
+    }
+  },
+};
