@@ -23,18 +23,19 @@ export const fromInputs: Group = async function* ({ quick, withPeers }) {
     using context = await createContext();
     using prover = await loadProver(context, zkey, { wasm });
     const ours = await timeProver({ zkey }, () => prover.fullProve(inputs));
-    const [witness, rested] = [
-      await timeWarmCalls(() => prover.witness(inputs)),
-      await timeAfterRest(() => prover.fullProve(inputs)),
-    ];
-    const note = `${ratio(ours)}the witness ${witness.median} ms; ${rested} after a rest`;
-    yield { ...row, backend: 'browser', withCopiesMs: ours, note };
-
     using groth16 = createGroth16({ context });
     const byUrl = await timeProver({ zkey }, () =>
       groth16.fullProve(inputs, `/circuits/${name}.wasm`, `/circuits/${name}.zkey`),
     );
     const byContent = await timeProver({ zkey }, () => groth16.fullProve(inputs, wasm, zkey));
+    const witness = await timeWarmCalls(() => prover.witness(inputs));
+    const rested = await timeAfterRest(() => prover.fullProve(inputs));
+    yield {
+      ...row,
+      backend: 'browser',
+      withCopiesMs: ours,
+      note: `${ratio(ours)}the witness ${witness.median} ms; ${rested} after a rest`,
+    };
     yield {
       ...row,
       backend: 'createGroth16',

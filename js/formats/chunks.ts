@@ -5,12 +5,21 @@ import { invalid, tagOf } from '../arguments.js';
 import { inputBytes, joined } from '../arrays.js';
 import { messageOf, PrimeshadeError } from '../errors.js';
 
+/** A chunk is valid only until the next is asked for, unless it passes through {@link retained}. */
 export type Chunks = AsyncGenerator<Uint8Array, void>;
 
 /** gzip's two magic bytes, and its only method. */
 const GZIP_START = [0x1f, 0x8b, 8];
 /** A chunk is inflated whole, and can grow a thousandfold. */
 const INFLATED_BYTES_AT_ONCE = 1 << 16;
+const RECYCLED_BYTES = 2 << 20;
+
+const recycledBuffers = new WeakSet<ArrayBufferLike>();
+
+/** The chunk, or a copy if its memory is to be used again. */
+export function retained(chunk: Uint8Array): Uint8Array {
+  return recycledBuffers.has(chunk.buffer) ? chunk.slice() : chunk;
+}
 
 /** The bytes of a typed array or an ArrayBuffer, or nothing for another value. */
 export function asBytes(name: string, value: unknown): Uint8Array | undefined {
@@ -26,8 +35,34 @@ export function unreadable(name: string, cause: unknown): PrimeshadeError {
   return new PrimeshadeError('invalid-input', `${name} could not be read: ${messageOf(cause)}`, { cause });
 }
 
+/**
+ * The body of a Response or a Blob, read into one buffer again and again. With a new one for each chunk, Chromium lets
+ * the garbage grow to the size of the file.
+ */
+export function recycledChunksOf(name: string, body: ReadableStream, signal: AbortSignal): Chunks {
+  let reader: ReadableStreamBYOBReader;
+  try {
+    reader = body.getReader({ mode: 'byob' });
+  } catch {
+    // Safari's bodies are no byte streams, and nor is one that was made from the caller's own stream.
+    return chunksOf(name, body, signal);
+  }
+  let buffer = new ArrayBuffer(RECYCLED_BYTES);
+  const read = async () => {
+    const next = await reader.read(new Uint8Array(buffer));
+    buffer = next.value?.buffer ?? buffer;
+    recycledBuffers.add(buffer);
+    return next;
+  };
+  return chunksOf(name, { getReader: () => ({ read, cancel: (reason) => reader.cancel(reason) }) }, signal);
+}
+
+interface Stream {
+  getReader(): { read(): Promise<{ done: boolean; value?: unknown }>; cancel(reason: unknown): Promise<void> };
+}
+
 /** The signal cancels the stream, even while a read waits. */
-export async function* chunksOf(name: string, stream: ReadableStream, signal: AbortSignal): Chunks {
+export async function* chunksOf(name: string, stream: Stream, signal: AbortSignal): Chunks {
   try {
     const reader = stream.getReader();
     onAbort(signal, (reason) => void reader.cancel(reason).catch(() => {}));
@@ -50,6 +85,7 @@ export function isGzipped(start: Uint8Array): boolean {
 export async function* plain(name: string, chunks: Chunks, signal: AbortSignal): Chunks {
   let start: Uint8Array = new Uint8Array();
   while (start.length < GZIP_START.length) {
+    start = retained(start);
     const next = await chunks.next();
     if (next.done) break;
     start = start.length ? joined([start, next.value]) : next.value;

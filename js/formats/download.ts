@@ -3,7 +3,7 @@
 import { abortable } from '../abort.js';
 import { invalid } from '../arguments.js';
 import { PrimeshadeError } from '../errors.js';
-import { type Chunks, chunksOf, unreadable } from './chunks.js';
+import { type Chunks, recycledChunksOf, unreadable } from './chunks.js';
 
 /** How a runtime with a file system reads it. */
 export interface FileSystem {
@@ -14,7 +14,7 @@ export interface FileSystem {
 
 const LONGEST_SHOWN_URL = 300;
 /** A copy for the cache leaves JavaScript's memory in Blobs of this size, which a browser can keep on disk. */
-const BLOB_BYTES = 8 << 20;
+const BLOB_BYTES = 4 << 20;
 
 let fileSystem: FileSystem | undefined;
 
@@ -51,7 +51,7 @@ export async function* bodyOf(name: string, response: Response, signal: AbortSig
     const answer = `${status} ${statusText}`.trim();
     throw new PrimeshadeError('invalid-input', `${from(name, url)} has the HTTP status ${answer}; expected 200`);
   }
-  if (body) yield* chunksOf(from(name, url), body, signal);
+  if (body) yield* recycledChunksOf(from(name, url), body, signal);
 }
 
 /** One URL's file. The cache only ever saves time, so none of its failures is an error. */
@@ -102,18 +102,18 @@ export class Download {
   }
 
   async *#copying(chunks: Chunks): Chunks {
-    const [blobs, batch] = [[] as Blob[], [] as BlobPart[]];
-    let batchBytes = 0;
+    const [blobs, block] = [[] as Blob[], new Uint8Array(BLOB_BYTES)];
+    let filled = 0;
     for await (const chunk of chunks) {
-      batch.push(chunk as BlobPart);
-      batchBytes += chunk.length;
-      if (batchBytes >= BLOB_BYTES) {
-        blobs.push(new Blob(batch.splice(0)));
-        batchBytes = 0;
+      for (let start = 0; start < chunk.length; ) {
+        const piece = chunk.subarray(start, start + block.length - filled);
+        block.set(piece, filled);
+        [start, filled] = [start + piece.length, (filled + piece.length) % block.length];
+        if (filled === 0) blobs.push(new Blob([block]));
       }
       yield chunk;
     }
-    this.#copy = new Blob([...blobs, ...batch]);
+    this.#copy = new Blob([...blobs, block.subarray(0, filled)]);
   }
 
   async #ask<T>(request: (cache: Cache) => Promise<T>): Promise<T | undefined> {

@@ -82,13 +82,13 @@ export function proofJson([curve, ...values]: string[]): ProofWithSignals {
 }
 
 /**
- * From the list that the wasm gives.
+ * From the lists that the wasm gives.
  * @internal
  */
-export function verificationKeyJson([curve, ...values]: string[]): VerificationKey {
+export function verificationKeyJson([curve, ...values]: string[], alphaBeta: string[] = []): VerificationKey {
   const next = (count: number): string[][] => projective(values.splice(0, count));
   const fixed = { vk_alpha_1: next(2).flat(), vk_beta_2: next(4), vk_gamma_2: next(4), vk_delta_2: next(4) };
-  const vk_alphabeta_12 = groups(groups(values.splice(0, 12), 2), 3);
+  const vk_alphabeta_12 = groups(groups(alphaBeta, 2), 3);
   const IC = groups(values, 2).map((point) => projective(point).flat());
   return { protocol: 'groth16', curve: curve as Proof['curve'], nPublic: IC.length - 1, ...fixed, vk_alphabeta_12, IC };
 }

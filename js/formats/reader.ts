@@ -1,6 +1,6 @@
 import { joined } from '../arrays.js';
 import { PrimeshadeError } from '../errors.js';
-import type { Chunks } from './chunks.js';
+import { type Chunks, retained } from './chunks.js';
 
 const GIB = 2 ** 30;
 
@@ -25,6 +25,8 @@ export class Reader {
 
   /** Takes in one more chunk for later reads, unless the file has ended. */
   async readAhead(): Promise<boolean> {
+    const last = this.#queue.pop();
+    if (last) this.#queue.push(retained(last));
     try {
       const { done, value } = await this.#chunks.next();
       if (done) return false;

@@ -5,7 +5,7 @@ import { invalid, tagOf } from '../arguments.js';
 import type { Data } from '../arrays.js';
 import { hasCode, PrimeshadeError } from '../errors.js';
 import type { Job } from '../task.js';
-import { asBytes, type Chunks, chunksOf, isGzipped, plain } from './chunks.js';
+import { asBytes, type Chunks, chunksOf, isGzipped, plain, recycledChunksOf } from './chunks.js';
 import { bodyOf, Download, locate } from './download.js';
 import { Reader } from './reader.js';
 
@@ -159,7 +159,8 @@ export async function* storedChunks(name: string, part: Part, signal: AbortSigna
   if (part instanceof Uint8Array) yield part;
   else if (part instanceof Download) yield* part.chunks(name, signal);
   else if ('ok' in part) yield* bodyOf(name, unread(name, part, part.bodyUsed), signal);
-  else yield* chunksOf(name, 'locked' in part ? unread(name, part, part.locked) : part.stream(), signal);
+  else if ('locked' in part) yield* chunksOf(name, unread(name, part, part.locked), signal);
+  else yield* recycledChunksOf(name, part.stream(), signal);
 }
 
 function unread<T>(name: string, part: T, isUsed: boolean): T {

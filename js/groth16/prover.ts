@@ -43,7 +43,7 @@ export class Prover {
   /** What `verify` needs of the key, as snarkjs's `zKey.exportVerificationKey` gives it. */
   get verificationKey(): VerificationKey {
     const { raw } = provers.of(this);
-    this.#verificationKey ??= verificationKeyJson(withKey(raw, (key) => key.verificationKey()));
+    this.#verificationKey ??= withKey(raw, (key) => verificationKeyJson(key.verificationKey(), key.alphaBeta()));
     return this.#verificationKey;
   }
 

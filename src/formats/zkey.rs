@@ -2,8 +2,6 @@
 //!
 //! Points are affine, little-endian and in Montgomery form.
 
-use std::collections::BTreeMap;
-
 use super::container::{Container, Fields, malformed};
 use super::stream::{ByteStream, Cursor, without_waiting};
 use super::{PairingCurve, SCALAR_BYTES};
@@ -25,6 +23,9 @@ pub(crate) const COEFFICIENTS: u32 = 4;
 /// A, B in G1, B in G2, C and H.
 pub(crate) const BASES: [u32; 5] = [5, 6, 7, 8, 9];
 pub(crate) const BASES_IN_G2: u32 = 7;
+
+/// By a section's number.
+pub(crate) type BySection<T> = [Option<T>; 10];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Circuit {
@@ -53,7 +54,7 @@ pub(crate) struct KeyReader<'a> {
     fixed_points: Vec<u8>,
     verifier_points: Vec<u8>,
     /// The bytes of items in each of sections 3 to 9 so far.
-    lengths: BTreeMap<u32, u64>,
+    lengths: BySection<u64>,
 }
 
 impl Circuit {
@@ -113,7 +114,7 @@ impl<'a> KeyReader<'a> {
             // Another protocol's header has another form.
             if let Some(header) = self.header.take_if(|_| self.is_groth16) {
                 self.parse_header(&header)?;
-                self.lengths.keys().try_for_each(|&section| self.check_length(section))?;
+                (VERIFIER_POINTS..=9).try_for_each(|section| self.check_length(section))?;
             }
         }
         Ok(None)
@@ -146,7 +147,7 @@ impl<'a> KeyReader<'a> {
 
     /// The sizes of the sections of bases that have yet to begin.
     pub(crate) fn bases_to_come(&self) -> Vec<u64> {
-        let missing = BASES.into_iter().filter(|section| !self.lengths.contains_key(section));
+        let missing = BASES.into_iter().filter(|&section| self.lengths[section as usize].is_none());
         missing.filter_map(|section| Some(self.circuit?.point_section_bytes(section))).collect()
     }
 
@@ -154,7 +155,7 @@ impl<'a> KeyReader<'a> {
     pub(crate) fn expected_length(&self) -> Option<u64> {
         self.file.known_length().or_else(|| {
             let usual_coefficients = 4 * u64::from(self.circuit?.rows) * COEFFICIENT_BYTES;
-            let coefficients = if self.lengths.contains_key(&COEFFICIENTS) { 0 } else { usual_coefficients };
+            let coefficients = if self.lengths[COEFFICIENTS as usize].is_some() { 0 } else { usual_coefficients };
             Some(self.position() + self.file.left() + coefficients + self.bases_to_come().iter().sum::<u64>())
         })
     }
@@ -195,7 +196,7 @@ impl<'a> KeyReader<'a> {
             self.file.check_items(section, self.file.left(), count, COEFFICIENT_BYTES)?;
         }
         let length = self.file.left();
-        self.lengths.insert(section, length);
+        self.lengths[section as usize] = Some(length);
         self.check_length(section)?;
         if !length.is_multiple_of(4) {
             return Err(malformed("zkey", format_args!("has {length} bytes in section {section}, which cuts a point")));
@@ -216,8 +217,8 @@ impl<'a> KeyReader<'a> {
     }
 
     fn check_length(&self, section: u32) -> Result<()> {
-        let Some(circuit) = self.circuit.filter(|_| section != COEFFICIENTS) else { return Ok(()) };
-        let length = self.lengths[&section];
+        let known = self.circuit.zip(self.lengths[section as usize]).filter(|_| section != COEFFICIENTS);
+        let Some((circuit, length)) = known else { return Ok(()) };
         self.file.check_items(section, length, circuit.point_count(section), circuit.item_bytes(section))?;
         ensure!(
             section != VERIFIER_POINTS || circuit.public_signals <= MOST_PUBLIC_SIGNALS,

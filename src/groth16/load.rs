@@ -1,6 +1,5 @@
 //! A key on its way to the GPU.
 
-use std::collections::BTreeMap;
 use std::pin::pin;
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use super::constraints::{self, Constraints};
 use super::{HOST_PUBLIC_SIGNALS, Prover};
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::zkey::{
-    BASES, BASES_IN_G2, COEFFICIENT_BYTES, COEFFICIENTS, Circuit, Key, KeyReader, VERIFIER_POINTS,
+    BASES, BASES_IN_G2, BySection, COEFFICIENT_BYTES, COEFFICIENTS, Circuit, Key, KeyReader, VERIFIER_POINTS,
 };
 use crate::formats::{ByteStream, Cursor, PairingCurve, malformed};
 use crate::gpu::{ByteSource, Program, Spool};
@@ -74,8 +73,8 @@ struct Loading {
 #[derive(Default)]
 struct Sections {
     /// Those whose item size is not known yet, and the coefficients.
-    raw: BTreeMap<u32, Spool>,
-    points: BTreeMap<u32, Unchecked>,
+    raw: BySection<Spool>,
+    points: BySection<Unchecked>,
 }
 
 impl Loading {
@@ -90,9 +89,10 @@ impl Loading {
     /// Queues the conversion and the check of the bases that have arrived.
     fn import(&self, Sections { raw, points }: &mut Sections) -> Result<()> {
         for section in BASES {
-            let Some(spool) = raw.remove(&section) else { continue };
+            let Some(spool) = raw[section as usize].take() else { continue };
             let curve = if section == BASES_IN_G2 { &self.algebra.g2 } else { &self.algebra.g1 };
-            points.insert(section, curve.import_resident(spool.into_chunks(self.circuit.item_bytes(section))?)?);
+            points[section as usize] =
+                Some(curve.import_resident(spool.into_chunks(self.circuit.item_bytes(section))?)?);
         }
         Ok(())
     }
@@ -137,7 +137,7 @@ async fn load(context: &Context, zkey: &mut dyn ByteStream, task: &TaskOptions) 
                 loading.stages[0].report(stage, fraction);
             }
         }
-        sections.raw.insert(section, spool);
+        sections.raw[section as usize] = Some(spool);
         loading.iter().try_for_each(|loading| loading.import(&mut sections))?;
     }
     let key = file.finish()?;
@@ -146,9 +146,10 @@ async fn load(context: &Context, zkey: &mut dyn ByteStream, task: &TaskOptions) 
 
     let Loading { circuit, algebra: Algebra { field, g1, .. }, programs, stages: [_, compile, check] } = loading;
     let fixed_points = read_points(&key)?.into();
-    let coefficients = sections.raw.remove(&COEFFICIENTS).expect("a whole key has coefficients");
+    let coefficients = sections.raw[COEFFICIENTS as usize].take().expect("a whole key has coefficients");
     let constraints = Constraints::new(&field, circuit.rows, coefficients.into_chunks(COEFFICIENT_BYTES)?);
-    let mut points: Vec<_> = sections.points.into_iter().collect();
+    let mut points: Vec<_> =
+        (0..).zip(sections.points).filter_map(|(section, points)| Some((section, points?))).collect();
     if circuit.public_signals > HOST_PUBLIC_SIGNALS {
         points.push((VERIFIER_POINTS, g1.import(&key.verifier_points.as_slice(), &TaskOptions::new()).await?));
     }

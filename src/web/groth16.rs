@@ -104,14 +104,19 @@ impl RawKey {
         Witness::parse(&JsBytes::from(wtns), &self.0.circuit).map(drop)
     }
 
-    /// Gives the curve, and the values of α, β, γ, δ, e(α, β) and `IC`.
+    /// Gives the curve, and the values of α, β, γ, δ and `IC`.
     #[wasm_bindgen(js_name = verificationKey)]
     pub fn verification_key(&self) -> Result<Vec<String>> {
         let key = VerificationKey::of(&self.0)?;
-        let outside = || malformed("zkey", "is damaged: a point of its verification key is outside its subgroup");
-        let alpha_beta = key.alpha_beta().ok_or_else(outside)?;
         let [beta, gamma, delta] = [&key.beta, &key.gamma, &key.delta].map(|point| point.as_flattened());
-        Ok(as_text(key.curve, &[&key.alpha, beta, gamma, delta, &alpha_beta, key.ic.as_flattened()]))
+        Ok(as_text(key.curve, &[&key.alpha, beta, gamma, delta, key.ic.as_flattened()]))
+    }
+
+    /// The values of e(α, β), which verification does not need.
+    #[wasm_bindgen(js_name = alphaBeta)]
+    pub fn alpha_beta(&self) -> Result<Vec<String>> {
+        let outside = || malformed("zkey", "is damaged: a point of its verification key is outside its subgroup");
+        Ok(VerificationKey::of(&self.0)?.alpha_beta().ok_or_else(outside)?.iter().map(ToString::to_string).collect())
     }
 }
 
