@@ -48,6 +48,14 @@ export const fromInputs: Group = async function* ({ quick, withPeers }) {
 /** Chromium's count of the heap, with array buffers, wasm memories and garbage. Other browsers have none. */
 const hostBytes = (): number => (performance as { memory?: { usedJSHeapSize: number } }).memory?.usedJSHeapSize ?? NaN;
 
+/** Array buffers are freed a little after a collection. */
+async function collectGarbage(): Promise<void> {
+  for (let round = 0; round < 3; round++) {
+    (globalThis as { gc?(): void }).gc?.();
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  }
+}
+
 export const download: Group = async function* ({ quick }) {
   const groth16 = await import('primeshade/groth16');
   if (!('createGroth16' in groth16)) return;
@@ -74,7 +82,7 @@ export const download: Group = async function* ({ quick }) {
     // A new context has no buffers in its pool, and a tiny key compiles its kernels.
     using fresh = await createContext();
     (await groth16.loadProver(fresh, `${downloadedKey(true).path}.zkey`)).dispose();
-    (globalThis as { gc?(): void }).gc?.();
+    await collectGarbage();
     loaded.push(await elapsed(() => groth16.loadProver(fresh, `${path}.zkey`, { onProgress })));
   }
   const [withCopiesMs, { median }] = [summarise(loaded), summarise(dropped)];

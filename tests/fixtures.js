@@ -87,6 +87,11 @@ async function writeFamily(family, curveName) {
     const path = join(FOLDER, `${family}-${name}`);
     writeFileSync(`${path}.wtns`, wtns);
     await writeKey(r1cs, ptau, path);
+    if (name === 'past') {
+      const { proof, publicSignals } = await snarkjs.groth16.prove(`${path}.zkey`, wtns);
+      const calldata = JSON.parse(`[${await snarkjs.groth16.exportSolidityCallData(proof, publicSignals)}]`);
+      writeFileSync(`${path}.proof.json`, JSON.stringify({ proof, publicSignals, calldata }));
+    }
     if (name === 'one') await snarkjs.plonk.setup(r1cs, ptau, `${path}.plonk.zkey`);
     if (name === 'one' && family === 'bn254') await snarkjs.fflonk.setup(r1cs, ptau, `${path}.fflonk.zkey`);
   }

@@ -131,6 +131,7 @@ export class Call {
       this.#mayUseGpu = false;
       job.report('fallback', 0);
       const proving = proveWithFallback(fallback as Fallback, kept.verificationKey, [placed, wtns, ...this.#extras]);
+      router.noteFallback(proving);
       const proved = await abortable(job.signal, proving);
       router.stats.cpuProofs++;
       job.report('verify', 1);

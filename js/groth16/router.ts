@@ -4,6 +4,8 @@ import { type Context, contexts, createContext } from '../context.js';
 import { messageOf, PrimeshadeError } from '../errors.js';
 import { type RawContext, RawProver } from '../generated/glue.js';
 
+const LONGEST_PAUSE_MS = 3000;
+
 /** Curves go by their names in snarkjs. */
 export class Router {
   readonly stats: { gpuProofs: number; cpuProofs: number; fallbackReason?: string } = { gpuProofs: 0, cpuProofs: 0 };
@@ -14,6 +16,8 @@ export class Router {
   readonly #ready = new Set<string>();
   #gpu: Context | undefined;
   #ownGpu: Context | undefined;
+  /** The first proof by the fallback, or the longest pause for it. */
+  #firstFallback: Promise<unknown> | undefined;
   #isClosed = false;
 
   constructor(given: Context | undefined, hasFallback: boolean) {
@@ -54,12 +58,27 @@ export class Router {
 
   async #compile(curve: string): Promise<void> {
     try {
-      const compiling = RawProver.warmUp(this.#gpu ? contexts.of(this.#gpu) : await this.opening, curve);
+      const context = this.#gpu ? contexts.of(this.#gpu) : await this.#openAndIdle();
+      const compiling = RawProver.warmUp(context, curve);
       if (compiling) await compiling;
       this.#ready.add(curve);
     } catch (error) {
       this.noteFailure(error);
     }
+  }
+
+  /** Compiling would slow the fallback by a tenth. So it lets a proof that began before the device opened go first. */
+  async #openAndIdle(): Promise<RawContext> {
+    const context = await this.opening;
+    await this.#firstFallback;
+    return context;
+  }
+
+  noteFallback(proving: Promise<unknown>): void {
+    this.#firstFallback ??= new Promise((resolve) => {
+      const timer = setTimeout(resolve, LONGEST_PAUSE_MS);
+      proving.then(resolve, resolve).finally(() => clearTimeout(timer));
+    });
   }
 
   noteFailure(error: unknown): void {

@@ -39,24 +39,12 @@ impl Algebra {
         Ok(Self { field, g1: group("g1")?, g2: group("g2")? })
     }
 
-    /// Starts one of the four sets of a proof's programs. The slowest to compile come first.
-    fn programs(&self, set: u32) -> Vec<Program> {
-        match set {
-            0 => self.g2.msm_programs(),
-            // Every size of transform has the same kernels in these fields.
-            1 => vec![self.field.transform_program(1)],
-            2 => self.g1.msm_programs(),
-            _ => vec![constraints::program(&self.field)],
-        }
-    }
-
-    /// Compiles one set after another, which leaves most cores to a proof that is running on the CPU.
-    #[cfg(all(target_arch = "wasm32", feature = "npm"))]
-    pub(crate) async fn warm_up(self) -> Result<()> {
-        for set in 0..4 {
-            futures_util::future::try_join_all(self.programs(set)).await?;
-        }
-        Ok(())
+    /// Starts all of a proof's programs. The slowest to compile come first.
+    pub(crate) fn programs(&self) -> Vec<Program> {
+        let Self { field, g1, g2 } = self;
+        // Every size of transform has the same kernels in these fields.
+        [g2.msm_programs(), vec![field.transform_program(1)], g1.msm_programs(), vec![constraints::program(field)]]
+            .concat()
     }
 }
 
@@ -81,7 +69,7 @@ impl Loading {
     fn start(context: &Context, circuit: Circuit, transfer_time: f64, task: &TaskOptions) -> Result<Self> {
         let algebra = Algebra::new(context, circuit.curve)?;
         constraints::coset(&algebra.field, circuit.rows)?;
-        let programs: Vec<_> = (0..4).flat_map(|set| algebra.programs(set)).collect();
+        let programs = algebra.programs();
         let stages = task.stages([transfer_time, compile_time(&programs), compute_time(0)]);
         Ok(Self { circuit, algebra, programs, stages })
     }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use futures_util::FutureExt;
+use futures_util::future::try_join_all;
+use futures_util::{FutureExt, TryFutureExt};
 use js_sys::{Array, Promise, Uint8Array};
 use num_bigint::BigUint;
 use wasm_bindgen::prelude::*;
@@ -38,8 +39,9 @@ impl RawProver {
     /// Compiles a curve's kernels. Gives nothing to wait for if they are ready.
     #[wasm_bindgen(js_name = warmUp, unchecked_return_type = "Promise<void> | undefined")]
     pub fn warm_up(context: &RawContext, curve: &str) -> Result<Option<Promise>> {
-        let mut compiling = Box::pin(Algebra::new(&context.0, PairingCurve::named(curve)?)?.warm_up());
-        match compiling.as_mut().now_or_never() {
+        let mut compiling =
+            try_join_all(Algebra::new(&context.0, PairingCurve::named(curve)?)?.programs()).map_ok(drop);
+        match (&mut compiling).now_or_never() {
             Some(outcome) => outcome.map(|()| None),
             None => Ok(Some(completion(compiling))),
         }

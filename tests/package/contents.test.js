@@ -29,7 +29,7 @@ test('only the promised names are exported', async () => {
   const names = await project.run(process.execPath, ['names.js']);
   assert.deepEqual(names.split(/\r?\n/), [
     'PrimeshadeError createContext isSupported',
-    'loadProver',
+    'calculateWitness createGroth16 loadProver solidityCalldata verify',
     'accelerate',
     'commit',
   ]);
@@ -39,7 +39,7 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
   project.write({
     'use.ts': `
       import { createContext, type Diagnostic, isSupported, PrimeshadeError, type Vector } from 'primeshade';
-      import { loadProver } from 'primeshade/groth16';
+      import { calculateWitness, createGroth16, loadProver, solidityCalldata, verify } from 'primeshade/groth16';
       import { accelerate } from 'primeshade/snarkjs';
       import { commit } from 'primeshade/stark';
       using gpu = await createContext({ memoryBudget: 1 });
@@ -47,6 +47,14 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       const vector: Vector<BigUint64Array> = F.upload(await F.ntt(new BigUint64Array(8)));
       const root: Uint8Array<ArrayBuffer> = (await commit(F, vector, { logBlowup: 1 })).root;
       const signals: string[] = (await (await loadProver(gpu, root)).prove(root)).publicSignals;
+      using prover = await loadProver(gpu, ['a.gz', new URL('b'), await fetch('c')], { wasm: 'w', cache: await caches.open('') });
+      const { proof, publicSignals } = await prover.fullProve({ a: [1n, '2'], b: { x: true }, c: root }, { onLog: console.log });
+      const isValid: boolean = await verify(prover.verificationKey, publicSignals, proof);
+      const x: bigint = solidityCalldata(proof, publicSignals)[1][0][1];
+      using groth16 = createGroth16({ fallback: async () => ({ groth16: { prove: async (_: Uint8Array) => ({}) } }) });
+      await groth16.prove({ type: 'mem', data: root }, await calculateWitness('w', {}), console);
+      // @ts-expect-error
+      prover.witness({ a: null });
       const calls: number = (await accelerate({ context: gpu })).stats.gpuCalls;
       using hook = await accelerate({ curves: ['bls12_381'] });
       const isReady: boolean = await hook.ready;
@@ -74,7 +82,9 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
     ];
     await runTool('typescript/bin/tsc', 'use.ts', ...options, '--skipLibCheck', 'false');
   }
-  for (const name of readdirSync(join(installed, 'dist')).filter((name) => name.endsWith('.d.ts'))) {
+  for (const name of readdirSync(join(installed, 'dist'), { recursive: true }).filter((name) =>
+    name.endsWith('.d.ts'),
+  )) {
     assert.doesNotMatch(
       readFileSync(join(installed, 'dist', name), 'utf8').replace(/\/\*.*?\*\//gs, ''),
       /\bany\b/,

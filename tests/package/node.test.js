@@ -1,11 +1,13 @@
 // The package in Node, with and without WebGPU.
 
 import assert from 'node:assert/strict';
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from 'node:test';
+import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
+import { serve } from '../../scripts/lib/server.js';
 import { findOnPath, ROOT } from '../../scripts/lib/shell.js';
 import { newProject, TRANSFORMED, transformSource } from './project.js';
 
@@ -80,6 +82,34 @@ test('shared memory is an input like any other', async () => {
       console.log((await Promise.all(results)).join(' '));`,
   });
   assert.equal(await project.run(process.execPath, ['main.js']), '6,6 6,0 3,3 9,9');
+});
+
+test('sources may be paths and URLs, and a proof is made with or without the GPU', async () => {
+  const project = await newProject();
+  const server = await serve(join(ROOT, 'build'));
+  after(server.close);
+  const zkey = readFileSync(join(ROOT, 'build', 'circuit.zkey'));
+  project.borrow('snarkjs');
+  project.write({
+    'my key #1.gz': gzipSync(zkey.subarray(0, 1000)),
+    'rest.bin': zkey.subarray(1000),
+    'main.js': `
+      import { createGroth16 } from 'primeshade/groth16';
+      const groth16 = createGroth16(process.argv[2] ? { fallback: () => import('snarkjs') } : {});
+      const [wasm, first] = ['${server.url}circuit.wasm', 'my key #1.gz'];
+      const prove = (zkey) => groth16.fullProve({ a: 3, b: 11 }, wasm, zkey).then((proved) => proved.publicSignals[0], String);
+      console.log(await prove([first, new URL('rest.bin', import.meta.url)]), await prove(await fetch('${server.url}circuit.zkey')));
+      for (const bad of ['absent.zkey', '.', '${server.url}absent.zkey', first]) console.log(await prove(bad));
+      console.log(groth16.stats.gpuProofs, groth16.stats.cpuProofs);
+      await globalThis.curve_bn128?.terminate();`,
+  });
+  const expected = (counts) =>
+    new RegExp(
+      `^33 33\n.*absent.zkey.*ENOENT.*\n.*EISDIR.*\n.*absent.zkey has the HTTP status 404.*\n.*cut short.*\n${counts}$`,
+    );
+  assert.match(await project.run(process.execPath, ['main.js', 'fallback']), expected('0 2'));
+  project.borrow('webgpu');
+  assert.match(await project.run(process.execPath, ['main.js']), expected('2 0'));
 });
 
 test('hooks from two copies of the package leave snarkjs as it was, in either order', async () => {

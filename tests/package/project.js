@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { after } from 'node:test';
 import { promisify } from 'node:util';
 import { ROOT } from '../../scripts/lib/shell.js';
@@ -35,13 +35,17 @@ export async function transform() {
 }
 `;
 
-export async function newProject(source = TARBALL) {
-  const folder = mkdtempSync(join(tmpdir(), 'primeshade-'));
+/** One `inCheckout` also finds the checkout's own packages, for a tool that will not follow a link to them. */
+export async function newProject(source = TARBALL, { inCheckout = false } = {}) {
+  const folder = mkdtempSync(join(inCheckout ? join(ROOT, 'build') : tmpdir(), 'primeshade-'));
   after(() => rmSync(folder, { recursive: true, force: true }));
   const project = {
     folder,
     write(files) {
-      for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+      for (const [name, text] of Object.entries(files)) {
+        mkdirSync(dirname(join(folder, name)), { recursive: true });
+        writeFileSync(join(folder, name), text);
+      }
     },
     /** Gives what the program printed. It must end by itself. */
     async run(program, args, { timeout = 120_000, env = {} } = {}) {
@@ -55,8 +59,8 @@ export async function newProject(source = TARBALL) {
       return (await running.catch((error) => assert.fail(`${error.message}${error.stdout}`))).stdout.trim();
     },
     /** Stands for installing a package that the checkout already has. */
-    borrow(name) {
-      symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', name), 'junction');
+    borrow(name, alias = name) {
+      symlinkSync(join(ROOT, 'node_modules', name), join(folder, 'node_modules', alias), 'junction');
     },
   };
   project.write({ 'package.json': '{ "type": "module", "private": true }' });

@@ -10,6 +10,7 @@ import { checkProof } from '../browser/checks/groth16.js';
 import { checkMsm } from '../browser/checks/msm.js';
 import { checkLongUpload } from '../browser/checks/uploads.js';
 import { FAMILIES } from '../browser/families.js';
+import { json } from '../browser/files.js';
 import { contextWithFloats } from '../browser/inject.js';
 import { assertVariant, GOLDILOCKS, randomBytes, rejects, same, stillWorks } from '../browser/support.js';
 
@@ -19,7 +20,8 @@ const CASES = {
   ...FAMILIES,
 
   async 'a Semaphore proof'() {
-    await checkProof(gpu, gpu.info.software ? 'semaphore-1' : 'semaphore-32');
+    const name = gpu.info.software ? 'semaphore-1' : 'semaphore-32';
+    await checkProof(gpu, name, await json(`${name}.input.json`));
     assertVariant(gpu, 'bucket sums on the curve bn254.g2', gpu.info.software ? 'integer' : 'float');
   },
 

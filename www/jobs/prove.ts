@@ -1,6 +1,6 @@
 import type { Context } from 'primeshade';
-import { loadProver, type Proof } from 'primeshade/groth16';
-import { groth16, wtns } from 'snarkjs';
+import { calculateWitness, loadProver, type Proof } from 'primeshade/groth16';
+import { groth16 } from 'snarkjs';
 import { timeCalls, verify } from '../../harness/measure.js';
 import type { Update } from '../worker.js';
 
@@ -36,8 +36,7 @@ export async function run(gpu: Context, depth: number, report: (update: Update) 
     message: 1,
     scope: 1,
   };
-  const witness = { type: 'mem', data: new Uint8Array() };
-  await wtns.calculate(member, circuit, witness);
+  const witness = await calculateWitness(circuit, member);
 
   report({ text: 'Compiling the kernels, and loading the key onto the GPU…', fraction: 0.2 });
   const start = performance.now();
@@ -51,8 +50,8 @@ export async function run(gpu: Context, depth: number, report: (update: Update) 
   }
   report({ text: 'Proving on the GPU…', fraction: 0.6 });
   // snarkjs does not verify its proofs either, and `timed` checks one of each.
-  const ours = await timed(() => prover.prove(witness.data, { verify: false }));
+  const ours = await timed(() => prover.prove(witness, { verify: false }));
   report({ text: 'Proving with snarkjs…', fraction: 0.7 });
-  const theirs = await timed(() => groth16.prove(zkey, witness.data));
+  const theirs = await timed(() => groth16.prove(zkey, witness));
   return { loadMs, oursMs: ours.ms, theirsMs: theirs.ms, ...ours.proved };
 }

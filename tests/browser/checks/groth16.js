@@ -1,6 +1,7 @@
 import { bn254 } from '@noble/curves/bn254.js';
 import { assert } from 'chai';
-import { loadProver } from 'primeshade/groth16';
+import { loadProver, verify } from 'primeshade/groth16';
+import { gzipped, json } from '../files.js';
 import { fixture } from '../support.js';
 
 const { Fp2, Fp12 } = bn254.fields;
@@ -20,11 +21,20 @@ function verifies(key, { proof, publicSignals }) {
   return Fp12.eql(product, Fp12.ONE);
 }
 
-/** A proof from the fixtures' key and witness of this name, against their verification key. */
-export async function checkProof(gpu, name) {
-  using prover = await loadProver(gpu, await fixture(`${name}.zkey`));
-  const proved = await prover.prove(await fixture(`${name}.wtns`));
-  const key = await new Response(await fixture(`${name}.json`)).json();
+/**
+ * A proof from the fixtures' key of this name, against their verification key. A circuit that has inputs is proved from
+ * them, with its files from a URL and from gzip.
+ */
+export async function checkProof(gpu, name, inputs) {
+  const url = `${globalThis.SERVER ?? '/'}fixtures/${name}.zkey`;
+  using prover = await loadProver(
+    gpu,
+    url,
+    inputs && { wasm: new Blob([await gzipped(await fixture(`${name}.wasm`))]) },
+  );
+  const proved = await (inputs ? prover.fullProve(inputs) : prover.prove(await fixture(`${name}.wtns`)));
+  const key = await json(`${name}.json`);
   assert.isTrue(verifies(key, proved));
+  assert.isTrue(await verify(key, proved.publicSignals, proved.proof));
   assert.isFalse(verifies(key, { ...proved, publicSignals: proved.publicSignals.with(0, '7') }));
 }

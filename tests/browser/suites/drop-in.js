@@ -19,7 +19,7 @@ import {
   streamOf,
   text,
 } from '../files.js';
-import { disguiseAdapter, dropSubmits, holdCompilation, wrap } from '../inject.js';
+import { captureDevices, disguiseAdapter, dropSubmits, holdCompilation, wrap } from '../inject.js';
 import { contextOnSharedDevice, gpu } from '../shared-context.js';
 import { checkProgress, fixture, range, rejects, throws, until } from '../support.js';
 
@@ -145,6 +145,27 @@ export default {
     await assertProves(groth16);
     assert.deepEqual(groth16.stats, { gpuProofs: 1, cpuProofs: 1 });
     assert.sameMembers(server.requests, ['zkey', 'wasm']);
+  },
+
+  async 'compilation lets a proof that began before the device opened go first'() {
+    const [opening, proving] = [Promise.withResolvers(), Promise.withResolvers()];
+    using _ = disguiseAdapter({ software: false });
+    using __ = wrap(GPU.prototype, 'requestAdapter', (request, options) =>
+      opening.promise.then(() => request(options)),
+    );
+    using devices = captureDevices();
+    using compilation = holdCompilation();
+    using groth16 = createGroth16({
+      fallback: () => proving.promise,
+      onProgress: ({ stage }) => stage === 'fallback' && opening.resolve(),
+    });
+    const proved = assertProves(groth16, wasm, zkey);
+    await until(() => devices.length > 0);
+    await new Promise((resolve) => setTimeout(resolve, 200));
+    assert.isEmpty(compilation.names);
+    proving.resolve(snarkjs);
+    await proved;
+    await until(() => compilation.names.length > 0);
   },
 
   async 'a download that outlasts the compilation goes on to the GPU'() {

@@ -26,6 +26,7 @@ import {
   fixture,
   range,
   rejects,
+  same,
   sectionsOf,
   seeded,
   until,
@@ -237,6 +238,12 @@ export default {
     await assertProves(visit());
     assert.sameMembers(server.requests, ['first', 'second', 'wasm']);
     await rejects(loadProver(gpu, zkey, { cache: caches.open('tests') }), 'invalid-input', /cache is a Promise/);
+  },
+
+  async "a file of several blocks is stored whole, though the server's chunks share one buffer"() {
+    const [cache, url] = [await emptyCache(), '/fixtures/semaphore-32.zkey'];
+    (await loadProver(gpu, url, { cache })).dispose();
+    same(await (await cache.match(url)).bytes(), await fixture('semaphore-32.zkey'));
   },
 
   async 'only what has loaded well is stored'() {
