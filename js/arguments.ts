@@ -12,6 +12,7 @@ export function tagOf(value: unknown): string {
 /** Describes a value without showing it. */
 export function kindOf(value: unknown): string {
   const kind = tagOf(value);
+  if (kind === 'Promise') return 'a Promise, not awaited';
   return value === null || value === undefined ? String(value) : `${/^[AEIO]/.test(kind) ? 'an' : 'a'} ${kind}`;
 }
 

@@ -37,23 +37,24 @@ export function together<A, B>(job: Job, share: number, first: Work<A>, second: 
 export class SharedWork {
   #current: { done: Promise<void>; controller: AbortController; waiting: Set<Job> } | undefined;
 
-  /** Starts the work, or waits for what is under way, until the condition holds. */
-  async until(isDone: () => boolean, job: Job, work: Work<void>): Promise<void> {
-    while (!isDone()) {
-      job.signal.throwIfAborted();
-      const { done, controller, waiting } = this.#current ?? this.#start(work);
-      waiting.add(job);
-      try {
-        await abortable(job.signal, done);
-      } catch (error) {
-        // Work that all others had left before this job came is no failure of this job's.
-        if (job.signal.aborted || !controller.signal.aborted) throw error;
-      } finally {
-        waiting.delete(job);
-        if (waiting.size === 0 && job.signal.aborted) {
-          controller.abort();
-          await done.catch(() => {});
-        }
+  /**
+   * Starts the work, or waits for what is under way. That may be other work, or may have been stopped, so the caller
+   * checks the outcome and joins again. Work that `borrows` its starter's arrays stops when the starter leaves.
+   */
+  async join(job: Job, borrows: boolean, work: Work<void>): Promise<void> {
+    job.signal.throwIfAborted();
+    const isLender = borrows && !this.#current;
+    const { done, controller, waiting } = this.#current ?? this.#start(work);
+    waiting.add(job);
+    try {
+      await abortable(job.signal, done);
+    } catch (error) {
+      if (job.signal.aborted || !controller.signal.aborted) throw error;
+    } finally {
+      waiting.delete(job);
+      if (job.signal.aborted && (waiting.size === 0 || isLender)) {
+        controller.abort();
+        await done.catch(() => {});
       }
     }
   }

@@ -65,12 +65,13 @@ interface Stream {
 export async function* chunksOf(name: string, stream: Stream, signal: AbortSignal): Chunks {
   try {
     const reader = stream.getReader();
-    onAbort(signal, (reason) => void reader.cancel(reason).catch(() => {}));
+    const unlink = onAbort(signal, (reason) => void reader.cancel(reason).catch(() => {}));
     for (let next = await reader.read(); !next.done; next = await reader.read()) {
       const chunk = asBytes(name, next.value);
       if (!chunk) throw invalid(`a chunk of ${name}`, typeof next.value, 'bytes');
       yield chunk;
     }
+    unlink();
   } catch (cause) {
     throw signal.aborted ? signal.reason : unreadable(name, cause);
   }

@@ -46,7 +46,7 @@ const refusal = (message: string): PrimeshadeError => new PrimeshadeError('inval
 /** It computes one witness, since it would keep that one's secrets and leak memory after a failure. */
 export class CircomInstance {
   #wasm!: Exports;
-  #onLog: OnLog | undefined;
+  #onLog: OnLog = () => {};
   readonly #line: string[] = [];
   readonly #errors: string[] = [];
 
@@ -65,8 +65,9 @@ export class CircomInstance {
     };
     try {
       instance.#wasm = (await WebAssembly.instantiate(module, { runtime })).exports as unknown as Exports;
+      if (instance.modulus < 2n || !(instance.signals > 0)) throw new TypeError('it has no field or no signals');
     } catch (cause) {
-      const code = cause instanceof RangeError ? 'out-of-memory' : 'invalid-input';
+      const code = cause instanceof RangeError && !instance.#wasm ? 'out-of-memory' : 'invalid-input';
       throw new PrimeshadeError(code, `the circuit's wasm did not start: ${messageOf(cause)}`, { cause });
     }
     return instance;
@@ -84,13 +85,21 @@ export class CircomInstance {
 
   /** The `.wtns` file. Afterwards the instance's memory is all zeros. */
   witness(signals: Signals, onLog: OnLog | undefined): Uint8Array<ArrayBuffer> {
-    this.#onLog = onLog;
+    const fromOnLog: unknown[] = [];
+    this.#onLog = (line) => {
+      try {
+        onLog?.(line);
+      } catch (error) {
+        fromOnLog.push(error);
+        throw error;
+      }
+    };
     try {
       this.#run(signals);
       return this.#witnessFile();
     } catch (cause) {
-      if (!(cause instanceof WebAssembly.RuntimeError)) throw cause;
-      throw new PrimeshadeError('invalid-input', `the circuit failed on these inputs: ${cause.message}`, { cause });
+      if (cause instanceof PrimeshadeError || fromOnLog.includes(cause)) throw cause;
+      throw new PrimeshadeError('invalid-input', `the circuit failed on these inputs: ${messageOf(cause)}`, { cause });
     } finally {
       // An error's stack can keep the instance alive.
       new Uint8Array(this.#wasm.memory.buffer).fill(0);
@@ -111,7 +120,7 @@ export class CircomInstance {
     }
     if (given !== wasm.getInputSize()) {
       // The wasm has only the names' hashes.
-      throw refusal(`an input signal is missing: there are ${given} values; expected ${wasm.getInputSize()}`);
+      throw refusal(`an input signal is missing: the count of values is ${given}; expected ${wasm.getInputSize()}`);
     }
 
     wasm.init(0);
@@ -178,8 +187,7 @@ export class CircomInstance {
 
   #log(item: string): void {
     if (item !== '\n') this.#line.push(item);
-    else if (this.#onLog) this.#onLog(this.#line.splice(0).join(' '));
-    else this.#line.length = 0;
+    else this.#onLog(this.#line.splice(0).join(' '));
   }
 
   #fail(code: number): never {

@@ -94,9 +94,9 @@ export function verificationKeyJson([curve, ...values]: string[], alphaBeta: str
 }
 
 function fieldsOf(name: string, value: unknown): Record<string, unknown> {
-  // A module's namespace is what importing a JSON file can give.
+  // Importing a JSON file can give a module, whose default export is the object.
   if (!['Object', 'Module'].includes(tagOf(value))) throw invalid(name, value, "an object, parsed from snarkjs's JSON");
-  const fields = value as Record<string, unknown>;
+  const fields = ((value as { default?: object }).default ?? value) as Record<string, unknown>;
   if ((fields.protocol ?? 'groth16') !== 'groth16') throw invalid(`${name}.protocol`, fields.protocol, "'groth16'");
   return fields;
 }

@@ -25,6 +25,12 @@ type SourcePart =
  */
 export type Source = SourcePart | readonly SourcePart[];
 
+/**
+ * Where a file with a URL came from.
+ * @internal
+ */
+export type Origin = 'cache' | 'network' | undefined;
+
 /** @internal */
 export type Part = Uint8Array | Download | Blob | Response | ReadableStream;
 
@@ -66,9 +72,15 @@ export class SourceFile {
     return this.parts.length === 1 && part instanceof Uint8Array && !isGzipped(part) ? part : undefined;
   }
 
-  /** Whether any of it was last read from the cache. */
-  get wasCached(): boolean {
-    return this.#downloads.some(({ origin }) => origin === 'cache');
+  /** `cache` if any of it was last read from there. */
+  get origin(): Origin {
+    if (this.#downloads.length === 0) return undefined;
+    return this.#downloads.some(({ origin }) => origin === 'cache') ? 'cache' : 'network';
+  }
+
+  /** Whether a part is the caller's own array, which may change once the call has settled. */
+  get isBorrowed(): boolean {
+    return this.parts.some((part) => part instanceof Uint8Array);
   }
 
   get canBeReadAgain(): boolean {
@@ -85,7 +97,7 @@ export class SourceFile {
       return await withController(job.signal, ({ signal }) => this.#readOnce(signal, load));
     } catch (error) {
       const isNetworks = this.#downloads.some(({ origin }) => origin === 'failed network');
-      if (job.signal.aborted || !hasCode(error, 'invalid-input') || !this.wasCached || isNetworks) throw error;
+      if (job.signal.aborted || !hasCode(error, 'invalid-input') || this.origin !== 'cache' || isNetworks) throw error;
       await this.forget();
       if (!this.canBeReadAgain) throw error;
       return this.read(job, load);
@@ -177,6 +189,5 @@ function partOf(name: string, value: unknown, cache: Cache | undefined): Part {
   const bytes = asBytes(name, type === 'mem' ? data : value);
   if (bytes) return bytes;
   if (type === 'mem') throw invalid(`${name}.data`, data, "a file's bytes");
-  const awaited = tag === 'Promise' ? ', so await it' : '';
-  throw invalid(name, value, `a file's bytes or URL, a Response, a Blob or a ReadableStream${awaited}`);
+  throw invalid(name, value, "a file's bytes or URL, a Response, a Blob or a ReadableStream");
 }

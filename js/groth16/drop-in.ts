@@ -7,6 +7,7 @@ import { PrimeshadeError } from '../errors.js';
 import { type CircuitFile, circuitFile } from '../formats/circuit.js';
 import { checkCache } from '../formats/download.js';
 import type { ProofLike, ProofWithSignals, VerificationKeyLike } from '../formats/groth16-json.js';
+import { Contents } from '../formats/identity.js';
 import { type CircuitInputs, signalsOf } from '../formats/inputs.js';
 import type { IntegerLike } from '../formats/integers.js';
 import { type Source, SourceFile } from '../formats/source.js';
@@ -78,32 +79,35 @@ export function createGroth16(options?: Groth16Options): Groth16 {
   const router = new Router(context, fallback !== undefined);
   void router.warmUp('bn128');
   const keys = new Recent(MOST_KEPT, () => new KeptKey(router));
-  const shared: Shared = { router, fallback, keys, circuits: new Recent(MOST_KEPT, () => new KeptCircuit()) };
-  const disposal = new AbortController();
+  const circuits = new Recent(MOST_KEPT, () => new KeptCircuit());
+  const [disposal, running] = [new AbortController(), new Set<AbortController>()];
+  const shared: Shared = { router, fallback, contents: new Contents(disposal.signal), keys, circuits };
 
   /** An abort, or the object's disposal, stops the work and closes the caller's streams. */
   function run<T>(files: CircuitFile[], work: (job: Job) => Promise<T>, signal?: unknown): Promise<T> {
     return runJob({ signal, onProgress }, async (job) => {
       const controller = new AbortController();
-      const stop = (reason: unknown): void => controller.abort(reason);
-      const unlinks = [onAbort(disposal.signal, stop), onAbort(job.signal, stop)];
+      const unlink = onAbort(job.signal, (reason) => controller.abort(reason));
+      running.add(controller);
       try {
-        controller.signal.throwIfAborted();
+        disposal.signal.throwIfAborted();
         return await work({ ...job, signal: controller.signal });
       } catch (error) {
         if (!controller.signal.aborted) throw error;
         for (const file of files) if (file instanceof SourceFile) file.cancel();
         throw controller.signal.reason;
       } finally {
-        for (const unlink of unlinks) unlink();
+        unlink();
+        running.delete(controller);
       }
     });
   }
 
   function dispose(): void {
-    disposal.abort(new PrimeshadeError('disposed', 'the object from createGroth16 was disposed'));
-    shared.keys.clear();
-    shared.circuits.clear();
+    const reason = new PrimeshadeError('disposed', 'the object from createGroth16 was disposed');
+    for (const controller of [...running, disposal]) controller.abort(reason);
+    keys.clear();
+    circuits.clear();
     router.close();
   }
 

@@ -1,6 +1,5 @@
 // A proof by the caller's snarkjs.
 
-import { invalid } from '../arguments.js';
 import { messageOf, PrimeshadeError } from '../errors.js';
 import type { ProofWithSignals, VerificationKey } from '../formats/groth16-json.js';
 import { verify } from './verifier.js';
@@ -37,8 +36,12 @@ export async function proveWithFallback(
 async function load(fallback: Fallback): Promise<{ prove: Prove }> {
   const module = await failingAs('unsupported', 'the fallback did not load', fallback);
   const groth16 = module?.groth16 as { prove: Prove } | undefined;
-  if (typeof groth16?.prove !== 'function')
-    throw invalid("the fallback's result", module, 'a module with groth16.prove');
+  if (typeof groth16?.prove !== 'function') {
+    throw new PrimeshadeError(
+      'invalid-input',
+      "the fallback's result has no groth16.prove; expected snarkjs's whole module",
+    );
+  }
   if (!ownMethods.has(groth16.prove)) return groth16;
   const message =
     'the fallback is createGroth16 itself, as under an alias; expected snarkjs, installed under another name';

@@ -5,7 +5,7 @@ import { hasCode } from '../errors.js';
 import { Circuit, type CircuitFile } from '../formats/circuit.js';
 import { type VerificationKey, verificationKeyJson } from '../formats/groth16-json.js';
 import type { Reader } from '../formats/reader.js';
-import { SourceFile } from '../formats/source.js';
+import { type Origin, SourceFile } from '../formats/source.js';
 import { RawKey, RawProver } from '../generated/glue.js';
 import { SharedWork } from '../jobs.js';
 import type { Job } from '../task.js';
@@ -17,7 +17,8 @@ import type { Router } from './router.js';
 const PEEKED_BYTES = 4096;
 
 export class KeptCircuit {
-  wasCached = false;
+  /** Where it came from, until it has given a proof. */
+  untestedOrigin: Origin;
   readonly #loading = new SharedWork();
   #circuit: Circuit | undefined;
 
@@ -26,18 +27,16 @@ export class KeptCircuit {
   }
 
   async load(file: CircuitFile, job: Job): Promise<Circuit> {
-    await this.#loading.until(
-      () => !this.isEmpty,
-      job,
-      async (job) => {
+    const source = file instanceof SourceFile ? file : undefined;
+    while (!this.#circuit) {
+      await this.#loading.join(job, source?.isBorrowed ?? false, async (job) => {
         this.#circuit = await Circuit.load(file, job);
-        if (!(file instanceof SourceFile)) return;
-        this.wasCached = file.wasCached;
-        await file.keep(job);
-      },
-    );
+        this.untestedOrigin = source?.origin;
+        await source?.keep(job);
+      });
+    }
     job.report('compile', 1);
-    return this.#circuit as Circuit;
+    return this.#circuit;
   }
 
   free(): void {
@@ -47,7 +46,8 @@ export class KeptCircuit {
 
 /** A key on the GPU, or in the host's memory for as long as proofs go to the fallback. */
 export class KeptKey {
-  wasCached = false;
+  /** Where it came from, until it has given a proof. */
+  untestedOrigin: Origin;
   readonly #router: Router;
   readonly #loading = new SharedWork();
   #curve: string | undefined;
@@ -79,15 +79,19 @@ export class KeptKey {
   async place(file: SourceFile, mayUseGpu: boolean, job: Job): Promise<RawProver | Uint8Array> {
     if (this.#curve && this.#router.hasFallback) void this.#router.warmUp(this.#curve);
     const goesToGpu = (): boolean => mayUseGpu && this.#router.goesToGpu(this.#curve);
-    let placed: RawProver | Uint8Array | undefined;
-    const isPlaced = (): boolean => {
-      placed = this.#header && (goesToGpu() ? this.#prover : (file.bytes ?? this.#bytes));
-      return placed !== undefined;
-    };
-    await this.#loading.until(isPlaced, job, (job) => this.#load(file, goesToGpu, job));
-    if (placed instanceof RawProver) this.#bytes = undefined;
-    job.report('check', 1);
-    return placed as RawProver | Uint8Array;
+    for (;;) {
+      const placed = this.#header && (goesToGpu() ? this.#prover : (file.bytes ?? this.#bytes));
+      if (placed) {
+        job.report('check', 1);
+        return placed;
+      }
+      await this.#loading.join(job, file.isBorrowed, (job) => this.#step(file, goesToGpu, job));
+    }
+  }
+
+  /** For when the fallback is not expected to need them. */
+  dropBytes(): void {
+    this.#bytes = undefined;
   }
 
   free(): void {
@@ -96,7 +100,8 @@ export class KeptKey {
     this.#header = this.#prover = this.#bytes = this.#verificationKey = undefined;
   }
 
-  async #load(file: SourceFile, goesToGpu: () => boolean, job: Job): Promise<void> {
+  /** One step towards its place: from its source, or from bytes in memory to their header, or from there to the GPU. */
+  async #step(file: SourceFile, goesToGpu: () => boolean, job: Job): Promise<void> {
     await loadWasm();
     const bytes = file.bytes ?? this.#bytes;
     if (!bytes) return this.#read(file, goesToGpu, job);
@@ -122,7 +127,7 @@ export class KeptKey {
     if (result instanceof RawProver) this.#prover = result;
     else this.#bytes = result.bytes;
     this.#adopt(result instanceof RawProver ? result.key() : result.header);
-    this.wasCached = file.wasCached;
+    this.untestedOrigin = file.origin;
     await file.keep(job);
   }
 

@@ -54,7 +54,7 @@ export async function loadFiles(
   }
   raw.free();
   // The cache may have one of the two from before an update.
-  const cached = files.filter((file) => file.wasCached);
+  const cached = files.filter((file) => file.origin === 'cache');
   await Promise.all(cached.map((file) => file.forget()));
   if (cached.length === 0 || !files.every((file) => file.canBeReadAgain)) throw mismatch;
   return loadFiles(context, zkey, wasm, job);

@@ -20,6 +20,7 @@ export type SolidityCalldata = [a: Pair, b: [Pair, Pair], c: Pair, publicSignals
 
 /** Of the largest field. */
 const MOST_BITS = 384;
+const fits = (value: bigint): boolean => BigInt.asUintN(MOST_BITS, value) === value;
 
 /**
  * Whether a proof is valid for these public signals. It needs no GPU.
@@ -36,7 +37,6 @@ export async function verify(
   const signals = readPublicSignals(publicSignals);
   const points = [...readProof(proof), ...key.points].map((point) => point.flat());
   await loadWasm();
-  const fits = (value: bigint): boolean => BigInt.asUintN(MOST_BITS, value) === value;
   const hex = (values: bigint[]): string => values.map((value) => value.toString(16)).join(' ');
   const allFit = [signals, ...points].every((values) => values.every(fits));
   return allFit && verifyGroth16(key.curve, points.map(hex), hex(signals));
@@ -44,14 +44,13 @@ export async function verify(
 
 /** A proof and its public signals as a contract's `verifyProof` takes them. Each of B's pairs is swapped. */
 export function solidityCalldata(proof: ProofLike, publicSignals: readonly IntegerLike[]): SolidityCalldata {
-  const [a, b, c] = readProof(proof);
+  const [[a, b, c], signals] = [readProof(proof), readPublicSignals(publicSignals)];
+  if (![...a, ...b, ...c, signals].every((values) => values.every(fits))) {
+    const message = 'the proof or publicSignals has a value that is negative or too large; expected field elements';
+    throw new PrimeshadeError('invalid-input', message);
+  }
   const swapped = affine('pi_b', b).map((parts) => parts.reverse()) as [Pair, Pair];
-  return [
-    affine('pi_a', a).flat() as Pair,
-    swapped,
-    affine('pi_c', c).flat() as Pair,
-    readPublicSignals(publicSignals),
-  ];
+  return [affine('pi_a', a).flat() as Pair, swapped, affine('pi_c', c).flat() as Pair, signals];
 }
 
 /** x and y, which are zeros for infinity. */

@@ -74,8 +74,10 @@ pub struct RawKey(Arc<Key>);
 
 #[wasm_bindgen]
 impl RawKey {
+    /// Checks the file's form, and the points of its verification key.
     pub fn parse(zkey: Uint8Array) -> Result<Self> {
-        Key::parse(&JsBytes::from(zkey)).map(|key| Self(Arc::new(key)))
+        let key = Key::parse(&JsBytes::from(zkey))?;
+        VerificationKey::of(&key).map(|_| Self(Arc::new(key)))
     }
 
     /// A key's curve and rough length, if its first bytes tell them.

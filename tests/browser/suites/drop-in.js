@@ -262,12 +262,18 @@ export default {
     }
   },
 
-  async 'a key that is too large for the GPU goes to the fallback'() {
-    using context = await contextOnSharedDevice({ memoryBudget: 2000 });
-    using groth16 = createGroth16({ context, fallback: spyFallback() });
-    await groth16.preload(wasm, zkey);
-    await assertProves(groth16, wasm, new Blob([zkey]));
-    assert.match(groth16.stats.fallbackReason, /^too-large/);
+  async 'a key or a proof that is too large for the GPU goes to the fallback, with no more downloads'() {
+    for (const memoryBudget of [2000, 4500]) {
+      using server = serve({ zkey, wasm });
+      using context = await contextOnSharedDevice({ memoryBudget });
+      using groth16 = createGroth16({ context, fallback: spyFallback() });
+      await groth16.preload(...URLS);
+      await assertProves(groth16);
+      const { length } = server.requests;
+      await assertProves(groth16);
+      assert.match(groth16.stats.fallbackReason, /^too-large/);
+      assert.deepEqual([countsOf(groth16), server.requests.length], [[0, 2], length]);
+    }
   },
 
   async 'bad input rejects, and never reaches the fallback'() {
@@ -323,12 +329,71 @@ export default {
     assert.sameMembers(await visit(false), ['zkey', 'wasm']);
     assert.deepEqual(await cachedNames(cache), ['wasm', 'zkey']);
     for (const hasGpu of [false, true]) {
-      for (const entry of [busesKey, flipped(zkey, offsetOf(zkey, 9)), flipped(zkey, offsetOf(zkey, 4) + 20)]) {
+      for (const entry of [
+        busesKey,
+        flipped(zkey, offsetOf(zkey, 3)),
+        flipped(zkey, offsetOf(zkey, 9)),
+        flipped(zkey, offsetOf(zkey, 4) + 20),
+      ]) {
         await cache.put(URLS[1], new Response(entry));
         assert.include(await visit(hasGpu), 'zkey');
       }
       assert.deepEqual(await visit(hasGpu), []);
     }
+  },
+
+  async 'prove fetches a stale key again, but not for a bad witness once the key has worked'() {
+    using server = serve({ zkey: pastKey });
+    const cache = await emptyCache();
+    await cache.put(URLS[1], new Response(zkey));
+    using groth16 = await warm({ cache });
+    await assertVerifies(pastKey, await groth16.prove(URLS[1], streamOf(pastWitness)));
+    await rejects(groth16.prove(URLS[1], flipped(pastWitness, pastWitness.length - 40)), 'invalid-proof');
+    await groth16.prove(URLS[1], pastWitness);
+    assert.deepEqual([server.requests, await cachedNames(cache)], [['zkey'], ['zkey']]);
+  },
+
+  async 'files that a server gave in the middle of an update are not kept'() {
+    using server = serve({ zkey: busesKey, wasm });
+    const cache = await emptyCache();
+    using groth16 = await warm({ cache });
+    await rejects(groth16.fullProve(ARRAYS_INPUTS, ...URLS), 'invalid-input', /does not match the key/);
+    assert.isEmpty(await cachedNames(cache));
+    server.files.zkey = zkey;
+    await assertProves(groth16);
+  },
+
+  async "one call's abort spares a stream or a load that another shares, and disposal closes a stream that is left"() {
+    const groth16 = await warm();
+    const { readable, writable } = new TransformStream();
+    const controller = new AbortController();
+    const calls = [
+      groth16.preload(wasm, readable, { signal: controller.signal }).catch(String),
+      assertProves(groth16, wasm, readable),
+    ];
+    await until(() => readable.locked);
+    controller.abort('stop');
+    await new Blob([zkey]).stream().pipeTo(writable);
+    assert.deepEqual(await Promise.all(calls), ['stop', undefined]);
+
+    // The first call's array is overwritten while the load that it began waits for the second part.
+    const [rest, lender] = [Promise.withResolvers(), new AbortController()];
+    using server = serve({ rest: () => rest.promise.then(() => new Response(busesKey.subarray(2000, 2500))) });
+    const partsWith = (tail) => [busesKey.subarray(0, 2000), '/served/rest', tail];
+    const tail = busesKey.slice(2500);
+    const lending = groth16.preload(busesWasm, partsWith(tail), { signal: lender.signal }).catch(() => tail.fill(0));
+    await until(() => server.requests.length > 0);
+    const sharing = groth16.fullProve(BUSES_INPUTS, busesWasm, partsWith(tail.slice()));
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    lender.abort();
+    rest.resolve();
+    await lending;
+    await assertVerifies(busesKey, await sharing);
+
+    const stalled = streamOf(zkey, { ending: 'stall' });
+    await rejects(groth16.fullProve({ ...ARRAYS_INPUTS, secret: 5 }, wasm, stalled), 'invalid-input');
+    groth16.dispose();
+    assert(stalled.wasCancelled);
   },
 
   async 'progress ends at 1 on every route'() {

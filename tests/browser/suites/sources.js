@@ -23,6 +23,7 @@ import {
   byTier,
   checkLongCall,
   checkProgress,
+  collectGarbage,
   fixture,
   range,
   rejects,
@@ -104,6 +105,28 @@ export default {
     }
   },
 
+  async "the heap grows with neither a download's length nor its count of parts"() {
+    const [url, length] = [URL.createObjectURL(new Blob([new Uint8Array(1 << 20)])), 300];
+    const start = zkey.with(8, zkey[8] + 1);
+    // One more section, which the reader passes over.
+    const header = new Uint8Array(Uint32Array.of(99, length << 20, 0).buffer);
+    let held;
+    const last = new ReadableStream(
+      {
+        async pull(controller) {
+          await collectGarbage();
+          held = performance.memory.usedJSHeapSize - before;
+          controller.close();
+        },
+      },
+      { highWaterMark: 0 },
+    );
+    await collectGarbage();
+    const before = performance.memory.usedJSHeapSize;
+    await assertProves(loadProver(gpu, [start, header, ...Array(length).fill(url), last], { wasm }));
+    assert.isBelow(held, 32 << 20);
+  },
+
   async 'a large key goes to the GPU as it arrives, and progress follows it'() {
     const name = `semaphore-${byTier(1, 32)}`;
     const key = await fixture(`${name}.zkey`);
@@ -161,7 +184,7 @@ export default {
       [streamOf(new Uint8Array()), /is empty/],
       [new Blob([zkey]).stream().pipeThrough(new TextDecoderStream()), /a chunk of zkey/],
       [used, /a Response that has been read/],
-      [Promise.resolve(zkey), /a Promise.*await it/],
+      [Promise.resolve(zkey), /a Promise, not awaited/],
       [[], /has 0 parts/],
       [[[zkey]], /zkey\[0\] is an Array/],
       [' ', /expected a URL/],

@@ -65,6 +65,7 @@ export default {
     for (const curve of ['bn128', 'BN254', 'alt_bn128'])
       assert.isTrue(await accepts({ ...changed, key: { ...claim.key, curve } }));
     assert.isFalse(await accepts(withPoints(claim, { pi_a: [x, y, 7n] })));
+    assert.isTrue(await accepts({ ...claim, key: { default: claim.key } }));
   },
 
   async 'any count of public signals is summed'() {
@@ -182,6 +183,7 @@ export default {
     const { proof } = claims['bn254-past'];
     assert.deepEqual(solidityCalldata({ ...proof, pi_c: [0, 1, 0] }, [])[2], [0n, 0n]);
     throws(() => solidityCalldata({ ...proof, pi_c: [1, 2, 3] }, []), 'invalid-input', /pi_c has a z/);
+    throws(() => solidityCalldata(proof, ['-1']), 'invalid-input', /negative/);
     throws(() => solidityCalldata(proof), 'invalid-input', /publicSignals is undefined/);
   },
 };

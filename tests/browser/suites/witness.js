@@ -136,7 +136,7 @@ export default {
       await refused({ ...ARRAYS_INPUTS, Secret: 1 }, /"Secret" is unknown/);
       await refused({ ...ARRAYS_INPUTS, matrix: [1, 2, 3] }, /"matrix" has 3 values; expected 4/);
       await refused({ ...ARRAYS_INPUTS, secret: [] }, /"secret" has 0 values; expected 1/);
-      await refused({ ...others, secret }, /missing: there are 6 values; expected 7/);
+      await refused({ ...others, secret }, /missing: the count of values is 6; expected 7/);
       await refused({}, /missing/);
       // Each has the right count of values in all.
       await refused({ ...others, secret, bit: [1, divisor] }, /"bit" has 2 values; expected 1/);
@@ -181,6 +181,8 @@ export default {
       );
       assert.deepEqual(lines, expected);
     }
+    const onLog = () => assert.fail('mine');
+    assert.equal((await calculateWitness(arrays, ARRAYS_INPUTS, { onLog }).catch((error) => error)).message, 'mine');
     await rejects(calculateWitness(arrays, ARRAYS_INPUTS, { onLog: true }), 'invalid-input', /onLog/);
   },
 
@@ -197,6 +199,26 @@ export default {
       memories.map(({ buffer }) => new Uint8Array(buffer).some(Boolean)),
       [false, false],
     );
+  },
+
+  async 'a circuit whose exports are mixed up gives typed errors'() {
+    const names = [
+      'getFieldNumLen32',
+      'getSharedRWMemoryStart',
+      'getWitnessSize',
+      'getInputSize',
+      'getRawPrime',
+      'getVersion',
+    ];
+    for (const [first, second] of names.flatMap((first) => names.map((second) => [first, second]))) {
+      using _ = wrap(WebAssembly, 'instantiate', async (instantiate, ...args) => {
+        const { exports } = await instantiate(...args);
+        return { exports: { ...exports, [first]: exports[second] } };
+      });
+      await calculateWitness(arrays, ARRAYS_INPUTS).catch((error) =>
+        assert.equal(error.code, 'invalid-input', error.stack),
+      );
+    }
   },
 
   async 'a file that is no circuit is named'() {
