@@ -2,9 +2,10 @@
 
 import { assert } from 'chai';
 import { createContext, PrimeshadeError } from 'primeshade';
-import { loadProver } from 'primeshade/groth16';
+import { calculateWitness, createGroth16, loadProver, solidityCalldata, verify } from 'primeshade/groth16';
 import { accelerate } from 'primeshade/snarkjs';
 import { commit } from 'primeshade/stark';
+import { ARRAYS_INPUTS, serve } from '../files.js';
 import { gpu as shared } from '../shared-context.js';
 import { byTier, fixture, range, seeded, stillWorks } from '../support.js';
 
@@ -39,6 +40,13 @@ const OPTION_NAMES = [
   'verify',
   'minSize',
   'context',
+  'wasm',
+  'cache',
+  'onLog',
+  'fallback',
+  'secret',
+  'pi_a',
+  'IC',
 ];
 const PLAIN = [undefined, null, true, 0, 1, 2, -1, 0.5, 31, 2 ** 32, 2 ** 53, NaN, Infinity, Symbol('symbol')];
 const BIGINTS = [0n, 1n, -1n, 7n, 251n, F.modulus, -F.modulus, 2n ** 64n, 2n ** 5000n + 1n];
@@ -77,7 +85,17 @@ async function longCalls() {
   ];
   const [bases, prover] = [await curve.upload(zeros(256)), await loadProver(shared, zkey)];
   const tree = await commit(field, zeros(32), { logBlowup: 1, hash: 'blake3' });
+  const [key, wasm] = [await fixture('bn254-arrays.zkey'), await fixture('bn254-arrays.wasm')];
+  const [withCircuit, groth16] = [await loadProver(shared, key, { wasm }), createGroth16({ context: shared })];
+  const { proof, publicSignals } = await prover.prove(wtns);
   return [
+    [calculateWitness, wasm, ARRAYS_INPUTS, {}],
+    [withCircuit.fullProve.bind(withCircuit), ARRAYS_INPUTS, {}],
+    [verify, prover.verificationKey, publicSignals, proof],
+    [solidityCalldata, proof, publicSignals],
+    [createGroth16, { context: shared }],
+    [groth16.fullProve, ARRAYS_INPUTS, wasm, key],
+    [groth16.preload, wasm, key, {}],
     [curve.msm.bind(curve), zeros(64), zeros(32), {}],
     [curve.upload.bind(curve), zeros(64), {}],
     [bases.msm.bind(bases), zeros(32), {}],
@@ -122,6 +140,8 @@ export default {
   },
 
   async 'so do curves, provers, trees and the hook'() {
+    // A string is a URL.
+    using _ = serve({});
     for (const [call, ...right] of await longCalls()) {
       (await call(...right))?.dispose?.();
       for (const _ of range(byTier(40, 400))) {
