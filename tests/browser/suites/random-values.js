@@ -140,9 +140,10 @@ export default {
   },
 
   async 'so do curves, provers, trees and the hook'() {
+    const calls = await longCalls();
     // A string is a URL.
     using _ = serve({});
-    for (const [call, ...right] of await longCalls()) {
+    for (const [call, ...right] of calls) {
       (await call(...right))?.dispose?.();
       for (const _ of range(byTier(40, 400))) {
         const [place, value] = [next() % right.length, pick(MAKERS)()];
