@@ -45,8 +45,24 @@ export const fromInputs: Group = async function* ({ quick, withPeers }) {
   }
 };
 
-/** Chromium's count of the heap, with array buffers, wasm memories and garbage. Other browsers have none. */
-const hostBytes = (): number => (performance as { memory?: { usedJSHeapSize: number } }).memory?.usedJSHeapSize ?? NaN;
+/**
+ * Gives a measure of the host's memory. It is Chromium's count of the heap, with array buffers and garbage, and the
+ * memories of the wasm that starts from now on. Other browsers have no such count.
+ */
+function watchHostMemory(): () => number {
+  const [memories, { instantiate }] = [[] as WebAssembly.Memory[], WebAssembly];
+  WebAssembly.instantiate = (async (...args: Parameters<typeof instantiate>) => {
+    const result: WebAssembly.Instance & { instance?: WebAssembly.Instance } = await instantiate(...args);
+    const { memory } = (result.instance ?? result).exports;
+    if (memory instanceof WebAssembly.Memory) memories.push(memory);
+    return result;
+  }) as typeof instantiate;
+  return () => {
+    verify(memories.length > 0, "the watch on the package's wasm");
+    const heap = (performance as { memory?: { usedJSHeapSize: number } }).memory?.usedJSHeapSize ?? NaN;
+    return memories.reduce((bytes, { buffer }) => bytes + buffer.byteLength, heap);
+  };
+}
 
 /** Array buffers are freed a little after a collection. */
 async function collectGarbage(): Promise<void> {
@@ -60,6 +76,7 @@ export const download: Group = async function* ({ quick }) {
   const groth16 = await import('primeshade/groth16');
   if (!('createGroth16' in groth16)) return;
   const { rows, path } = downloadedKey(quick);
+  const hostBytes = watchHostMemory();
   let [bytes, peak] = [0, 0];
   const drop = async (): Promise<void> => {
     const reader = (await fetch(`${path}.zkey`)).body?.getReader();
