@@ -46,11 +46,13 @@ export const fromInputs: Group = async function* ({ quick, withPeers }) {
 };
 
 /**
- * Gives a measure of the host's memory. It is Chromium's count of the heap, with array buffers and garbage, and the
- * memories of the wasm that starts from now on. Other browsers have no such count.
+ * Gives a function that counts the host's bytes: Chromium's heap, with array buffers and garbage, plus the memory that
+ * each later wasm instance exports. Other browsers have no count of the heap, and give NaN.
+ * The wrapper stays in place, as each group has a browser of its own.
  */
 function watchHostMemory(): () => number {
-  const [memories, { instantiate }] = [[] as WebAssembly.Memory[], WebAssembly];
+  const memories: WebAssembly.Memory[] = [];
+  const { instantiate } = WebAssembly;
   WebAssembly.instantiate = (async (...args: Parameters<typeof instantiate>) => {
     const result: WebAssembly.Instance & { instance?: WebAssembly.Instance } = await instantiate(...args);
     const { memory } = (result.instance ?? result).exports;
