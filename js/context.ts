@@ -81,7 +81,7 @@ export class Context {
     return new Field(contexts.of(this), nameOrPrime, options);
   }
 
-  /** An elliptic curve, for multi-scalar multiplication. Asking again is cheap. */
+  /** An elliptic curve, for MSMs and operations on points. Asking again is cheap. */
   curve(name: CurveName, options?: CurveOptions): Curve {
     return new Curve(contexts.of(this), name, options);
   }

@@ -4,7 +4,15 @@ export type { Data } from './arrays.js';
 export type { Bytewise } from './bytewise.js';
 export type { Context, ContextInfo, ContextOptions, Diagnostic, SupportOptions } from './context.js';
 export { createContext, isSupported } from './context.js';
-export type { Bases, Curve, CurveName, CurveOptions } from './curve.js';
+export type {
+  Bases,
+  Curve,
+  CurveName,
+  CurveOptions,
+  DecompressOptions,
+  MsmBatchOptions,
+  UploadOptions,
+} from './curve.js';
 export { type ErrorCode, PrimeshadeError } from './errors.js';
 export type { Field, FieldName, FieldOptions } from './field.js';
 export type { Progress, TaskOptions } from './task.js';

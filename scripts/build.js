@@ -47,7 +47,7 @@ function generateBindings() {
   writeFileSync(glue, withoutGlobals(readFileSync(glue, 'utf8')));
   runPackageProgram('binaryen', 'wasm-opt', ['-Os', wasm, '-o', wasm]);
   writeFileSync(join(GENERATED, 'module.d.ts'), 'declare const base64: string;\nexport default base64;\n');
-  writeFileSync(inlined, `export default '${readFileSync(wasm, 'base64')}';\n`);
+  writeFileSync(inlined, `export default '${gzipSync(readFileSync(wasm), { level: 9 }).toString('base64')}';\n`);
 }
 
 generateBindings();

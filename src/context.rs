@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex};
 use num_bigint::BigUint;
 
 use crate::bytewise::Bytewise;
+use crate::curve::{Curve, CurveOptions};
 use crate::error::{Error, Result, ensure};
-use crate::field::{Field, FieldOptions, Prime, modulus_named};
+use crate::field::{Field, FieldOptions, Prime, modulus_named, root_named};
 use crate::gpu::{Device, Diagnostic, Gpu, Info, PowerPreference, lock};
-use crate::msm::{Curve, CurveOptions};
 
 /// Which GPU a context uses, and how much of it.
 #[derive(Clone, Debug, Default)]
@@ -96,9 +96,9 @@ impl Context {
         self.gpu.dispose();
     }
 
-    /// The field `goldilocks`, or the `.fp` or `.fr` of `bn254`, `bls12_381` or `secp256k1`.
+    /// The field `goldilocks`, or the `.fp` or `.fr` of `bn254`, `bls12_381`, `bls12_377`, `secp256k1` or `pallas`.
     pub fn field(&self, name: &str, options: &FieldOptions) -> Result<Field> {
-        self.prime_field(&modulus_named(name)?, options)
+        self.prime_field(&modulus_named(name)?, &options.or_root(root_named(name)?))
     }
 
     /// The field of any odd prime of up to 384 bits.
@@ -111,7 +111,8 @@ impl Context {
         Field::new(self.gpu.clone(), primes[modulus].clone(), options)
     }
 
-    /// The curve `bn254.g1`, `bn254.g2`, `bls12_381.g1`, `bls12_381.g2` or `secp256k1`.
+    /// The curve `bn254.g1`, `bn254.g2`, `bls12_381.g1`, `bls12_381.g2`, `bls12_377.g1`, `secp256k1`, `pallas`, `vesta`
+    /// or `grumpkin`.
     pub fn curve(&self, name: &str, options: &CurveOptions) -> Result<Curve> {
         Curve::new(name, options, |name, options| self.field(name, options))
     }

@@ -43,9 +43,10 @@ pub use num_bigint::BigUint;
 
 pub use crate::bytewise::{Bytewise, BytewiseBatch, BytewiseOperation};
 pub use crate::context::{Context, ContextOptions};
+pub use crate::curve::{Bases, Curve, CurveOptions, DecompressOptions};
 pub use crate::error::{Error, ErrorCode, Result};
 pub use crate::field::{Endian, Field, FieldOptions, Vector, Word};
 pub use crate::gpu::{Diagnostic, Info, Limits, PowerPreference};
-pub use crate::msm::{Bases, Curve, CurveOptions};
+pub use crate::msm::UploadOptions;
 pub use crate::ntt::{NttOptions, Order};
 pub use crate::task::{Progress, TaskOptions};

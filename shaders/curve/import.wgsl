@@ -1,7 +1,5 @@
 // Checks that each affine point is on the curve, and converts it in place to canonical, little-endian
 // coordinates in the multiplier's Montgomery form. Infinity, which is all zero bytes, stays so.
-//
-// The host defines CURVE_B, in that form.
 
 struct Params {
     first_group: u32,
@@ -16,11 +14,9 @@ struct Params {
 }
 
 @group(0) @binding(1) var<storage, read_write> bases: array<Stored>;
-@group(0) @binding(2) var<storage, read_write> first_off_curve: atomic<u32>;
+@group(0) @binding(2) var<storage, read_write> findings: Findings;
 
-// The registers.
-const X = 0u;
-const Y = 1u;
+// The other registers.
 const FACTOR = 2u;
 const B = 3u;
 const T = 4u;
@@ -45,24 +41,25 @@ fn import_step(number: u32) -> Step {
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let index = params.first + thread_index(id);
-    if thread_index(id) >= params.count || (is_all_zero_bits(2u * index) && is_all_zero_bits(2u * index + 1u)) {
+    if thread_index(id) >= params.count {
         return;
     }
-    var registers = Registers();
-    load(&registers, X, 2u, 2u * index);
-    load_base_element(&registers, FACTOR, unpack(from_number(params.factor)));
-    // @unroll
-    for (var part = 0; part < DEGREE; part++) {
-        registers[B * DEGREE + part] = CURVE_B[part];
+    if is_affine_infinity(2u * index) {
+        atomicAdd(&findings.infinities, 1u);
+        return;
     }
+    var point = Point();
+    load(&point, X, 2u, 2u * index);
+    load_base_element(&point, FACTOR, unpack(from_number(params.factor)));
+    load_curve_b(&point, B);
     var is_on_curve = false;
     for (var number = 0u; number < opaque(5u); number++) {
-        is_on_curve = execute(&registers, import_step(number));
+        is_on_curve = execute(&point, import_step(number));
     }
     if !is_on_curve {
-        atomicMin(&first_off_curve, params.chunk_start + index);
+        refuse(params.chunk_start + index, OFF_CURVE);
     }
     for (var i = 0u; i < opaque(2u * DEGREE); i++) {
-        bases[2u * index * DEGREE + i] = pack_product(registers[i]);
+        bases[2u * index * DEGREE + i] = pack_product(point.registers[i]);
     }
 }

@@ -26,7 +26,7 @@ const EMPTY_COLUMN = f32(0x8000000 * (1 - TERMS));
 // A column over 2^22, rounded down, from its low bits and its float estimate.
 fn column_carry(low: u32, high: f32) -> u32 {
     let estimate = u32(i32(high) - i32(EMPTY_COLUMN));
-    return estimate + u32(i32(low - (estimate << 22u)) >> 22u);
+    return estimate + u32(extractBits(i32((low >> 22u) - estimate), 0u, 10u));
 }
 
 // Adds limb·b to the columns. This and the next are functions so that a browser reads each once, and only the

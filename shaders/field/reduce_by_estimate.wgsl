@@ -1,4 +1,4 @@
-// `pack` for a modulus above R/16, which is every named field: subtract a quotient's worth of p.
+// `pack` for a modulus above R/16: subtract a quotient's worth of p.
 //
 // The quotient comes from the bits above R/2^24. The host defines MODULUS_TOP, which is those bits
 // of p, plus 1, and so above 2^20. The estimate is never too high, and for a < 32·R it is short of

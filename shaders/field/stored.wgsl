@@ -32,6 +32,15 @@ fn from_number(number: Number) -> Stored {
     return from_words(words);
 }
 
+fn to_number(stored: Stored) -> Number {
+    var number = Number();
+    // @unroll
+    for (var i = 0; i < WORDS; i++) {
+        number[i / 4][i % 4] = stored[i / LANE_WORDS][i % LANE_WORDS];
+    }
+    return number;
+}
+
 fn with_bytes_reversed(stored: Stored) -> Stored {
     let words = to_words(stored);
     var reversed = Words();

@@ -1,64 +1,99 @@
-// Adds up each slice's bases, bucket by bucket. Nearly all of an MSM's time goes here.
-//
-// The host defines MINUS_ONE, in the multiplier's Montgomery form.
+// Adds up the sorted points, bucket by bucket. They are cut into equal slices, one to a thread, whatever the buckets'
+// sizes.
 
 struct Params {
     first_group: u32,
     buckets: u32,
+    rounds: u32,
+    rounds_done: u32,
+    least_number: u32,
+    least_base: u32,
     slices: u32,
     shortest_slice: u32,
+    // This run's slots in `points`, and the element at which its links start. Slice 0 has no head and no link.
+    first_bucket: u32,
+    first_head: u32,
+    first_link: u32,
 }
 
-@group(0) @binding(3) var<storage, read> entries: array<u32>;
-@group(0) @binding(4) var<storage, read> bases: array<Stored>;
+@group(0) @binding(4) var<storage, read_write> points: array<Stored>;
 
-fn input_element(index: u32) -> Stored {
-    return bases[index];
+fn bucket_start(bucket: u32) -> u32 {
+    return select(bucket_end(max(bucket, 1u) - 1u), 0u, bucket == 0u);
 }
 
-fn is_negated(entry: u32) -> bool {
-    return (entry & 1u) == 1u;
-}
-
-fn start_sum(registers: ptr<function, Registers>, entry: u32) {
-    load(registers, X, 2u, entry & ~1u);
-    load_base_element(registers, ZZ, ONE);
-    load_base_element(registers, ZZZ, ONE);
-    if is_negated(entry) {
-        load_base_element(registers, ZZZ, MINUS_ONE);
+// The bucket of the point at this position. It is at least `least`, and probably below `least + reach`.
+fn find_bucket(position: u32, least: u32, reach: u32) -> u32 {
+    var low = least;
+    var high = min(least + reach, params.buckets) - 1u;
+    while bucket_end(high) <= position && high < params.buckets - 1u {
+        low = high + 1u;
+        high = min(2u * low - least, params.buckets - 1u);
     }
-    is_infinite = false;
+    while low < high {
+        let middle = (low + high) / 2u;
+        if bucket_end(middle) <= position {
+            low = middle + 1u;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
 }
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let slice = thread_index(id);
-    var position = slice * slice_length();
-    let end = min(position + slice_length(), entry_count());
+    if slice >= params.slices {
+        return;
+    }
+    let length = max((position_count() + params.slices - 1u) / params.slices, params.shortest_slice);
+    var position = slice * length;
+    let end = min(position + length, position_count());
+    var bucket = 0u;
+    var link = Link();
+    if position < end {
+        bucket = find_bucket(position, 0u, params.buckets);
+        if position != bucket_start(bucket) {
+            let last_slice = (bucket_end(bucket) - 1u) / length;
+            link = Link(params.first_bucket + bucket, slice - bucket_start(bucket) / length, last_slice - slice + 1u);
+        }
+    }
+    if slice > 0u {
+        store_link(params.first_link + slice - 1u, link);
+    }
     if position >= end {
         return;
     }
-    var registers = Registers();
-    var bucket = find_bucket(position, 0u, params.buckets);
-    var sum_end = min(bucket_ends[bucket], end);
-    var slot = select(params.buckets + slice, bucket, position == bucket_start(bucket));
+
+    var point = Point();
+    var sum_end = min(bucket_end(bucket), end);
+    var slot = select(params.first_head + slice - 1u, params.first_bucket + bucket, link.parts_left == 0u);
     loop {
-        // A sum's first base is only copied. Doing so apart keeps neighbouring threads adding in step.
-        while is_infinite || position == sum_end {
+        // A sum's first point is only copied, and infinity is skipped. Doing so apart keeps neighbouring threads adding
+        // in step.
+        var addend = Addend();
+        while !addend.exists {
             if position == sum_end {
-                store_sum(&registers, slot);
+                for (var i = 0u; i < opaque(4u * DEGREE); i++) {
+                    points[4u * slot * DEGREE + i] = packed_sum_element(&point, i);
+                }
                 if position == end {
                     return;
                 }
                 bucket = find_bucket(position, bucket + 1u, 1u);
-                sum_end = min(bucket_ends[bucket], end);
-                slot = bucket;
+                sum_end = min(bucket_end(bucket), end);
+                slot = params.first_bucket + bucket;
+                point.is_finite = false;
             }
-            start_sum(&registers, entries[position]);
+            addend = addend_of(entry_at(position));
+            addend.exists = is_finite(addend);
             position++;
+            if addend.exists && !point.is_finite {
+                load_affine(&point, addend.coordinate, addend.is_negated);
+                addend.exists = false;
+            }
         }
-        let entry = entries[position];
-        run_formula(&registers, ADD_AFFINE, entry & ~1u, select(1, -1, is_negated(entry)));
-        position++;
+        run_formula(&point, Operation(ADD_AFFINE, addend.coordinate, addend.is_negated));
     }
 }

@@ -1,27 +1,31 @@
-// Takes the slices' sums to one sum for each window, in three phases: merge.wgsl, fold.wgsl and weigh.wgsl. They are
+// Takes the slices' sums to a few terms for each MSM, in three phases: merge.wgsl, fold.wgsl and weigh.wgsl. They are
 // one kernel, since nearly all the time to compile each would go to the same addition of points.
 
 struct Params {
     first_group: u32,
     count: u32,
     phase: u32,
-    buckets: u32,
-    slices: u32,
-    shortest_slice: u32,
     // Of one window.
     log_buckets: u32,
-    // For merging: how far apart the parts are that this pass adds, and how many it adds into one.
+    // For merging: the first head's slot, and the element at which the links start. Then how far apart the parts are
+    // that this pass adds, and how many it adds into one.
+    first_head: u32, // @optional
+    first_link: u32, // @optional
     stride: u32, // @optional
     radix: u32, // @optional
     // For folding: each half has 2^log_half slots.
     log_half: u32, // @optional
+    // For weighing: the bits in all of a sum's windows, and in a term.
+    sum_bits: u32, // @optional
+    term_bits: u32, // @optional
 }
 
 const MERGE = 0u;
 const FOLD = 1u;
 const WEIGH = 2u;
 
-@group(0) @binding(3) var<storage, read_write> window_sums: array<Stored>;
+@group(0) @binding(1) var<storage, read_write> points: array<Stored>;
+@group(0) @binding(2) var<storage, read_write> terms: array<Stored>;
 
 // One thread's work: `length` operations on a sum that starts as infinity, and ends in `slot`. Merging and folding
 // add the sum in `slot` itself, and then those in slots first + stride, first + 2·stride, and so on.
@@ -32,12 +36,6 @@ struct Job {
     stride: u32,
 }
 
-// ADD and the addend's slot, or DOUBLE.
-struct Operation {
-    formula: u32,
-    slot: u32,
-}
-
 fn input_element(index: u32) -> Stored {
     return points[index];
 }
@@ -46,16 +44,16 @@ fn holds_infinity(slot: u32) -> bool {
     return is_all_zero_bits(4u * slot + ZZ);
 }
 
-// The running sum and the addend may each be infinity.
-fn apply(registers: ptr<function, Registers>, operation: Operation) {
-    if operation.formula == ADD && holds_infinity(operation.slot) {
+// DOUBLE or ADD. The point and the addend may each be infinity.
+fn apply(point: ptr<function, Point>, operation: Operation) {
+    if operation.formula == ADD && holds_infinity(operation.addend / 4u) {
         return;
     }
-    if !is_infinite {
-        run_formula(registers, operation.formula, 4u * operation.slot, 1);
+    if (*point).is_finite {
+        run_formula(point, operation);
     } else if operation.formula == ADD {
-        load(registers, X, 4u, 4u * operation.slot);
-        is_infinite = false;
+        load(point, X, 4u, operation.addend);
+        (*point).is_finite = true;
     }
 }
 
@@ -74,18 +72,20 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if job.length == 0u {
         return;
     }
-    var registers = Registers();
+    var point = Point();
     for (var turn = 0u; turn < job.length; turn++) {
-        var operation = Operation(ADD, select(job.first + turn * job.stride, job.slot, turn == 0u));
+        var operation = Operation(ADD, 4u * select(job.first + turn * job.stride, job.slot, turn == 0u), false);
         if params.phase == WEIGH {
             operation = weighing_operation(job, turn);
         }
-        apply(&registers, operation);
+        apply(&point, operation);
     }
-    store_sum(&registers, job.slot);
-    if params.phase == WEIGH {
-        for (var i = 0u; i < opaque(4u * DEGREE); i++) {
-            window_sums[4u * index * DEGREE + i] = points[4u * job.slot * DEGREE + i];
+    for (var i = 0u; i < opaque(4u * DEGREE); i++) {
+        let stored = packed_sum_element(&point, i);
+        if params.phase == WEIGH {
+            terms[4u * job.slot * DEGREE + i] = stored;
+        } else {
+            points[4u * job.slot * DEGREE + i] = stored;
         }
     }
 }

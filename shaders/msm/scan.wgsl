@@ -6,6 +6,8 @@ struct Params {
     count: u32,
     per_thread: u32,
     is_scanning: u32,
+    // Each value counts as the next multiple of this power of two.
+    alignment: u32,
 }
 
 @group(0) @binding(1) var<storage, read_write> values: array<u32>;
@@ -14,6 +16,10 @@ struct Params {
 // For each thread: the total of its values, and that of its share of the earlier tiles.
 var<workgroup> totals: array<vec2u, WORKGROUP_SIZE>;
 
+fn aligned_value(index: u32) -> u32 {
+    return (values[index] + params.alignment - 1u) & ~(params.alignment - 1u);
+}
+
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let tile = params.first_group + group.x;
@@ -21,7 +27,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     let end = min(start + params.per_thread, params.count);
     var own = vec2u();
     for (var index = start; index < end; index++) {
-        own.x += values[index];
+        own.x += aligned_value(index);
     }
     for (var earlier = thread; earlier < tile * params.is_scanning; earlier += WORKGROUP_SIZE) {
         own.y += tile_totals[earlier];
@@ -42,7 +48,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     if params.is_scanning == 1u {
         var sum = totals[WORKGROUP_SIZE - 1].y + inclusive.x - own.x;
         for (var index = start; index < end; index++) {
-            let value = values[index];
+            let value = aligned_value(index);
             values[index] = sum;
             sum += value;
         }

@@ -1,14 +1,20 @@
-// Ends the bucket reduction (see fold.wgsl) by Horner's rule, with one thread to a window.
+// Ends the bucket reduction (see fold.wgsl) by Horner's rule.
+//
+// The windows of one sum have an S_j for each of their bits. A thread takes `term_bits` of those to one term, and the
+// host does the same with the terms.
 
-fn weighing_job(window: u32) -> Job {
-    return Job(window << params.log_buckets, 2u * params.log_buckets + 1u, 0u, 0u);
+fn weighing_job(term: u32) -> Job {
+    let terms_per_sum = (params.sum_bits + params.term_bits - 1u) / params.term_bits;
+    let lowest_bit = term % terms_per_sum * params.term_bits;
+    let bits = min(params.term_bits, params.sum_bits - lowest_bit);
+    return Job(term, 2u * bits - 1u, term / terms_per_sum * params.sum_bits + lowest_bit, 0u);
 }
 
-// For each bit j from the top, double and add S_j. The last operation adds the total.
+// For each bit from the top, add its S_j, and double unless it is the last.
 fn weighing_operation(job: Job, turn: u32) -> Operation {
-    let turns_left = job.length - 1u - turn;
-    if turns_left == 0u {
-        return Operation(ADD, job.slot);
-    }
-    return Operation(select(ADD, DOUBLE, turns_left % 2u == 0u), job.slot + (1u << (turns_left / 2u)));
+    let bit = job.first + (job.length - 1u - turn) / 2u;
+    let window_bits = params.log_buckets + 1u;
+    let bucket = (1u << (bit % window_bits)) & ((1u << params.log_buckets) - 1u);
+    let slot = ((bit / window_bits) << params.log_buckets) + bucket;
+    return Operation(select(ADD, DOUBLE, turn % 2u == 1u), 4u * slot, false);
 }

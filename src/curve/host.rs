@@ -7,8 +7,9 @@ use num_bigint::BigUint;
 
 use crate::error::{Error, ErrorCode, Result};
 
-/// A term 2^shift·P of an MSM's result. P is x, y, zz and zzz, as `shaders/curve/accumulator.wgsl` stores it.
-pub(crate) struct WindowSum {
+/// A term 2^shift·P of an MSM's result. P is x, y, zz and zzz, as `shaders/msm/reduce.wgsl` stores it.
+#[derive(Clone)]
+pub(crate) struct Term {
     pub(crate) shift: u32,
     pub(crate) bytes: Vec<u8>,
 }
@@ -30,16 +31,54 @@ pub(crate) fn elements<F: Field, const N: usize>(bytes: &[u8]) -> [F; N] {
     [(); N].map(|()| F::from_base_prime_field_elems(parts.by_ref().take(degree)).expect("the bytes split evenly"))
 }
 
-/// Double and add. arkworks' own is no faster in wasm, and its endomorphisms would add much code.
 pub(crate) fn scaled<C: SWCurveConfig>(point: Projective<C>, scalar: &BigUint) -> Projective<C> {
+    linear_combination(&[(point, scalar)])
+}
+
+/// A few points times their scalars, on one chain of doublings. arkworks' own multiplication is no faster in wasm, and
+/// its endomorphisms would add much code.
+pub(crate) fn linear_combination<C: SWCurveConfig>(terms: &[(Projective<C>, &BigUint)]) -> Projective<C> {
+    let digits: Vec<Vec<i8>> = terms.iter().map(|(_, scalar)| non_adjacent_form(scalar)).collect();
     let mut sum = Projective::zero();
-    for bit in (0..scalar.bits()).rev() {
+    for place in (0..digits.iter().map(Vec::len).max().unwrap_or(0)).rev() {
         sum.double_in_place();
-        if scalar.bit(bit) {
-            sum += point;
+        for ((point, _), digits) in terms.iter().zip(&digits) {
+            add_digit(&mut sum, point, digits.get(place).copied().unwrap_or(0));
         }
     }
     sum
+}
+
+/// A point's doublings, with which each of its multiples takes less than half the time.
+pub(crate) struct FixedBase<C: SWCurveConfig>(Vec<Projective<C>>);
+
+impl<C: SWCurveConfig> FixedBase<C> {
+    pub(crate) fn new(point: Affine<C>) -> Self {
+        let doublings = std::iter::successors(Some(point.into_group()), |point| Some(point.double()));
+        Self(doublings.take(C::ScalarField::MODULUS_BIT_SIZE as usize + 1).collect())
+    }
+
+    pub(crate) fn times(&self, scalar: &BigUint) -> Projective<C> {
+        let mut sum = Projective::zero();
+        for (point, digit) in
+            self.0.iter().zip(non_adjacent_form(&(scalar % Into::<BigUint>::into(C::ScalarField::MODULUS))))
+        {
+            add_digit(&mut sum, point, digit);
+        }
+        sum
+    }
+}
+
+/// Digits from −1 to 1, lowest first, of which a third are not zero. Digit i is bit i + 1 of 3·k less that of k.
+fn non_adjacent_form(scalar: &BigUint) -> Vec<i8> {
+    let tripled = scalar * 3u32;
+    (1..tripled.bits()).map(|bit| i8::from(tripled.bit(bit)) - i8::from(scalar.bit(bit))).collect()
+}
+
+fn add_digit<C: SWCurveConfig>(sum: &mut Projective<C>, point: &Projective<C>, digit: i8) {
+    if digit != 0 {
+        *sum += if digit < 0 { -*point } else { *point };
+    }
 }
 
 /// The sum of each point times its scalar, by the bucket method. There may be more scalars than points.
@@ -67,7 +106,7 @@ pub(crate) fn multi_scalar_product<C: SWCurveConfig>(points: &[Affine<C>], scala
 }
 
 /// The sum of the terms, by Horner's rule.
-pub(crate) fn total<C: SWCurveConfig>(sums: &[WindowSum]) -> Result<Projective<C>> {
+pub(crate) fn total<C: SWCurveConfig>(sums: &[Term]) -> Result<Projective<C>> {
     let mut total = Projective::<C>::zero();
     for shift in (0..=sums.iter().map(|sum| sum.shift).max().unwrap_or(0)).rev() {
         total.double_in_place();

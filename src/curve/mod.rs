@@ -1,77 +1,170 @@
-//! The curves, each one record, and the WGSL that makes a kernel work on one.
+//! Elliptic curves, and their points on the GPU.
 
+mod bases;
+pub(crate) mod compression;
+mod findings;
 pub(crate) mod host;
+pub(crate) mod import;
+pub(crate) mod ladder;
+mod operations;
+mod pieces;
+mod record;
+mod upload;
 
-use ark_ec::short_weierstrass::SWCurveConfig;
+use std::fmt;
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 
-use self::host::WindowSum;
-use crate::error::{Error, ErrorCode, Result};
-use crate::field::{Multiplier, Prime, preludes_with};
-use crate::gpu::{Prelude, Target, wgsl};
+pub use self::bases::Bases;
+pub use self::operations::DecompressOptions;
+#[cfg(test)]
+pub(crate) use self::record::RECORDS;
+use self::record::Record;
+pub(crate) use self::upload::{PointSource, Upload};
+use crate::error::{Result, ensure};
+use crate::field::{Endian, Field, FieldOptions, Prime};
+use crate::gpu::{ByteSource, Chunking, Gpu, Prelude, Target};
 
-/// A curve y² = x³ + b of odd order, over a prime field or its extension by √−1. Points are lists of
-/// plain base-field values: x and then y, with c0 before c1, and all zeros for infinity.
-pub(crate) struct Record {
-    pub(crate) name: &'static str,
-    pub(crate) base_field: &'static str,
-    pub(crate) scalar_field: &'static str,
-    b: fn() -> Vec<BigUint>,
-    /// A scalar times the generator. It takes time in proportion to the scalar's length.
-    pub(crate) multiple: fn(&BigUint) -> Vec<BigUint>,
-    pub(crate) total: fn(&[WindowSum]) -> Result<Vec<BigUint>>,
+pub(crate) const SCALAR_BYTES: u64 = 32;
+
+/// How a curve's points and scalars are encoded.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CurveOptions {
+    endian: Endian,
+    montgomery: bool,
 }
 
-pub(crate) static RECORDS: [Record; 5] = [
-    Record::of::<ark_bn254::g1::Config>("bn254.g1", "bn254.fp", "bn254.fr"),
-    Record::of::<ark_bn254::g2::Config>("bn254.g2", "bn254.fp", "bn254.fr"),
-    Record::of::<ark_bls12_381::g1::Config>("bls12_381.g1", "bls12_381.fp", "bls12_381.fr"),
-    Record::of::<ark_bls12_381::g2::Config>("bls12_381.g2", "bls12_381.fp", "bls12_381.fr"),
-    Record::of::<ark_secp256k1::Config>("secp256k1", "secp256k1.fp", "secp256k1.fr"),
-];
+impl CurveOptions {
+    /// Little-endian plain values.
+    pub fn new() -> Self {
+        Self::default()
+    }
 
-impl PartialEq for Record {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+    /// Sets the order of the bytes in coordinates and scalars.
+    pub fn endian(self, endian: Endian) -> Self {
+        Self { endian, ..self }
+    }
+
+    /// Sets whether coordinates are in Montgomery form. Scalars never are.
+    pub fn montgomery(self, montgomery: bool) -> Self {
+        Self { montgomery, ..self }
     }
 }
 
-impl Record {
-    const fn of<C: SWCurveConfig>(name: &'static str, base_field: &'static str, scalar_field: &'static str) -> Self {
-        Self {
-            name,
-            base_field,
-            scalar_field,
-            b: || host::values(&[C::COEFF_B]),
-            multiple: |scalar| host::coordinates(host::scaled(C::GENERATOR.into(), scalar)),
-            total: |sums| host::total::<C>(sums).map(host::coordinates),
+/// An elliptic curve with one encoding, on one context. Clones are cheap.
+///
+/// A point is affine x and then y. In G2 each is c0 and then c1. Infinity is all zero bytes. A scalar is
+/// any 32 bytes, and stands for its residue. Points must be in the subgroup of prime order, which only
+/// [`Curve::decompress`] and [`Curve::upload_with`] can check.
+#[derive(Clone)]
+pub struct Curve {
+    pub(crate) record: &'static Record,
+    pub(crate) degree: u32,
+    pub(crate) base: Field,
+    pub(crate) scalar: Field,
+}
+
+impl Curve {
+    pub(crate) fn new(
+        name: &str,
+        options: &CurveOptions,
+        field: impl Fn(&str, &FieldOptions) -> Result<Field>,
+    ) -> Result<Self> {
+        let record = Record::named(name)?;
+        let plain = FieldOptions::new().endian(options.endian);
+        let scalar = field(record.scalar_field, &plain)?;
+        let base = field(record.base_field, &plain.montgomery(options.montgomery))?;
+        Ok(Self { record, degree: record.degree(), base, scalar })
+    }
+
+    pub(crate) fn count_points(&self, points: &dyn ByteSource) -> Result<u64> {
+        count_items("points", "a point", points.byte_length(), self.point_bytes())
+    }
+
+    pub(crate) fn count_scalars(&self, scalars: &dyn ByteSource) -> Result<u64> {
+        count_items("scalars", "a scalar", scalars.byte_length(), SCALAR_BYTES)
+    }
+
+    pub(crate) fn point_bytes(&self) -> u64 {
+        2 * u64::from(self.degree) * self.base.prime.byte_length()
+    }
+
+    /// For so many points with so many copies of each.
+    pub(crate) fn chunking(&self, count: u64, copies: u32) -> Result<Chunking> {
+        Chunking::new(count, u64::from(copies) * self.point_bytes(), self.base.gpu.limits())
+    }
+
+    pub(crate) fn scalar_bits(&self) -> u32 {
+        self.scalar.modulus().bits() as u32
+    }
+
+    /// The bits of a scalar that go to each of so many shifted copies of its point.
+    pub(crate) fn piece_bits(&self, copies: u32) -> u32 {
+        self.scalar_bits().div_ceil(copies)
+    }
+
+    /// A rough count of the 32-bit operations in one product of coordinates.
+    pub(crate) fn product_work(&self) -> u64 {
+        u64::from(2 * self.degree - 1) * self.base.prime.multiplication_work()
+    }
+
+    /// The generator times a small integer, as plain coordinates.
+    pub(crate) fn small_multiple(&self, multiple: i32) -> Vec<BigUint> {
+        let mut coordinates = (self.record.multiple)(&multiple.unsigned_abs().into());
+        if multiple < 0 {
+            coordinates[self.degree as usize..].iter_mut().for_each(|y| *y = self.base.modulus() - &*y);
         }
+        coordinates
     }
 
-    /// Letter case and surrounding spaces do not matter.
-    pub(crate) fn named(name: &str) -> Result<&'static Self> {
-        RECORDS.iter().find(|record| record.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
-            let known = RECORDS.each_ref().map(|record| record.name).join(", ");
-            Error::new(ErrorCode::InvalidInput, format!("the curve \"{name}\" is unknown; expected one of {known}"))
-        })
+    /// The same for several integers, in the curve's encoding.
+    pub(crate) fn small_multiples(&self, multiples: &[i32]) -> Vec<u8> {
+        multiples.iter().flat_map(|&multiple| self.base.encode(&self.small_multiple(multiple))).collect()
     }
 
-    /// The base-field elements in one coordinate.
-    pub(crate) fn degree(&self) -> u32 {
-        (self.b)().len() as u32
+    /// Plain coordinates as resident points have them.
+    fn imported_bytes(&self, coordinates: &[BigUint]) -> Vec<u8> {
+        let prime = &self.base.prime;
+        self.base.raw_bytes(coordinates.iter().map(|value| prime.mul(value, &prime.kernel_radix[0])))
     }
 
-    /// The interface of `shaders/curve/registers.wgsl`, once for each multiplier, fastest first.
-    pub(crate) fn preludes(&self, base: &Prime, target: Target) -> Vec<Prelude> {
-        let element = |value: &BigUint| format!("array({})", Prelude::literals(&base.kernel_limbs(value)));
-        let b: Vec<String> = (self.b)().iter().map(element).collect();
-        let complete = |field: Prelude| {
-            field
-                .constant("DEGREE", self.degree())
-                .array("MINUS_ONE", &base.kernel_limbs(&(&base.modulus - 1u32)))
-                .line(format_args!("const CURVE_B = array({});", b.join(", ")))
-                .line(wgsl!("curve/registers"))
-        };
-        preludes_with(Multiplier::Looped { terms: self.degree() }, base, target).into_iter().map(complete).collect()
+    pub(crate) fn key(&self) -> CurveKey {
+        CurveKey { record: self.record, base: self.base.prime.clone(), scalar: self.scalar.prime.clone() }
+    }
+}
+
+/// A curve with no context and no encoding, which is what its kernels are made from.
+#[derive(Clone, PartialEq)]
+pub(crate) struct CurveKey {
+    pub(crate) record: &'static Record,
+    pub(crate) base: Arc<Prime>,
+    pub(crate) scalar: Arc<Prime>,
+}
+
+impl CurveKey {
+    pub(crate) fn preludes(&self, target: Target) -> Vec<Prelude> {
+        self.record.preludes(&self.base, target)
+    }
+
+    /// With plain, little-endian values, as self-tests take it.
+    pub(crate) fn plain_curve(&self, gpu: Gpu) -> Curve {
+        let [base, scalar] = [&self.base, &self.scalar].map(|prime| Field::plain(gpu.clone(), prime));
+        Curve { record: self.record, degree: self.record.degree(), base, scalar }
+    }
+}
+
+fn count_items(name: &str, item: &str, bytes: u64, size: u64) -> Result<u64> {
+    ensure!(
+        bytes.is_multiple_of(size),
+        InvalidInput,
+        "{name} has {bytes} bytes, which cuts {item}; expected a multiple of {size}"
+    );
+    Ok(bytes / size)
+}
+
+impl fmt::Debug for Curve {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} over {:?}", self.record.name, self.base)
     }
 }

@@ -7,6 +7,7 @@ mod one_call;
 mod prelude;
 mod prime;
 mod self_test;
+mod square_root;
 mod vector;
 
 use std::fmt;
@@ -21,9 +22,10 @@ pub(crate) use self::kernels::Operations;
 pub(crate) use self::layout::ColumnGroup;
 #[cfg(test)]
 pub(crate) use self::layout::{Layout, Movement};
-pub(crate) use self::prelude::{Multiplier, field_preludes, preludes_with};
-pub(crate) use self::prime::{Prime, modulus_named};
+pub(crate) use self::prelude::{Multiplier, field_preludes, preludes_with, storage_prelude, with_balanced_limbs};
+pub(crate) use self::prime::{Prime, modulus_named, root_named};
 pub(crate) use self::self_test::sample_values;
+pub(crate) use self::square_root::{NonSquare, SquareRoots};
 pub(crate) use self::vector::to_words;
 pub use self::vector::{Vector, Word};
 use crate::error::{Result, ensure};
@@ -67,6 +69,10 @@ impl FieldOptions {
     pub fn root(self, root: impl Into<BigUint>) -> Self {
         Self { root: Some(root.into()), ..self }
     }
+
+    pub(crate) fn or_root(&self, default: Option<BigUint>) -> Self {
+        Self { root: self.root.clone().or(default), ..*self }
+    }
 }
 
 /// A prime field with one encoding, on one context. Clones are cheap.
@@ -104,6 +110,11 @@ impl Field {
     /// With plain, little-endian values and the default root, as self-tests take it.
     pub(crate) fn plain(gpu: Gpu, prime: &Arc<Prime>) -> Self {
         Self::new(gpu, prime.clone(), &FieldOptions::new()).expect("the default root's order is a power of two")
+    }
+
+    /// This field with plain, little-endian values.
+    pub(crate) fn plain_twin(&self) -> Self {
+        Self { endian: Endian::Little, montgomery: false, ..self.clone() }
     }
 
     /// The prime p.

@@ -52,11 +52,8 @@ pub(crate) fn preludes_with(multiplier: Multiplier, prime: &Prime, target: Targe
 
     let modulus = &prime.modulus;
     let range = prime.stored_range();
-    let limb_range = BigUint::from(1u32) << LIMB_BITS;
     // The least multiple of p from which any stored value or product can be subtracted.
     let bias = (&range / modulus + 1u32) * modulus;
-    // An odd number's order modulo 2^22 divides 2^20.
-    let inverse = modulus.modpow(&BigUint::from((1u32 << 20) - 1), &limb_range);
 
     let wide = storage
         .constant("TERMS", terms)
@@ -64,7 +61,7 @@ pub(crate) fn preludes_with(multiplier: Multiplier, prime: &Prime, target: Targe
         .array("MODULUS", &prime.limbs_of(modulus))
         .array("BIAS", &prime.limbs_of(&bias))
         .array("ONE", &prime.limbs_of(&prime.kernel_radix[0]))
-        .constant("MODULUS_INVERSE", low_word(&(&limb_range - inverse)))
+        .constant("MODULUS_INVERSE", negated_inverse(modulus, LIMB_BITS))
         .line(wgsl!("field/wide"));
     let wide = if modulus << 4 > range {
         let top = low_word(&(modulus >> (32 * prime.words - 24))) + 1;
@@ -76,6 +73,27 @@ pub(crate) fn preludes_with(multiplier: Multiplier, prime: &Prime, target: Targe
     let multipliers = [("float", float_source), ("integer", wgsl!("field/multiply_integer"))];
     let complete = |(variant, source)| wide.clone().variant(variant).line(source).line(wgsl!("field/multiply"));
     multipliers.into_iter().skip(target.software.into()).map(complete).collect()
+}
+
+/// Adds the constants of `shaders/field/balanced.wgsl`.
+pub(crate) fn with_balanced_limbs(prelude: Prelude, prime: &Prime) -> Prelude {
+    let bits = if prime.limbs == 12 { 24 } else { LIMB_BITS };
+    let (half, count) = (1u32 << (bits - 1), LIMB_BITS * prime.limbs / bits);
+    let limbs = |value: &BigUint| -> Vec<u32> {
+        // With half a limb added in every place, each limb less that half is balanced.
+        let raised = (0..count).fold(value.clone(), |sum, place| sum + (BigUint::from(half) << (bits * place)));
+        (0..count).map(|place| (low_word(&(&raised >> (bits * place))) % (2 * half)).wrapping_sub(half)).collect()
+    };
+    prelude
+        .constant("BALANCED_BITS", bits)
+        .array("BALANCED_MODULUS", &limbs(&prime.modulus))
+        .array("BALANCED_ONE", &limbs(&prime.kernel_radix[0]))
+        .constant("BALANCED_INVERSE", negated_inverse(&prime.modulus, bits))
+}
+
+/// −1/p mod 2^bits. An odd number's order there divides 2^(bits − 2).
+fn negated_inverse(modulus: &BigUint, bits: u32) -> u32 {
+    (1 << bits) - low_word(&modulus.modpow(&BigUint::from((1u32 << (bits - 2)) - 1), &(BigUint::from(1u32) << bits)))
 }
 
 /// For `shaders/field/multiply_looped.wgsl`. Shorter turns would be slower.

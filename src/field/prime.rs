@@ -14,61 +14,84 @@ const GOLDILOCKS: &str = "goldilocks";
 struct Record {
     name: &'static str,
     modulus_hex: &'static str,
-    /// The non-residue behind the default roots of unity, where custom differs from the least one.
-    generator: Option<u32>,
+    generator: Generator,
 }
 
-const RECORDS: [Record; 7] = [
-    Record { name: GOLDILOCKS, modulus_hex: "ffffffff00000001", generator: Some(7) },
-    Record {
-        name: "bn254.fr",
-        modulus_hex: "30644e72e131a029b85045b68181585d2833e84879b9709143e1f593f0000001",
-        generator: None,
-    },
-    Record {
-        name: "bn254.fp",
-        modulus_hex: "30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47",
-        generator: None,
-    },
-    Record {
-        name: "bls12_381.fr",
-        modulus_hex: "73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001",
-        generator: Some(7),
-    },
-    Record {
-        name: "bls12_381.fp",
-        modulus_hex: "1a0111ea397fe69a4b1ba7b6434bacd764774b84f38512bf6730d2a0f6b0f624\
-                      1eabfffeb153ffffb9feffffffffaaab",
-        generator: None,
-    },
-    Record {
-        name: "secp256k1.fp",
-        modulus_hex: "fffffffffffffffffffffffffffffffffffffffffffffffffffffffefffffc2f",
-        generator: None,
-    },
-    Record {
-        name: "secp256k1.fr",
-        modulus_hex: "fffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141",
-        generator: None,
-    },
+/// The non-residue behind a field's default roots of unity.
+#[derive(Clone, Copy)]
+enum Generator {
+    Least,
+    /// The custom one, whether the field is asked for by its name or by its modulus.
+    Always(u32),
+    /// The custom one for the name alone. Programs rely on the root that the modulus has without a name.
+    ByName(u32),
+}
+
+const RECORDS: [Record; 11] = [
+    Record::new(GOLDILOCKS, Generator::Always(7), "ffffffff00000001"),
+    Record::new("bn254.fr", Generator::Least, "30644e72e131a029b85045b68181585d2833e84879b9709143e1f593f0000001"),
+    Record::new("bn254.fp", Generator::Least, "30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47"),
+    Record::new(
+        "bls12_381.fr",
+        Generator::Always(7),
+        "73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001",
+    ),
+    Record::new(
+        "bls12_381.fp",
+        Generator::Least,
+        "1a0111ea397fe69a4b1ba7b6434bacd764774b84f38512bf6730d2a0f6b0f6241eabfffeb153ffffb9feffffffffaaab",
+    ),
+    Record::new(
+        "bls12_377.fr",
+        Generator::ByName(22),
+        "12ab655e9a2ca55660b44d1e5c37b00159aa76fed00000010a11800000000001",
+    ),
+    Record::new(
+        "bls12_377.fp",
+        Generator::ByName(15),
+        "1ae3a4617c510eac63b05c06ca1493b1a22d9f300f5138f1ef3622fba094800170b5d44300000008508c00000000001",
+    ),
+    Record::new("secp256k1.fp", Generator::Least, "fffffffffffffffffffffffffffffffffffffffffffffffffffffffefffffc2f"),
+    Record::new("secp256k1.fr", Generator::Least, "fffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141"),
+    Record::new("pallas.fp", Generator::Least, "40000000000000000000000000000000224698fc094cf91b992d30ed00000001"),
+    Record::new("pallas.fr", Generator::Least, "40000000000000000000000000000000224698fc0994a8dd8c46eb2100000001"),
 ];
 
 impl Record {
+    const fn new(name: &'static str, generator: Generator, modulus_hex: &'static str) -> Self {
+        Self { name, modulus_hex, generator }
+    }
+
+    /// Letter case and surrounding spaces do not matter.
+    fn named(name: &str) -> Result<&'static Self> {
+        RECORDS.iter().find(|record| record.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+            let known = RECORDS.map(|record| record.name).join(", ");
+            Error::new(
+                ErrorCode::InvalidInput,
+                format!("the field \"{name}\" is unknown; expected one of {known}, or a prime"),
+            )
+        })
+    }
+
     fn modulus(&self) -> BigUint {
         BigUint::parse_bytes(self.modulus_hex.as_bytes(), 16).expect("a record's modulus is hexadecimal")
     }
 }
 
-/// The modulus of a named field. Letter case and surrounding spaces do not matter.
 pub(crate) fn modulus_named(name: &str) -> Result<BigUint> {
-    let record = RECORDS.iter().find(|record| record.name.eq_ignore_ascii_case(name.trim()));
-    record.map(Record::modulus).ok_or_else(|| {
-        let known = RECORDS.map(|record| record.name).join(", ");
-        Error::new(
-            ErrorCode::InvalidInput,
-            format!("the field \"{name}\" is unknown; expected one of {known}, or a prime"),
-        )
-    })
+    Record::named(name).map(Record::modulus)
+}
+
+/// A named field's default root of unity, if that differs from its modulus's.
+pub(crate) fn root_named(name: &str) -> Result<Option<BigUint>> {
+    let record = Record::named(name)?;
+    let Generator::ByName(generator) = record.generator else { return Ok(None) };
+    Ok(Some(root_from(&generator.into(), &record.modulus())))
+}
+
+/// The power of a non-residue whose order is the largest power of two.
+fn root_from(non_residue: &BigUint, modulus: &BigUint) -> BigUint {
+    non_residue.modpow(&odd_part(&(modulus - 1u32)).0, modulus)
 }
 
 /// An odd prime of up to 384 bits.
@@ -119,9 +142,12 @@ impl Prime {
 
         let order = &modulus - 1u32;
         let is_non_residue = |candidate: &u32| BigUint::from(*candidate).modpow(&(&order >> 1), &modulus) == order;
-        let generator = record.and_then(|record| record.generator).or_else(|| (2..).find(is_non_residue));
+        let generator = match record.map(|record| record.generator) {
+            Some(Generator::Always(generator)) => Some(generator),
+            _ => (2..).find(is_non_residue),
+        };
         let generator = BigUint::from(generator.expect("every odd prime has a small non-residue"));
-        let root = generator.modpow(&odd_part(&order).0, &modulus);
+        let root = root_from(&generator, &modulus);
 
         let half = (&modulus + 1u32) >> 1u32;
         let radix = |log: u32| [BigUint::from(2u32), half.clone()].map(|base| base.modpow(&log.into(), &modulus));

@@ -12,7 +12,7 @@ pub(crate) trait ByteSource: Sync {
     /// Copies bytes from `start` to the host's own memory.
     fn copy_to(&self, start: u64, into: &mut [u8]) -> Result<()>;
 
-    /// Writes a range, whose length is a multiple of 4, straight to a buffer.
+    /// Writes a range straight to a buffer. Unless that is mapped, the length is a multiple of 4.
     fn upload(&self, range: Range<u64>, target: &UploadTarget<'_>) -> Result<()>;
 }
 

@@ -94,4 +94,11 @@ impl Chunks {
     pub(crate) async fn read(self, gpu: &Gpu, sink: &mut (impl ByteSink + ?Sized)) -> Result<()> {
         gpu.read(&self.into_parts(), sink).await
     }
+
+    /// Takes an array that is a whole number of words.
+    pub(crate) async fn into_words<W: bytemuck::Pod>(self, gpu: &Gpu) -> Result<Vec<W>> {
+        let mut words = vec![W::zeroed(); self.chunking.bytes() as usize / size_of::<W>()];
+        self.read(gpu, bytemuck::cast_slice_mut::<W, u8>(&mut words)).await?;
+        Ok(words)
+    }
 }

@@ -173,6 +173,10 @@ impl Pool {
         self.budget.saturating_sub(self.leased_bytes())
     }
 
+    pub(super) fn has_recent_refusal(&self) -> bool {
+        lock(&self.state).leases_without_slack > 0
+    }
+
     /// Whether any lease has ended since this was last asked.
     pub(super) fn take_new_releases(&self) -> bool {
         self.has_new_releases.swap(false, Relaxed)

@@ -34,6 +34,7 @@ mod upload;
 mod waiting;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Poll;
 
 use futures_util::future::select_all;
 
@@ -51,6 +52,7 @@ pub(crate) use self::kernel::{Kernel, kernel, wgsl};
 pub use self::limits::Limits;
 pub(crate) use self::memory::Buffer;
 use self::memory::{Filled, Pool, Usage};
+pub(crate) use self::platform::Background;
 #[cfg(all(target_arch = "wasm32", feature = "npm"))]
 pub(crate) use self::platform::{JsBytes, is_software};
 pub(crate) use self::prelude::Prelude;
@@ -137,6 +139,11 @@ impl Gpu {
         self.0.pool.spare_bytes().saturating_add(self.evictable_table_bytes())
     }
 
+    /// Whether the device has lately refused an allocation, so that a call should do without optional scratch.
+    pub(crate) fn is_short_of_memory(&self) -> bool {
+        self.0.pool.has_recent_refusal()
+    }
+
     /// For a call that fills whatever memory is spare. Under a budget, such calls run one at a time.
     pub(crate) async fn take_turn(&self) -> Option<futures_util::lock::MutexGuard<'_, ()>> {
         if self.has_budget() { Some(self.0.turn.lock().await) } else { None }
@@ -214,6 +221,12 @@ impl Gpu {
         }
     }
 
+    /// Lets the GPU start on what is queued, before the caller goes on. A browser sends nothing until a task returns.
+    pub(crate) async fn send_queued(&self) {
+        self.0.queue.submit_ready();
+        yield_now().await;
+    }
+
     /// Submits every queued command, waiting for cold kernels on the way.
     async fn flush(&self) {
         self.flush_while(|| true).await;
@@ -238,6 +251,19 @@ impl Gpu {
             let _ = select_all(cold_programs).await;
         }
     }
+}
+
+/// Lets other tasks run, and in a browser also whatever it does when a task returns.
+async fn yield_now() {
+    let mut has_yielded = false;
+    std::future::poll_fn(|context| {
+        if std::mem::replace(&mut has_yielded, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
 }
 
 /// No lock here guards an invariant that a panic on another thread could leave broken.

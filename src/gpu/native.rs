@@ -13,6 +13,8 @@ use super::pipeline::Pipeline;
 use super::{Info, Kernel, Limits, PowerPreference, Prelude};
 use crate::error::Result;
 
+pub(super) const HAS_EVENT_LOOP: bool = false;
+
 pub(super) async fn open(preference: PowerPreference) -> Result<Opened> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let power_preference = match preference {
@@ -64,6 +66,17 @@ pub(super) fn start(task: impl Future<Output = ()>) {
 /// Skips a task that only does early what would be done anyway, once a result is awaited.
 pub(super) fn start_early(_task: impl Future<Output = ()>) {}
 
+/// A task that goes on while nobody awaits it. It has a thread, and dropping this waits for the task to end.
+pub(crate) struct Background {
+    _thread: JoinOnDrop,
+}
+
+impl Background {
+    pub(crate) fn start(task: impl Future<Output = ()> + Send + 'static) -> Self {
+        Self { _thread: JoinOnDrop(Some(std::thread::spawn(|| pollster::block_on(task)))) }
+    }
+}
+
 /// Waits for what a mapping's callback sends. The device is polled on a thread of its own, so that
 /// no executor is blocked.
 pub(super) async fn wait_for_mapping<T>(device: &Device, mapped: &mut oneshot::Receiver<T>) -> Option<T> {
@@ -84,7 +97,9 @@ pub(super) async fn wait_for_mapping<T>(device: &Device, mapped: &mut oneshot::R
 
 /// Fills the start of a buffer, unless it is no longer mapped.
 pub(super) fn write_mapped(buffer: &wgpu::Buffer, bytes: &[u8]) -> Option<()> {
-    buffer.get_mapped_range_mut(..bytes.len() as u64).ok().map(|mut view| view.copy_from_slice(bytes))
+    let mut view = buffer.get_mapped_range_mut(..bytes.len().next_multiple_of(4) as u64).ok()?;
+    view.slice(..bytes.len()).copy_from_slice(bytes);
+    Some(())
 }
 
 pub(super) fn word_at(view: &wgpu::BufferView, offset: u64) -> u32 {
@@ -106,7 +121,7 @@ pub(super) async fn compile(device: &Device, prelude: &Prelude, kernel: &'static
     result.await.map(|()| pipeline)
 }
 
-/// So that the driver is not still compiling for a context that is gone when the program exits.
+/// So that the driver is not still at work for a context that is gone when the program exits.
 struct JoinOnDrop(Option<JoinHandle<()>>);
 
 impl Drop for JoinOnDrop {

@@ -37,6 +37,17 @@ impl Program {
         self.outcome.peek().is_none()
     }
 
+    pub(crate) fn has_passed(&self) -> bool {
+        matches!(self.outcome(), Some(Ok(_)))
+    }
+
+    /// For kernels that work can do without. With no event loop, they get ready only while they are awaited.
+    pub(crate) async fn finish_unless_in_background(self) {
+        if !platform::HAS_EVENT_LOOP {
+            let _ = self.await;
+        }
+    }
+
     pub(super) fn outcome(&self) -> Option<&Result<Arc<Pipelines>>> {
         self.outcome.peek()
     }

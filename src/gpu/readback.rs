@@ -67,11 +67,22 @@ impl Gpu {
     pub(crate) async fn sync(&self) -> Result<()> {
         self.check()?;
         self.flush().await;
-        // Only a readback shows that the device is still there, and that it ran everything.
-        let piece = self.fetch(self.0.queue.placeholder(), 0, 0..4).await;
-        self.deliver(piece, [0; 4].as_mut_slice()).await?;
+        self.wait_for_queue().await?;
         self.forget_spoilt_tables();
         self.0.queue.report_any().inspect_err(|fault| self.release_spare_memory_after(fault))
+    }
+
+    /// Waits for the work that is not held. Only a readback shows that the device is still there, and ran it all.
+    pub(crate) async fn wait_for_queue(&self) -> Result<()> {
+        let piece = self.fetch(self.0.queue.placeholder(), 0, 0..4).await;
+        self.deliver(piece, [0; 4].as_mut_slice()).await
+    }
+
+    /// Waits for the work behind these buffers, and fails if any of it did. The wait does not keep them alive.
+    pub(crate) fn confirm(&self, buffers: &[Buffer]) -> impl Future<Output = Result<()>> + Send + use<> {
+        let (gpu, probe) = (self.clone(), self.0.pool.lease(&self.0.device, 4, Usage::Storage, Filled::InOrder));
+        buffers.iter().for_each(|buffer| self.copy_range(buffer, 0..4, &probe, 0));
+        async move { gpu.read_words(&probe, 1).await.map(drop) }
     }
 
     async fn stream(

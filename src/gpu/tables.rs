@@ -23,6 +23,10 @@ impl Gpu {
         tables.push((key, buffers));
     }
 
+    pub(crate) fn forget_table(&self, key: &str) {
+        lock(&self.0.tables).retain(|(cached, _)| cached != key);
+    }
+
     pub(super) fn forget_spoilt_tables(&self) {
         lock(&self.0.tables).retain(|(_, buffers)| !buffers.iter().any(Buffer::is_spoilt));
     }

@@ -45,7 +45,7 @@ pub(super) fn inline_constants(source: &str) -> String {
     for definition in source.lines().filter_map(|line| line.strip_prefix("const ")?.strip_suffix(';')) {
         let (name, expression) = definition.split_once(" = ").expect("a constant has a value");
         let expression = substitute(expression, &constants);
-        if tokens(&expression).all(|token| "+-*/".contains(token) || token.parse::<u32>().is_ok()) {
+        if tokens(&expression).all(|token| "+-*/()".contains(token) || token.parse::<u32>().is_ok()) {
             constants.push((name, evaluate(&expression).to_string()));
         }
     }

@@ -53,7 +53,7 @@ impl Gpu {
         Ok(self.upload(bytes, &[bytes.len() as u64])?.remove(0))
     }
 
-    /// Like [`Gpu::upload`], but faster, and it lets other work run meanwhile. Takes sizes that are multiples of 4.
+    /// Like [`Gpu::upload`], but faster, and it lets other work run meanwhile.
     /// `on_piece` must not leave a held command on a buffer that is not full, since the next piece's copy would be held too.
     pub(crate) async fn upload_borrowed(
         &self,
@@ -195,9 +195,12 @@ fn both_routes_give_the_same_bytes_at_every_boundary() {
         let gpu = pollster::block_on(Context::new(&options)).unwrap().gpu;
         let boundaries = [WRITE_BYTES, PIECE_BYTES, MOST_BYTES_WITHOUT_A_WAIT, ring_bytes, ring_bytes + PIECE_BYTES];
         for size in boundaries.into_iter().flat_map(|boundary| [boundary - 4, boundary, boundary + 4]) {
-            for (sizes, is_borrowed) in
-                [(vec![size], true), (vec![size, 4, PIECE_BYTES + 8], true), (vec![size + 3, 5], false)]
-            {
+            for (sizes, is_borrowed) in [
+                (vec![size], true),
+                (vec![size, 4, PIECE_BYTES + 8], true),
+                (vec![size + 3, 5], true),
+                (vec![size + 3, 5], false),
+            ] {
                 let source = &bytes[random.usize(..64)..][..sizes.iter().sum::<u64>() as usize];
                 let buffers = match is_borrowed {
                     true => pollster::block_on(gpu.upload_borrowed(&source, &sizes, &mut |_| ())),

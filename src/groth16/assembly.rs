@@ -1,5 +1,7 @@
 //! The host's part of a proof: the blinding, the last additions, and the check of the result.
 
+use std::sync::OnceLock;
+
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::Projective;
 use ark_ff::Zero;
@@ -7,7 +9,7 @@ use num_bigint::BigUint;
 
 use super::HOST_PUBLIC_SIGNALS;
 use super::groups::{Groups, Verifier, with_groups};
-use crate::curve::host::{WindowSum, coordinates, multi_scalar_product, scaled, total};
+use crate::curve::host::{FixedBase, Term, coordinates, linear_combination, multi_scalar_product, total};
 use crate::error::Result;
 use crate::formats::zkey::Key;
 
@@ -30,7 +32,11 @@ pub(super) trait FixedPoints: Send + Sync {
 
 /// A proof, as its MSMs come in.
 pub(super) trait Assembly: Send {
-    fn add(&mut self, sum: Sum, terms: &[WindowSum]) -> Result<()>;
+    /// A must come before B1.
+    fn add(&mut self, sum: Sum, terms: &[Term]) -> Result<()>;
+
+    /// The terms that need no MSM, at any time.
+    fn add_blinding(&mut self);
 
     /// A, B and C.
     fn coordinates(&self) -> [Vec<BigUint>; 3];
@@ -43,20 +49,30 @@ struct Points<E: Groups> {
     verifier: Verifier<E>,
     beta_in_g1: E::G1Affine,
     delta_in_g1: E::G1Affine,
+    /// δ in each group. The first proof makes these, while it waits for the GPU.
+    first_delta: OnceLock<FixedBase<E::First>>,
+    second_delta: OnceLock<FixedBase<E::Second>>,
 }
 
 pub(super) fn read_points(key: &Key) -> Result<Box<dyn FixedPoints>> {
     fn read<E: Groups>(key: &Key) -> Result<Box<dyn FixedPoints>> {
         let public_signals = key.circuit.public_signals.min(HOST_PUBLIC_SIGNALS);
         let (verifier, [beta_in_g1, delta_in_g1]) = Verifier::<E>::read(key, public_signals)?;
-        Ok(Box::new(Points { verifier, beta_in_g1, delta_in_g1 }))
+        Ok(Box::new(Points {
+            verifier,
+            beta_in_g1,
+            delta_in_g1,
+            first_delta: OnceLock::new(),
+            second_delta: OnceLock::new(),
+        }))
     }
     with_groups!(key.circuit.curve, read(key))
 }
 
 impl<E: Groups> FixedPoints for Points<E> {
     fn blinded(&self, [r, s]: [BigUint; 2]) -> Box<dyn Assembly + '_> {
-        Box::new(Partial { key: self, r, s, a: Zero::zero(), b: Zero::zero(), c: Zero::zero(), public: Zero::zero() })
+        let [bare_a, a, c, public] = [Zero::zero(); 4];
+        Box::new(Partial { key: self, r, s, bare_a, a, b: Zero::zero(), c, public })
     }
 }
 
@@ -64,6 +80,8 @@ struct Partial<'a, E: Groups> {
     key: &'a Points<E>,
     r: BigUint,
     s: BigUint,
+    /// A without its blinding.
+    bare_a: Projective<E::First>,
     a: Projective<E::First>,
     b: Projective<E::Second>,
     c: Projective<E::First>,
@@ -71,20 +89,28 @@ struct Partial<'a, E: Groups> {
 }
 
 impl<E: Groups> Assembly for Partial<'_, E> {
-    /// C's usual terms r·B − r·s·δ are together r times B without its blinding.
-    fn add(&mut self, sum: Sum, terms: &[WindowSum]) -> Result<()> {
-        let Points { verifier: Verifier { alpha, beta, delta, .. }, beta_in_g1, delta_in_g1 } = self.key;
+    /// C's usual terms s·A + r·B − r·s·δ are s·A + r·B + r·s·δ for A and B without their blinding.
+    fn add(&mut self, sum: Sum, terms: &[Term]) -> Result<()> {
+        let Points { verifier: Verifier { alpha, beta, .. }, beta_in_g1, .. } = self.key;
         match sum {
             Sum::A => {
-                self.a = total(terms)? + alpha + scaled((*delta_in_g1).into(), &self.r);
-                self.c += scaled(self.a, &self.s);
+                self.bare_a = total(terms)? + alpha;
+                self.a += self.bare_a;
             }
-            Sum::B1 => self.c += scaled(total(terms)? + beta_in_g1, &self.r),
-            Sum::B2 => self.b = total(terms)? + beta + scaled((*delta).into(), &self.s),
+            Sum::B1 => self.c += linear_combination(&[(self.bare_a, &self.s), (total(terms)? + beta_in_g1, &self.r)]),
+            Sum::B2 => self.b += total(terms)? + beta,
             Sum::C | Sum::H => self.c += total::<E::First>(terms)?,
             Sum::Public => self.public = total(terms)?,
         }
         Ok(())
+    }
+
+    fn add_blinding(&mut self) {
+        let in_g1 = self.key.first_delta.get_or_init(|| FixedBase::new(self.key.delta_in_g1));
+        let in_g2 = self.key.second_delta.get_or_init(|| FixedBase::new(self.key.verifier.delta));
+        self.a += in_g1.times(&self.r);
+        self.b += in_g2.times(&self.s);
+        self.c += in_g1.times(&(&self.r * &self.s));
     }
 
     fn coordinates(&self) -> [Vec<BigUint>; 3] {

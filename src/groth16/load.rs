@@ -8,14 +8,15 @@ use futures_util::future::{join, join_all, select};
 
 use super::assembly::read_points;
 use super::constraints::{self, Constraints};
+use super::tables::Tables;
 use super::{HOST_PUBLIC_SIGNALS, Prover};
+use crate::curve::import::Unchecked;
 use crate::error::{Error, ErrorCode, Result};
 use crate::formats::zkey::{
     BASES, BASES_IN_G2, BySection, COEFFICIENT_BYTES, COEFFICIENTS, Circuit, Key, KeyReader, VERIFIER_POINTS,
 };
 use crate::formats::{ByteStream, Cursor, PairingCurve, malformed};
 use crate::gpu::{ByteSource, Program, Spool};
-use crate::msm::import::Unchecked;
 use crate::task::{compile_time, compute_time, download_time, upload_time};
 use crate::{Context, Curve, CurveOptions, Field, FieldOptions, TaskOptions};
 
@@ -146,13 +147,15 @@ async fn load(context: &Context, zkey: &mut dyn ByteStream, task: &TaskOptions) 
     check.report("check", 0.0);
     let checks = points.iter().map(|(_, points)| points.check());
     let (outcomes, coefficients) = join(join_all(checks), constraints.check(circuit.signals)).await;
-    for (outcome, (section, _)) in outcomes.into_iter().zip(&points) {
-        outcome.map_err(|error| in_section(*section, error))?;
-    }
+    let located = outcomes
+        .into_iter()
+        .zip(&points)
+        .map(|(outcome, (section, _))| outcome.map_err(|error| in_section(*section, error)));
+    let bases: Vec<_> = located.collect::<Result<_>>()?;
     coefficients?;
     check.report("check", 1.0);
-    let bases = points.into_iter().map(|(_, points)| points.bases).collect();
-    Ok(Prover { key: Arc::new(key), field, fixed_points, constraints, bases })
+    let tables = Arc::new(Tables::new(&bases));
+    Ok(Prover { key: Arc::new(key), field, fixed_points, constraints, bases, tables })
 }
 
 fn in_section(number: u32, error: Error) -> Error {

@@ -5,35 +5,38 @@ pub(crate) mod constraints;
 mod groups;
 mod load;
 mod proof;
+mod tables;
 mod verifier;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use num_bigint::BigUint;
 
-use self::assembly::{FixedPoints, Sum};
+use self::assembly::{Assembly, FixedPoints, Sum};
 use self::constraints::Constraints;
 pub use self::proof::{Proof, SolidityCalldata};
 use self::proof::{g1_of, g2_of};
+use self::tables::Tables;
 pub use self::verifier::{VerificationKey, verify};
 #[cfg(all(target_arch = "wasm32", feature = "npm"))]
 pub(crate) use self::{load::Algebra, verifier::verify_points};
 use crate::error::{Error, ErrorCode, Result, ensure};
 use crate::formats::wtns::Witness;
 use crate::formats::zkey::{Circuit, Key};
-use crate::gpu::ByteSource;
-use crate::msm::{Msm, run_all};
+use crate::gpu::{ByteSource, lock};
+use crate::msm::{Columns, Msm, Run};
 use crate::task::upload_time;
-use crate::{Bases, Context, Field, TaskOptions};
+use crate::{Bases, Context, Field, TaskOptions, Vector};
 
 /// A prover's verification multiplies this many public signals by their points on the host, which takes about as
 /// long as one more MSM would. Any others go to the GPU.
 const HOST_PUBLIC_SIGNALS: u32 = 16;
 /// The milliseconds of the pairings in wasm, for progress reports.
 const VERIFY_TIME: f64 = 6.0;
-/// The sums that leave the host most to do come first, so that it works while the GPU does.
-const ORDER_OF_SUMS: [Sum; 6] = [Sum::B2, Sum::A, Sum::B1, Sum::C, Sum::H, Sum::Public];
+/// Neighbours can share a sort, and the sums in G1 share a reduction. The host blinds A and B1 while the GPU works
+/// on B2.
+const ORDER_OF_SUMS: [Sum; 6] = [Sum::Public, Sum::H, Sum::A, Sum::C, Sum::B1, Sum::B2];
 
 /// Whether a proof is verified before it is returned, and how progress is reported.
 #[derive(Clone, Debug)]
@@ -74,6 +77,7 @@ pub struct Prover {
     constraints: Constraints,
     /// One for each [`Sum`], but the last only if the host lacks some of the verifier's points.
     bases: Vec<Bases>,
+    tables: Arc<Tables>,
 }
 
 impl Prover {
@@ -99,7 +103,7 @@ impl Prover {
         // The witness, and a, b, c and their transforms' scratch.
         let rows_bytes = self.field.chunking(self.key.circuit.rows.into())?.bytes();
         self.field.gpu.check_room(&[witness.values.byte_length(), 4 * rows_bytes])?;
-        let sums = &ORDER_OF_SUMS[..if options.verify { self.bases.len() } else { Sum::Public as usize }];
+        let sums = &ORDER_OF_SUMS[usize::from(!options.verify || self.bases.len() == Sum::Public as usize)..];
         let [upload, compute, verify] = task.stages([
             upload_time(witness.values.byte_length()),
             sums.iter().map(|&sum| self.bases[sum as usize].msm_time()).sum(),
@@ -108,19 +112,10 @@ impl Prover {
         let values = self.field.upload_borrowed(&witness.values, &upload).await?;
         compute.report("constraints", 0.0);
         let quotient = self.constraints.quotient_scalars(&values)?;
+        self.field.gpu.send_queued().await;
 
-        let msm = |&sum: &Sum| {
-            let (first_base, scalars, first_scalar) = match sum {
-                Sum::A | Sum::B1 | Sum::B2 => (0, &values.chunks, 0),
-                Sum::C => (0, &values.chunks, self.key.circuit.public_signals + 1),
-                Sum::H => (0, &quotient.chunks, 0),
-                Sum::Public => (HOST_PUBLIC_SIGNALS + 1, &values.chunks, HOST_PUBLIC_SIGNALS + 1),
-            };
-            Msm { bases: &self.bases[sum as usize], first_base, scalars, first_scalar }
-        };
-        let msms: Vec<Msm<'_>> = sums.iter().map(msm).collect();
-        let mut assembly = self.fixed_points.blinded([self.random_scalar()?, self.random_scalar()?]);
-        run_all(&msms, &compute.part(0.1..1.0), |index, terms| assembly.add(sums[index], terms)).await?;
+        let assembly = self.sum_up(sums, [&values, &quotient], &compute.part(0.1..1.0)).await?;
+        self.tables.note_proof();
 
         if options.verify {
             verify.report("verify", 0.0);
@@ -134,6 +129,33 @@ impl Prover {
         let [a, b, c] = assembly.coordinates();
         let curve = self.key.circuit.curve.snarkjs_name();
         Ok(Proof { a: g1_of(&a), b: g2_of(&b), c: g1_of(&c), public_signals, curve })
+    }
+
+    /// The `msm` stage, over the witness and the quotient's scalars.
+    async fn sum_up(
+        &self,
+        sums: &[Sum],
+        [values, quotient]: [&Vector; 2],
+        task: &TaskOptions,
+    ) -> Result<Box<dyn Assembly + '_>> {
+        let tables = self.tables.get();
+        let msm = |&sum: &Sum| {
+            let (first_base, scalars, first_row) = match sum {
+                Sum::A | Sum::B1 | Sum::B2 => (0, values, 0),
+                Sum::C => (0, values, self.key.circuit.public_signals + 1),
+                Sum::H => (0, quotient, 0),
+                Sum::Public => (HOST_PUBLIC_SIGNALS + 1, values, HOST_PUBLIC_SIGNALS + 1),
+            };
+            let bases = tables.get(sum as usize).unwrap_or(&self.bases[sum as usize]);
+            // B's bases are the same multiples of two generators.
+            let has_same_infinities = matches!(sum, Sum::B2);
+            Msm { bases, first_base, scalars: &scalars.chunks, first_row, columns: 1, has_same_infinities }
+        };
+        let run = Run::prepare(&sums.iter().map(msm).collect::<Vec<_>>()).await?;
+        let assembly = Mutex::new(self.fixed_points.blinded([self.random_scalar()?, self.random_scalar()?]));
+        let add = &mut |index: usize, columns: Columns| lock(&assembly).add(sums[index], &columns[0]);
+        run.finish(task, &|| lock(&assembly).add_blinding(), add).await?;
+        Ok(assembly.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// From twice as many bits as the modulus has, which leaves no usable bias.

@@ -1,56 +1,60 @@
-//! Points that stay on the GPU.
+//! MSMs over points that are on the GPU.
 
-use std::fmt;
-
-use super::{Curve, Msm, run_all};
+use super::{Msm, Run};
+use crate::curve::Bases;
 use crate::error::{Result, ensure};
 use crate::field::{Vector, Word, to_words};
 use crate::gpu::{ByteSource, Chunks};
 use crate::task::{TaskOptions, compile_time, upload_time};
 
-/// Checked points on the GPU, for any number of MSMs. Clones share them, and dropping the last frees them.
-#[derive(Clone)]
-pub struct Bases {
-    pub(super) curve: Curve,
-    /// As `shaders/curve/import.wgsl` leaves them.
-    pub(super) chunks: Chunks,
-}
+/// The host holds a batch's sums as it adds up their terms.
+const MOST_COLUMNS: usize = 1 << 16;
 
 impl Bases {
-    /// The count of points.
-    pub fn len(&self) -> usize {
-        self.chunks.chunking.length as usize
-    }
-
-    /// Whether there are no points.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     /// The sum of each of the first points times its scalar. There may be fewer scalars than points.
     pub async fn msm<W: Word>(&self, scalars: &[W], task: &TaskOptions) -> Result<Vec<W>> {
-        Ok(to_words(&self.msm_from(&bytemuck::cast_slice::<W, u8>(scalars), task).await?))
+        self.msm_batch(scalars, 1, task).await
     }
 
     /// Like [`Bases::msm`], with the values of a vector of the scalar field, whatever its encoding.
     pub async fn msm_vector<W: Word>(&self, scalars: &Vector, task: &TaskOptions) -> Result<Vec<W>> {
-        Ok(to_words(&self.sum_in_turn(self.plain_scalars(scalars)?, task).await?))
+        self.msm_batch_vector(scalars, 1, task).await
     }
 
-    pub(crate) async fn msm_from(&self, scalars: &dyn ByteSource, task: &TaskOptions) -> Result<Vec<u8>> {
+    /// [`Bases::msm`] for each column of a row-major matrix, in the same dispatches. Gives one point for each.
+    pub async fn msm_batch<W: Word>(&self, scalars: &[W], columns: usize, task: &TaskOptions) -> Result<Vec<W>> {
+        Ok(to_words(&self.msm_from(&bytemuck::cast_slice::<W, u8>(scalars), columns, task).await?))
+    }
+
+    /// Like [`Bases::msm_batch`], with the values of a vector of the scalar field, whatever its encoding.
+    pub async fn msm_batch_vector<W: Word>(
+        &self,
+        scalars: &Vector,
+        columns: usize,
+        task: &TaskOptions,
+    ) -> Result<Vec<W>> {
+        Ok(to_words(&self.sums_in_turn(self.plain_scalars(scalars, columns)?, columns, task).await?))
+    }
+
+    pub(crate) async fn msm_from(
+        &self,
+        scalars: &dyn ByteSource,
+        columns: usize,
+        task: &TaskOptions,
+    ) -> Result<Vec<u8>> {
         let (curve, count) = (&self.curve, self.curve.count_scalars(scalars)?);
-        self.check_count(count)?;
+        self.check_shape(count, columns)?;
         let programs = curve.msm_programs();
         let _turn = curve.base.gpu.take_turn().await;
         let [upload, compile, sum] =
             task.stages([upload_time(scalars.byte_length()), compile_time(&programs), curve.msm_time(count)]);
         let scalars = curve.scalar.upload_borrowed(scalars, &upload).await?;
         compile.compile(&programs).await?;
-        self.sum(scalars.chunks, &sum).await
+        self.sums(scalars.chunks, columns, &sum).await
     }
 
     /// The vector's present values, which later changes to it leave alone.
-    pub(crate) fn plain_scalars(&self, scalars: &Vector) -> Result<Chunks> {
+    pub(crate) fn plain_scalars(&self, scalars: &Vector, columns: usize) -> Result<Chunks> {
         let (given, expected) = (&scalars.field, &self.curve.scalar);
         ensure!(given.gpu == expected.gpu, InvalidInput, "the scalars belong to another context; expected this one");
         ensure!(
@@ -60,7 +64,7 @@ impl Bases {
             given.prime.name,
             expected.prime.name
         );
-        self.check_count(scalars.len() as u64)?;
+        self.check_shape(scalars.len() as u64, columns)?;
         let mut plain = scalars.share();
         if given.montgomery {
             plain.scale(&given.encoding_factor()[1])?;
@@ -68,23 +72,18 @@ impl Bases {
         Ok(plain.chunks)
     }
 
-    pub(crate) async fn sum_in_turn(&self, scalars: Chunks, task: &TaskOptions) -> Result<Vec<u8>> {
+    pub(crate) async fn sums_in_turn(&self, scalars: Chunks, columns: usize, task: &TaskOptions) -> Result<Vec<u8>> {
         let programs = [self.curve.bucket_program()];
         let [compile, sum] =
             task.stages([compile_time(&programs), self.curve.msm_time(scalars.chunking.length.into())]);
         compile.compile(&programs).await?;
         let _turn = self.curve.base.gpu.take_turn().await;
-        self.sum(scalars, &sum).await
+        self.sums(scalars, columns, &sum).await
     }
 
-    pub(super) async fn sum(&self, scalars: Chunks, task: &TaskOptions) -> Result<Vec<u8>> {
-        let mut point = Vec::new();
-        run_all(&[Msm { bases: self, first_base: 0, scalars: &scalars, first_scalar: 0 }], task, |_, terms| {
-            point = self.curve.base.encode(&(self.curve.record.total)(terms)?);
-            Ok(())
-        })
-        .await?;
-        Ok(point)
+    pub(super) async fn sums(&self, scalars: Chunks, columns: usize, task: &TaskOptions) -> Result<Vec<u8>> {
+        let msm = Msm::whole(self, &scalars, columns as u32);
+        Run::prepare(&[msm]).await?.sums(&self.curve, task).await
     }
 
     /// For an MSM over all the points.
@@ -92,15 +91,21 @@ impl Bases {
         self.curve.msm_time(self.len() as u64)
     }
 
-    fn check_count(&self, count: u64) -> Result<()> {
-        let most = self.len() as u64;
-        ensure!(count <= most, InvalidInput, "there are {count} scalars; expected at most {most}, the count of bases");
+    fn check_shape(&self, count: u64, columns: usize) -> Result<()> {
+        ensure!(columns > 0, InvalidInput, "columns is 0; expected at least 1");
+        ensure!(
+            columns <= MOST_COLUMNS,
+            TooLarge,
+            "columns is {columns}; expected at most {MOST_COLUMNS} in one batch"
+        );
+        ensure!(
+            count.is_multiple_of(columns as u64),
+            InvalidInput,
+            "there are {count} scalars, which cuts a row; expected a multiple of {columns}, the count of columns"
+        );
+        let (rows, most, what) =
+            (count / columns as u64, self.len() as u64, if columns > 1 { "rows" } else { "scalars" });
+        ensure!(rows <= most, InvalidInput, "there are {rows} {what}; expected at most {most}, the count of bases");
         Ok(())
-    }
-}
-
-impl fmt::Debug for Bases {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} bases on {:?}", self.len(), self.curve)
     }
 }

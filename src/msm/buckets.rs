@@ -1,22 +1,27 @@
-//! Sums the sorted points into buckets, and the buckets into one point for each window.
+//! Sums the sorted points into buckets, and the buckets into a few terms for each MSM.
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use num_bigint::BigUint;
 
-use super::import::Import;
-use super::plan::{ADDITION, AFFINE_ADDITION, MERGE_RADIX, Plan, SHORTEST_SLICE, Scratch};
+use super::plan::{ADDITION, MIXED_ADDITION, Plan, SHORTEST_SLICE};
+use super::schedule::{Entries, Msm, Part, Step};
+use super::scratch::Scratch;
 use super::sort::Sorting;
-use super::steps::Step;
-use super::{Curve, CurveKey};
+use super::steps::Run;
 use crate::curve::host::off_curve;
-use crate::error::{ErrorCode, Result};
+use crate::curve::import::Import;
+use crate::curve::{Curve, CurveKey};
+use crate::error::Result;
 use crate::field::sample_values;
 use crate::gpu::{Buffer, Dispatch, Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernel};
 use crate::task::TaskOptions;
 
-static ACCUMULATE: Kernel = kernel!("msm/accumulate", "msm/slices", "curve/accumulator");
-static REDUCE: Kernel = kernel!("msm/reduce", "msm/slices", "curve/accumulator", "msm/merge", "msm/fold", "msm/weigh");
+static ACCUMULATE: Kernel = kernel!("msm/accumulate", "msm/slots", "msm/entries", "curve/formulas");
+static REDUCE: Kernel = kernel!("msm/reduce", "msm/slots", "curve/formulas", "msm/merge", "msm/fold", "msm/weigh");
+
+/// The parts of a bucket that one pass of merging adds into one.
+const MERGE_RADIX: u32 = 4;
 
 /// `phase` in `reduce.wgsl`.
 enum Phase {
@@ -46,7 +51,7 @@ impl Family for BucketSums {
     }
 
     fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
-        sums_known_points(self.0.plain_curve(gpu)).boxed()
+        sums_known_points(self.0.plain_curve(gpu), 0).boxed()
     }
 }
 
@@ -56,66 +61,112 @@ impl Curve {
     }
 }
 
-impl Step<'_> {
-    pub(super) fn accumulate(&self, scratch @ [.., entries, points]: &Scratch<Buffer>) {
-        let (curve, plan) = (self.curve, self.plan);
-        curve.base.gpu.clear(points, u64::from(plan.buckets()) * 2 * curve.point_bytes());
-        let slice_work = plan.entries().div_ceil(plan.slices().into()) * AFFINE_ADDITION * curve.product_work();
-        self.over_slices(&curve.bucket_program(), &ACCUMULATE, scratch)
-            .bind("entries", entries)
-            .bind("bases", self.bases.0)
-            .threads(plan.slices(), slice_work);
+/// Where buckets, heads and links start in the layout of `slots.wgsl`: those of a step, or of one of its parts.
+#[derive(Clone, Copy)]
+pub(super) struct Slots {
+    first_bucket: u32,
+    pub(super) first_head: u32,
+    /// In elements of the base field.
+    first_link: u32,
+}
+
+impl Slots {
+    pub(super) fn of(step: &Step<'_>) -> Self {
+        let first_head = step.plans().map(|plan| plan.buckets()).sum();
+        Self { first_bucket: 0, first_head, first_link: (first_head + step.heads()) * 4 * step.curve().degree }
     }
 
-    pub(super) fn reduce(&self, scratch: &Scratch<Buffer>, window_sums: &Buffer) {
-        let (program, plan) = (self.curve.bucket_program(), self.plan);
-        let (log_buckets, addition_work) = (plan.log_buckets(), ADDITION * self.curve.product_work());
-        let phase = |phase: Phase, count: u32| {
-            self.over_slices(&program, &REDUCE, scratch)
-                .set("phase", phase as u32)
-                .set("count", count)
-                .set("log_buckets", log_buckets)
-                .bind("window_sums", window_sums)
-        };
-        for stride in plan.merge_strides() {
-            let work = (addition_work / u64::from(stride)).max(500);
-            phase(Phase::Merge, plan.slices())
-                .set("stride", stride)
-                .set("radix", MERGE_RADIX)
-                .threads(plan.slices(), work);
+    /// Those of the next part.
+    pub(super) fn after(self, plan: Plan) -> Self {
+        let heads = plan.slices() - 1;
+        Self {
+            first_bucket: self.first_bucket + plan.buckets(),
+            first_head: self.first_head + heads,
+            first_link: self.first_link + heads,
         }
-        for log_half in (0..log_buckets).rev() {
-            let count = (plan.windows * (log_buckets - log_half)) << log_half;
-            phase(Phase::Fold, count).set("log_half", log_half).threads(count, addition_work);
-        }
-        phase(Phase::Weigh, plan.windows).threads(plan.windows, 2 * u64::from(plan.window_bits) * addition_work);
-    }
-
-    /// A kernel that `slices.wgsl` completes.
-    fn over_slices<'a>(
-        &'a self,
-        program: &'a Program,
-        kernel: &'static Kernel,
-        [_, cursors, .., points]: &Scratch<Buffer>,
-    ) -> Dispatch<'a> {
-        self.curve
-            .base
-            .gpu
-            .dispatch(program, kernel)
-            .set("buckets", self.plan.buckets())
-            .set("slices", self.plan.slices())
-            .set("shortest_slice", SHORTEST_SLICE)
-            .bind("points", points)
-            .bind("bucket_ends", cursors)
     }
 }
 
-/// The self-test. The points are known multiples of the generator, so their whole MSM is one more multiple.
-async fn sums_known_points(curve: Curve) -> Result<bool> {
-    // Bindings can be too small for any MSM, and still serve to check points.
-    if Plan::new(1, &curve.resources(u64::MAX)).is_err() {
-        return Ok(true);
+impl Part<'_> {
+    pub(super) fn accumulate(&self, scratch: &Scratch<Buffer>, slots: Slots) {
+        let (curve, plan) = (self.curve, self.sort.plan);
+        let slice_length = plan.points_after(plan.rounds).div_ceil(plan.slices().into());
+        self.over_entries(&curve.bucket_program(), &ACCUMULATE, plan.rounds, scratch)
+            .set("slices", plan.slices())
+            .set("shortest_slice", SHORTEST_SLICE)
+            .set("first_bucket", slots.first_bucket)
+            .set("first_head", slots.first_head)
+            .set("first_link", slots.first_link)
+            .bind("points", &scratch.slots)
+            .threads(plan.slices(), slice_length * MIXED_ADDITION * curve.product_work());
     }
+
+    /// A kernel that `entries.wgsl` completes.
+    pub(super) fn over_entries<'a>(
+        &'a self,
+        program: &'a Program,
+        kernel: &'static Kernel,
+        rounds_done: u32,
+        scratch: &Scratch<Buffer>,
+    ) -> Dispatch<'a> {
+        let plan = self.sort.plan;
+        let skipped_rows = if let Entries::Shared { skipped_rows } = self.entries { skipped_rows } else { 0 };
+        let (bases, least_base, least_number) = match rounds_done {
+            0 => (self.bases.0, self.bases.1, 1 + skipped_rows * plan.shape.copies),
+            _ => (&scratch.pair_sums[(rounds_done as usize - 1) % 2], 0, 1),
+        };
+        (self.curve.base.gpu.dispatch(program, kernel))
+            .set("buckets", plan.buckets())
+            .set("rounds", plan.rounds)
+            .set("rounds_done", rounds_done)
+            .set("least_number", least_number)
+            .set("least_base", least_base)
+            .bind("bucket_ends", &scratch.cursors)
+            .bind("entries", &scratch.entries)
+            .bind("bases", bases)
+    }
+}
+
+impl Step<'_> {
+    fn heads(&self) -> u32 {
+        self.plans().map(|plan| plan.slices() - 1).sum()
+    }
+
+    pub(super) fn reduce(&self, points: &Buffer, slots: Slots, output: &Buffer) {
+        let (curve, terms, log_buckets) = (self.curve(), self.terms(), self.parts[0].sort.plan.log_buckets());
+        let (program, addition_work) = (curve.bucket_program(), ADDITION * curve.product_work());
+        let phase = |phase: Phase, count: u32| {
+            (curve.base.gpu.dispatch(&program, &REDUCE))
+                .set("phase", phase as u32)
+                .set("count", count)
+                .set("log_buckets", log_buckets)
+                .bind("points", points)
+                .bind("terms", output)
+        };
+        let most_heads = self.plans().map(|plan| plan.most_heads()).max().unwrap_or(0);
+        let strides = std::iter::successors(Some(1), |stride| Some(stride * MERGE_RADIX));
+        for stride in strides.take_while(|&stride| stride <= most_heads) {
+            phase(Phase::Merge, self.heads())
+                .set("first_head", slots.first_head)
+                .set("first_link", slots.first_link)
+                .set("stride", stride)
+                .set("radix", MERGE_RADIX)
+                .threads(self.heads(), (addition_work / u64::from(stride)).max(500));
+        }
+        for log_half in (0..log_buckets).rev() {
+            let count = ((slots.first_head >> log_buckets) * (log_buckets - log_half)) << log_half;
+            phase(Phase::Fold, count).set("log_half", log_half).threads(count, addition_work);
+        }
+        phase(Phase::Weigh, terms.count())
+            .set("sum_bits", terms.sum_bits)
+            .set("term_bits", terms.term_bits)
+            .threads(terms.count(), 2 * u64::from(terms.term_bits) * addition_work);
+    }
+}
+
+/// The self-test, with so many rounds of pairs. The points are known multiples of the generator, so their whole MSM is
+/// one more multiple.
+pub(super) async fn sums_known_points(curve: Curve, rounds: u32) -> Result<bool> {
     let order = curve.scalar.modulus();
     let multiples = [1u32.into(), order - 1u32, 0u32.into(), 2u32.into(), BigUint::from(7u32)];
     let points = [1, -1, 0, 2, 7].map(|multiple| curve.base.encode(&curve.small_multiple(multiple)));
@@ -129,9 +180,18 @@ async fn sums_known_points(curve: Curve) -> Result<bool> {
     let bases: Vec<u8> = terms.iter().flat_map(|(base, _)| &points[*base]).copied().collect();
     let scalars = curve.scalar.raw_bytes(terms.iter().map(|(_, scalar)| scalar.clone()));
     let expected = terms.iter().map(|(base, scalar)| &multiples[*base] * scalar).sum::<BigUint>() % order;
-    match curve.msm(&bases, &scalars, &TaskOptions::new()).await {
-        // The input is good, so a refusal of it or of the result is one more wrong answer.
-        Err(error) if error.code() == ErrorCode::InvalidInput || error == off_curve() => Ok(false),
+
+    let task = TaskOptions::new();
+    let (bases, scalars) = (curve.import(&bases.as_slice(), &task).await?, curve.scalar.upload(&scalars)?);
+    let msm = Msm::whole(&bases.bases, &scalars.chunks, 1);
+    // Bindings can be too small for any MSM, and still serve to check points.
+    let plan = Plan::fitted(msm.shape(), rounds, &curve.resources(u64::MAX), None);
+    if !plan.fits(&curve.resources(u64::MAX)) {
+        return Ok(true);
+    }
+    match Run::of_plan(msm, plan)?.sums(&curve, &task).await {
+        // The input is good, so a refusal of the result is one more wrong answer.
+        Err(error) if error == off_curve() => Ok(false),
         sum => Ok(sum? == curve.base.encode(&(curve.record.multiple)(&expected))),
     }
 }

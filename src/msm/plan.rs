@@ -1,27 +1,38 @@
-//! How an MSM is cut into steps that fit the device: a pure function of its size and the limits.
+//! How an MSM is cut into parts that fit the device: a pure function of its shape and the limits.
 
+use super::scratch::Scratch;
+use super::terms::Terms;
+use crate::curve::SCALAR_BYTES;
 use crate::error::{Result, ensure};
 
-pub(super) const SCALAR_BYTES: u64 = 32;
 /// The counts that one thread of the prefix sum adds up.
 pub(super) const COUNTS_PER_THREAD: u32 = 16;
-/// The parts of a bucket that one pass of merging adds into one.
-pub(super) const MERGE_RADIX: u32 = 4;
 /// Each slice costs a merge, so none is shorter than this.
 pub(super) const SHORTEST_SLICE: u32 = 8;
-/// Slices stay short until there are enough to fill a large GPU, and then grow to the longest.
-const SLICES_THAT_FILL_A_GPU: u64 = 1 << 16;
 const LONGEST_SLICE: u64 = 64;
-/// The products in adding an affine point to a sum, and in adding two sums.
-pub(super) const AFFINE_ADDITION: u64 = 10;
+/// Threads take little work each until there are this many, which fill an H100's multiprocessors evenly.
+const THREADS_THAT_FILL_A_GPU: u64 = 132 * 512;
+/// The fewest and the most pairs that share one inversion.
+const PAIRS_PER_THREAD: [u64; 2] = [16, 256];
+const MOST_ROUNDS: u32 = 5;
+/// Rounds of pairs take 48 bytes of scratch for each entry, or 72 on a BLS12 curve.
+const MOST_PAIRED_ENTRIES: u64 = 3 << 23;
+
+/// The products of coordinates in adding an affine point to a sum.
+pub(super) const MIXED_ADDITION: u64 = 10;
+/// In adding two sums.
 pub(super) const ADDITION: u64 = 14;
-/// The steps that may wait for their readback at once: one for each MSM of a proof.
-pub(super) const STEPS_IN_FLIGHT: usize = 6;
+/// In adding two affine points, apart from their share of an inversion.
+pub(super) const AFFINE_ADDITION: u64 = 6;
+/// An inversion takes about as long as so many products.
+pub(super) const INVERSION: u64 = 35;
+/// What even a small GPU could compute in the time that one more reduction takes.
+const REDUCTION_LATENCY: f64 = 250_000.0;
 
-/// Each step has a readback, so a plan with more would seem to hang.
-const MOST_STEPS: u64 = 1 << 16;
+/// Each part may need a readback, so a plan with more would seem to hang.
+const MOST_PARTS: u64 = 1 << 16;
 
-/// What a plan depends on, apart from the count of points.
+/// What a plan depends on, apart from its shape.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Resources {
     pub(super) scalar_bits: u32,
@@ -30,156 +41,236 @@ pub(super) struct Resources {
     pub(super) workgroup_size: u32,
     pub(super) binding_bytes: u64,
     pub(super) spare_bytes: u64,
-    /// A bound on one step's additions, which keeps progress and aborts prompt.
+    /// A bound on one part's additions, which keeps progress and aborts prompt.
     pub(super) most_entries: u64,
+    /// The least work that repays a round of pairs, if their kernel is at hand.
+    pub(super) fewest_pairs: Option<u64>,
 }
 
-/// A step takes up to `points` points through up to `windows` of their windows.
+/// A matrix of scalars with one row for each base, and the shifted copies that there are of each base.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Shape {
+    pub(super) rows: u32,
+    pub(super) columns: u32,
+    pub(super) copies: u32,
+}
+
+/// A part takes up to `shape`'s scalars through `windows` of their windows, with one sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Plan {
-    pub(super) points: u32,
+    pub(super) shape: Shape,
+    /// Of the piece of a scalar that goes to one copy of its base.
+    pub(super) piece_bits: u32,
     pub(super) window_bits: u32,
     pub(super) windows: u32,
-    pub(super) all_windows: u32,
+    /// Of `pairs.wgsl`.
+    pub(super) rounds: u32,
 }
 
-/// The scratch of a step, or its sizes.
-pub(super) type Scratch<T> = [T; 5];
-
 impl Plan {
-    /// Takes at least one point. Fewer windows to a step cost no arithmetic, so they are tried before
-    /// fewer points.
-    pub(super) fn new(count: u32, resources: &Resources) -> Result<Self> {
-        // A point is half a sum, and a step's points lie in one binding.
-        let mut points = u64::from(count).min(2 * resources.binding_bytes / resources.sum_bytes) as u32;
+    /// The plan with the fewest products, for at least one scalar. It keeps to `window_bits`, and so to another
+    /// MSM's reduction, if that costs little more.
+    pub(super) fn new(whole: Shape, resources: &Resources, window_bits: Option<u32>) -> Result<Self> {
+        let with_rounds = |rounds| Self::fitted(whole, rounds, resources, window_bits);
+        let plain = with_rounds(0);
+        ensure!(
+            plain.fits(resources),
+            TooLarge,
+            "an MSM needs {} bytes of scratch in bindings of {}; expected more room in memoryBudget and the limits",
+            plain.memory(resources),
+            plain.scratch_sizes(resources).slots
+        );
+        let pays = |plan: &Self| Some(plan.points_after(plan.rounds)) >= resources.fewest_pairs && plan.fits(resources);
+        let paired = resources.fewest_pairs.map(|_| (1..=MOST_ROUNDS).map(with_rounds).take_while(pays));
+        let plan = paired.into_iter().flatten().fold(plain, Self::or_cheaper);
+        let Shape { rows, columns, .. } = plan.shape;
+        let parts = u64::from(whole.rows.div_ceil(rows) * whole.columns.div_ceil(columns))
+            * u64::from(plan.all_windows().div_ceil(plan.windows));
+        ensure!(
+            parts <= MOST_PARTS,
+            TooLarge,
+            "an MSM of {} points would take {parts} steps; expected more room in memoryBudget and the limits",
+            whole.rows
+        );
+        Ok(plan)
+    }
+
+    /// The largest part that fits, or else the smallest of all. Fewer columns and fewer windows to a part cost no
+    /// arithmetic, so they are tried before fewer rows.
+    pub(super) fn fitted(mut shape: Shape, rounds: u32, resources: &Resources, window_bits: Option<u32>) -> Self {
+        // A point is half a sum, and a part's points lie in one binding.
+        let most_rows = 2 * resources.binding_bytes / resources.sum_bytes / u64::from(shape.copies);
+        shape.rows = most_rows.clamp(1, shape.rows.into()) as u32;
+        let piece_bits = resources.scalar_bits.div_ceil(shape.copies);
         loop {
-            let cost = |bits: &u32| {
-                u64::from(resources.scalar_bits.div_ceil(*bits))
-                    * (u64::from(points) * AFFINE_ADDITION + (ADDITION << bits))
+            let with_bits = |window_bits| Self {
+                shape,
+                piece_bits,
+                window_bits,
+                windows: piece_bits.div_ceil(window_bits),
+                rounds,
             };
-            let window_bits = (2..=20).min_by_key(cost).unwrap_or(2);
-            let all_windows = resources.scalar_bits.div_ceil(window_bits);
-            let with_steps = |steps| Self { points, window_bits, windows: all_windows.div_ceil(steps), all_windows };
-            if let Some(plan) = (1..=all_windows).map(with_steps).find(|plan| plan.fits(resources)) {
-                let steps = u64::from(count.div_ceil(points)) * u64::from(all_windows.div_ceil(plan.windows));
-                ensure!(
-                    steps <= MOST_STEPS,
-                    TooLarge,
-                    "an MSM of {count} points would take {steps} steps; expected more room in memoryBudget and the limits"
-                );
-                return Ok(plan);
+            let cheapest = (3..=20).map(with_bits).fold(with_bits(2), Self::or_cheaper);
+            let (least, scalars) = (cheapest.products_per_scalar(), f64::from(shape.rows * shape.columns));
+            let is_near = |plan: &Self| plan.products_per_scalar() < 1.1 * least + REDUCTION_LATENCY / scalars;
+            let whole = window_bits.map(with_bits).filter(is_near).unwrap_or(cheapest);
+            let most_parts = if shape.columns > 1 { 1 } else { whole.windows };
+            let in_parts = |parts| Self { windows: whole.windows.div_ceil(parts), ..whole };
+            match (1..=most_parts).map(in_parts).find(|plan| plan.fits(resources)) {
+                Some(plan) => return plan,
+                None if shape.columns > 1 => shape.columns = shape.columns.div_ceil(2),
+                None if shape.rows > 1 => shape.rows = shape.rows.div_ceil(2),
+                None => return Self { windows: 1, ..with_bits(2) },
             }
-            ensure!(
-                points > 1,
-                TooLarge,
-                "an MSM needs {} bytes of scratch in bindings of {}; expected more room in memoryBudget and the limits",
-                with_steps(all_windows).memory(resources),
-                3 * resources.sum_bytes
-            );
-            points = points.div_ceil(2);
         }
+    }
+
+    fn or_cheaper(self, other: Self) -> Self {
+        if other.products_per_scalar() < self.products_per_scalar() { other } else { self }
+    }
+
+    /// The products of coordinates for each random scalar. An inversion counts as the products that take as long.
+    pub(super) fn products_per_scalar(&self) -> f64 {
+        let (buckets, group) = (u64::from(self.buckets()), 1 << self.rounds);
+        // On average, half of a bucket's last group of entries is padding.
+        let points = |rounds: u32| (self.entries() + buckets * (group - 1) / 2) >> rounds;
+        let round = |round| AFFINE_ADDITION * points(round + 1) + INVERSION * u64::from(self.pair_threads(round));
+        let paired: u64 = (0..self.rounds).map(round).sum();
+        // Folding takes two additions for each bucket. Its first point is only copied, but meanwhile other threads add.
+        let mixed = MIXED_ADDITION * points(self.rounds);
+        let merged = ADDITION * u64::from(self.slices()) + 2 * ADDITION * buckets;
+        let scalars = f64::from(self.shape.rows) * f64::from(self.shape.columns);
+        (paired + mixed + merged) as f64 / scalars * f64::from(self.all_windows()) / f64::from(self.windows)
+    }
+
+    pub(super) fn all_windows(&self) -> u32 {
+        self.piece_bits.div_ceil(self.window_bits)
     }
 
     pub(super) fn log_buckets(&self) -> u32 {
         self.window_bits - 1
     }
 
-    /// Over all of a step's windows.
+    /// Over all of a part's columns and windows. It stops at a count that fits no binding.
     pub(super) fn buckets(&self) -> u32 {
-        self.windows << self.log_buckets()
+        (self.shape.columns * self.windows).saturating_mul(1 << self.log_buckets())
     }
 
     pub(super) fn entries(&self) -> u64 {
-        u64::from(self.points) * u64::from(self.windows)
+        let Shape { rows, columns, copies } = self.shape;
+        u64::from(rows) * u64::from(columns) * u64::from(copies * self.windows)
+    }
+
+    /// The most points that so many rounds of pairs can leave, with the padding.
+    pub(super) fn points_after(&self, rounds: u32) -> u64 {
+        (self.entries() + u64::from(self.buckets()) * ((1 << self.rounds) - 1)) >> rounds
+    }
+
+    pub(super) fn pair_threads(&self, round: u32) -> u32 {
+        threads_for(self.points_after(round + 1), PAIRS_PER_THREAD)
     }
 
     pub(super) fn slices(&self) -> u32 {
-        let [fewest, most] = [LONGEST_SLICE, SHORTEST_SLICE.into()].map(|length| self.entries().div_ceil(length));
-        SLICES_THAT_FILL_A_GPU.clamp(fewest, most) as u32
+        threads_for(self.points_after(self.rounds), [SHORTEST_SLICE.into(), LONGEST_SLICE])
     }
 
-    /// The stride of each pass of merging. A bucket has at most one entry for each point.
-    pub(super) fn merge_strides(&self) -> impl Iterator<Item = u32> + use<> {
-        let most_heads = (self.slices() - 1).min(self.points.div_ceil(SHORTEST_SLICE));
-        std::iter::successors(Some(1), |stride| Some(stride * MERGE_RADIX))
-            .take_while(move |&stride| stride <= most_heads)
+    /// The most heads that one bucket can have. It has at most one entry for each copy of each base.
+    pub(super) fn most_heads(&self) -> u32 {
+        (self.slices() - 1).min((self.shape.rows * self.shape.copies).div_ceil(SHORTEST_SLICE << self.rounds))
     }
 
-    fn scan_tiles(&self, workgroup_size: u32) -> u32 {
-        self.buckets().div_ceil(workgroup_size * COUNTS_PER_THREAD)
-    }
-
-    /// Magnitudes, cursors, tile totals, entries and points.
     pub(super) fn scratch_sizes(&self, resources: &Resources) -> Scratch<u64> {
-        [
-            SCALAR_BYTES * u64::from(self.points),
-            4 * u64::from(self.buckets()),
-            4 * u64::from(self.scan_tiles(resources.workgroup_size)),
-            4 * self.entries(),
-            resources.sum_bytes * (u64::from(self.buckets()) + u64::from(self.slices())),
-        ]
-    }
-
-    /// The results in flight, and the staging buffers that they are read through.
-    pub(super) fn result_memory(&self, resources: &Resources) -> u64 {
-        3 * STEPS_IN_FLIGHT as u64 * u64::from(self.windows) * resources.sum_bytes
+        let (buckets, heads) = (u64::from(self.buckets()), u64::from(self.slices()) - 1);
+        let pair_sums =
+            |round| if round < self.rounds { self.points_after(round + 1) * resources.sum_bytes / 2 } else { 0 };
+        Scratch {
+            magnitudes: SCALAR_BYTES * u64::from(self.shape.rows) * u64::from(self.shape.columns),
+            cursors: 4 * buckets,
+            tile_totals: 4 * buckets.div_ceil((resources.workgroup_size * COUNTS_PER_THREAD).into()),
+            entries: 4 * self.points_after(0),
+            pair_sums: [0, 1].map(pair_sums),
+            // A link takes at most a quarter of a sum.
+            slots: resources.sum_bytes * (buckets + heads) + resources.sum_bytes / 4 * heads,
+        }
     }
 
     fn memory(&self, resources: &Resources) -> u64 {
-        self.scratch_sizes(resources).iter().map(|size| size.next_multiple_of(16)).sum::<u64>()
-            + self.result_memory(resources)
+        let terms = Terms::new(self.shape.columns, self.windows * self.window_bits);
+        self.scratch_sizes(resources).bytes() + terms.memory(resources.sum_bytes)
     }
 
-    fn fits(&self, resources: &Resources) -> bool {
-        self.entries() <= resources.most_entries
-            && self.scratch_sizes(resources).iter().all(|&size| size <= resources.binding_bytes)
+    pub(super) fn fits(&self, resources: &Resources) -> bool {
+        self.entries() <= resources.most_entries.min(if self.rounds > 0 { MOST_PAIRED_ENTRIES } else { u64::MAX })
+            && self.scratch_sizes(resources).into_array().iter().all(|&size| size <= resources.binding_bytes)
             && self.memory(resources) <= resources.spare_bytes
     }
+}
+
+/// For so many items, of which a thread takes a count within these bounds.
+fn threads_for(items: u64, per_thread: [u64; 2]) -> u32 {
+    let [most, fewest] = per_thread.map(|count| items.div_ceil(count));
+    THREADS_THAT_FILL_A_GPU.clamp(fewest, most) as u32
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// BN254's G1 on an NVIDIA GPU.
     const PLENTY: Resources = Resources {
         scalar_bits: 254,
         sum_bytes: 128,
         workgroup_size: 128,
         binding_bytes: 1 << 31,
         spare_bytes: u64::MAX,
-        most_entries: 1 << 25,
+        most_entries: (1 << 38) / 9640,
+        fewest_pairs: Some(1 << 20),
     };
+
+    fn single(rows: u32) -> Shape {
+        Shape { rows, columns: 1, copies: 1 }
+    }
 
     #[test]
     fn plans_fit_their_room_and_cover_every_bit() {
-        for count in (0..=26).flat_map(|log| [1 << log, (1 << log) + 1]) {
-            for (scalar_bits, sum_bytes) in [(254, 128), (255, 384), (256, 128)] {
+        let counts = (0..=24).flat_map(|log| [1 << log, (1 << log) + 1]);
+        for (rows, (columns, copies)) in counts.flat_map(|rows| [(1, 1), (1, 7), (3, 2)].map(|more| (rows, more))) {
+            for (scalar_bits, sum_bytes) in [(253, 192), (255, 384), (256, 128)] {
                 for (binding_bytes, spare_bytes) in [(1 << 31, u64::MAX), (1 << 27, 1 << 26), (2048, 1 << 14)] {
                     let resources = Resources { scalar_bits, sum_bytes, binding_bytes, spare_bytes, ..PLENTY };
-                    if binding_bytes == 2048 && count > 1 << 10 {
+                    if binding_bytes == 2048 && rows > 1 << 8 {
                         continue;
                     }
-                    let plan = Plan::new(count, &resources).unwrap();
-                    let sizes = plan.scratch_sizes(&resources);
+                    let plan = Plan::new(Shape { rows, columns, copies }, &resources, None).unwrap();
+                    let sizes = plan.scratch_sizes(&resources).into_array();
                     assert!(
                         sizes.iter().all(|&size| size <= binding_bytes) && sizes.iter().sum::<u64>() <= spare_bytes
                     );
-                    assert!(plan.points <= count && plan.all_windows * plan.window_bits >= scalar_bits, "{plan:?}");
+                    assert!(plan.shape.rows <= rows && plan.shape.columns <= columns, "{plan:?}");
+                    assert!(plan.all_windows() * plan.window_bits * copies >= scalar_bits, "{plan:?}");
                 }
             }
         }
     }
 
+    /// `docs/benchmarks.md` has these figures.
     #[test]
-    fn a_million_points_take_one_step_under_default_limits() {
-        let plan = Plan::new(1 << 20, &Resources { binding_bytes: 1 << 27, spare_bytes: 416 << 20, ..PLENTY }).unwrap();
-        assert_eq!(plan, Plan { points: 1 << 20, window_bits: 16, windows: 16, all_windows: 16 });
+    fn products_for_each_point() {
+        let products = |shape: Shape, fewest_pairs| {
+            Plan::new(shape, &Resources { fewest_pairs, ..PLENTY }, None).unwrap().products_per_scalar().round()
+        };
+        let shapes = [16, 18, 20, 22].map(|log| single(1 << log));
+        assert_eq!(shapes.map(|shape| products(shape, None)), [249.0, 203.0, 178.0, 160.0]);
+        assert_eq!(shapes.map(|shape| products(shape, PLENTY.fewest_pairs)), [249.0, 174.0, 132.0, 115.0]);
+        assert_eq!(products(Shape { copies: 8, ..single(1 << 20) }, PLENTY.fewest_pairs), 115.0);
+        assert_eq!(products(Shape { columns: 64, ..single(1 << 12) }, PLENTY.fewest_pairs), 284.0);
     }
 
     #[test]
-    fn no_room_or_endless_steps_are_too_large() {
-        for (count, spare_bytes) in [(1000, 100), (1 << 20, 8192)] {
-            let error = Plan::new(count, &Resources { spare_bytes, ..PLENTY }).unwrap_err();
+    fn no_room_or_endless_parts_are_too_large() {
+        let widest = Shape { columns: 1 << 16, ..single(1 << 10) };
+        for (shape, spare_bytes) in [(single(1000), 100), (single(1 << 20), 8192), (widest, 8192)] {
+            let error = Plan::new(shape, &Resources { spare_bytes, ..PLENTY }, None).unwrap_err();
             assert_eq!(error.code(), crate::ErrorCode::TooLarge);
         }
     }

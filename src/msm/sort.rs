@@ -4,12 +4,14 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join};
 use num_bigint::{BigInt, BigUint};
 
-use super::plan::{COUNTS_PER_THREAD, Plan, SCALAR_BYTES, Scratch};
+use super::plan::{COUNTS_PER_THREAD, Plan, Shape};
+use super::scratch::Scratch;
+use crate::curve::SCALAR_BYTES;
 use crate::error::Result;
 use crate::field::modulus_named;
-use crate::gpu::{Buffer, Family, Gpu, Kernel, Prelude, Target, kernel};
+use crate::gpu::{Buffer, Chunking, Chunks, Family, Gpu, Kernel, Prelude, Target, kernel};
 
-static SCALARS: Kernel = kernel!("msm/scalars");
+static SCALARS: Kernel = kernel!("msm/scalars", "field/number");
 static SORT: Kernel = kernel!("msm/sort");
 static SCAN: Kernel = kernel!("msm/scan");
 
@@ -34,105 +36,164 @@ impl Family for Sorting {
     }
 }
 
-/// Queues `scalars.wgsl`. Scalars and bases each come with the index of the first, and bases with the bytes in one.
-pub(super) fn make_magnitudes(
-    gpu: &Gpu,
-    count: u32,
-    scalars: (&Buffer, u32),
-    order: &BigUint,
-    (bases, point_bytes): ((&Buffer, u32), u64),
-    [magnitudes, ..]: &Scratch<Buffer>,
-) {
-    gpu.dispatch(&gpu.program(Sorting), &SCALARS)
-        .set("count", count)
-        .set("first_scalar", scalars.1)
-        .set("first_base", bases.1)
-        .set("coordinate_vectors", (point_bytes / 2 / 16) as u32)
-        .set_words("order", &order.to_u32_digits())
-        .bind("scalars", scalars.0)
-        .bind("bases", bases.0)
-        .bind("magnitudes", magnitudes)
-        .threads(count, 1000);
+/// A counting sort of some digits of some scalars, which lie in a row-major matrix.
+#[derive(Clone, Copy)]
+pub(super) struct Sort<'a> {
+    pub(super) scalars: &'a Chunks,
+    pub(super) matrix_columns: u32,
+    pub(super) first_row: u32,
+    pub(super) first_column: u32,
+    pub(super) first_window: u32,
+    /// Cut down to this sort's own rows and columns.
+    pub(super) plan: Plan,
 }
 
-/// Queues the counting sort of one step's digits, which leaves each cursor at its bucket's end.
-pub(super) fn sort_digits(gpu: &Gpu, plan: Plan, first_window: u32, first_base: u32, scratch: &Scratch<Buffer>) {
-    let [magnitudes, cursors, tile_totals, entries, _] = scratch;
-    let (program, workgroup_size) = (gpu.program(Sorting), gpu.limits().workgroup_size());
-    let pass = |is_placing: bool| {
-        gpu.dispatch(&program, &SORT)
-            .set("count", plan.points)
-            .set("first_base", first_base)
-            .set("window_bits", plan.window_bits)
-            .set("first_window", first_window)
-            .set("is_placing", is_placing)
-            .bind("magnitudes", magnitudes)
-            .bind("cursors", cursors)
-            .bind("entries", entries)
-            .groups(plan.windows * plan.points.div_ceil(workgroup_size), 300 * u64::from(workgroup_size));
-    };
-    gpu.clear(cursors, 4 * u64::from(plan.buckets()));
-    pass(false);
-    prefix_sum(gpu, cursors, plan.buckets(), COUNTS_PER_THREAD, tile_totals);
-    pass(true);
+/// A buffer of bases with the place of the first, and the bytes in one.
+type BasesToSkip<'a> = ((&'a Buffer, u32), u64);
+
+impl Sort<'_> {
+    /// If this sort is the other with more rows in front, their count.
+    pub(super) fn rows_before(&self, other: &Self) -> Option<u32> {
+        let skipped = other.first_row.checked_sub(self.first_row)?;
+        let widened = Plan { shape: Shape { rows: other.plan.shape.rows + skipped, ..other.plan.shape }, ..other.plan };
+        let place = |sort: &Self| (std::ptr::from_ref(sort.scalars), sort.first_column, sort.first_window);
+        // A sort of only some windows is followed by one that reuses its magnitudes, so it cannot be left out.
+        (place(self) == place(other) && self.plan == widened && widened.windows == widened.all_windows())
+            .then_some(skipped)
+    }
+
+    /// Leaves each cursor at its bucket's end. It makes no entries for those of the bases that are infinity.
+    pub(super) fn queue(&self, gpu: &Gpu, order: &BigUint, bases: Option<BasesToSkip<'_>>, scratch: &Scratch<Buffer>) {
+        let (Plan { shape, piece_bits, window_bits, windows, rounds }, program) = (self.plan, gpu.program(Sorting));
+        let pass = |is_placing: bool| {
+            gpu.dispatch(&program, &SORT)
+                .set("rows", shape.rows)
+                .set("columns", shape.columns)
+                .set("copies", shape.copies)
+                .set("piece_bits", piece_bits)
+                .set("window_bits", window_bits)
+                .set("first_window", self.first_window)
+                .set("windows", windows)
+                .set("is_placing", is_placing)
+                .bind("magnitudes", &scratch.magnitudes)
+                .bind("cursors", &scratch.cursors)
+                .bind("entries", &scratch.entries)
+                .threads(self.plan.entries() as u32, 300);
+        };
+        gpu.clear(&scratch.cursors, 4 * u64::from(self.plan.buckets()));
+        if rounds > 0 {
+            gpu.clear(&scratch.entries, 4 * self.plan.points_after(0));
+        }
+        // Later windows of the same scalars find their magnitudes still there.
+        if self.first_window == 0 {
+            self.make_magnitudes(gpu, order, bases, &scratch.magnitudes);
+        }
+        pass(false);
+        prefix_sum(gpu, [&scratch.cursors, &scratch.tile_totals], self.plan.buckets(), COUNTS_PER_THREAD, 1 << rounds);
+        pass(true);
+    }
+
+    fn make_magnitudes(&self, gpu: &Gpu, order: &BigUint, bases: Option<BasesToSkip<'_>>, magnitudes: &Buffer) {
+        let (Shape { rows, columns, copies }, program) = (self.plan.shape, gpu.program(Sorting));
+        let row_of = |index: u32| (index / self.matrix_columns).saturating_sub(self.first_row).min(rows - 1);
+        let wanted = self.first_row * self.matrix_columns..(self.first_row + rows) * self.matrix_columns;
+        let chunks = self.scalars.buffers.iter().zip(self.scalars.chunking.spans());
+        for (chunk, (start, length)) in
+            chunks.filter(|(_, (start, length))| *start < wanted.end && start + length > wanted.start)
+        {
+            let count = (row_of(start + length - 1) + 1 - row_of(start)) * columns;
+            let mut run = gpu
+                .dispatch(&program, &SCALARS)
+                .set("rows", rows)
+                .set("columns", columns)
+                .set("matrix_columns", self.matrix_columns)
+                .set("first_scalar", wanted.start + self.first_column)
+                .set("chunk_start", start)
+                .set("chunk_length", length)
+                .set("first_row", row_of(start))
+                .set("count", count)
+                .set_words("order", &order.to_u32_digits())
+                .bind("scalars", chunk)
+                .bind("magnitudes", magnitudes);
+            if let Some(((bases, first), point_bytes)) = bases {
+                let size = (point_bytes / 16) as u32;
+                run = run
+                    .bind("bases", bases)
+                    .set("first_base", first * size)
+                    .set("base_stride", copies * size)
+                    .set("base_size", size);
+            }
+            run.threads(count, 1000);
+        }
+    }
 }
 
-/// Queues the exclusive prefix sum of the first words of `values`. `tile_totals` has a word for each workgroup.
-fn prefix_sum(gpu: &Gpu, values: &Buffer, count: u32, per_thread: u32, tile_totals: &Buffer) {
+/// Queues the exclusive prefix sum of the first words of `values`, each rounded up to a multiple of `alignment`.
+/// `tile_totals` has a word for each workgroup.
+fn prefix_sum(gpu: &Gpu, [values, tile_totals]: [&Buffer; 2], count: u32, per_thread: u32, alignment: u32) {
     let (program, workgroup_size) = (gpu.program(Sorting), gpu.limits().workgroup_size());
     for is_scanning in [false, true] {
         gpu.dispatch(&program, &SCAN)
             .set("count", count)
             .set("per_thread", per_thread)
             .set("is_scanning", is_scanning)
+            .set("alignment", alignment)
             .bind("values", values)
             .bind("tile_totals", tile_totals)
             .groups(count.div_ceil(workgroup_size * per_thread), 1000 * u64::from(workgroup_size));
     }
 }
 
-/// A base's entries, each weighted by its bucket and window, must add up to its scalar. Everything fits 512 bytes.
+/// A base's entries, each weighted by its copy, window and bucket, must add up to its scalar. The scalars are the
+/// second and third columns of a matrix in two chunks. Everything fits 512 bytes.
 async fn sorts_known_digits(gpu: &Gpu) -> Result<bool> {
     const POINT_BYTES: usize = 64;
-    const PLAN: Plan = Plan { points: 5, window_bits: 3, windows: 17, all_windows: 85 };
+    const SHAPE: Shape = Shape { rows: 3, columns: 2, copies: 2 };
+    const PLAN: Plan = Plan { shape: SHAPE, piece_bits: 127, window_bits: 2, windows: 8, rounds: 1 };
     let order = modulus_named("bn254.fr")?;
-    // Two that share buckets, one that is negated, one that is far from reduced, and one for a base at infinity.
+    // Two that share buckets, one that is negated, one that is far from reduced, and two for a base at infinity.
     let full = BigUint::from(3u32).pow(159);
-    let scalars = [full.clone(), full.clone(), &order - (&full >> 9), BigUint::from(7u32).pow(91), full];
+    let scalars = [full.clone(), &order - (&full >> 9), full.clone(), BigUint::from(7u32).pow(91), full.clone(), full];
     let padded = |scalar: &BigUint| scalar.to_bytes_le().into_iter().chain([0; 32]).take(SCALAR_BYTES as usize);
-    let mut bases = [0u8; 5 * POINT_BYTES];
-    (0..4).for_each(|base| bases[base * POINT_BYTES + 32 + 9 * base] = 1);
-    let upload = |bytes: &[u8]| gpu.upload(bytes, &[bytes.len() as u64]);
-    let inputs = [upload(&scalars.iter().flat_map(padded).collect::<Vec<_>>())?, upload(&bases)?];
-    let scratch: Scratch<Buffer> = gpu.allocate(&[512; 5])?.try_into().ok().expect("one buffer for each size");
-    make_magnitudes(gpu, PLAN.points, (&inputs[0][0], 0), &order, ((&inputs[1][0], 0), POINT_BYTES as u64), &scratch);
+    let matrix: Vec<u8> = scalars.chunks(2).flat_map(|row| [&order, &row[0], &row[1]]).flat_map(padded).collect();
+    let chunking = Chunking { length: 9, item_bytes: SCALAR_BYTES, per_chunk: 5 };
+    let matrix = Chunks { chunking, buffers: gpu.upload(matrix.as_slice(), &chunking.sizes())? };
+    let mut bases = [0u8; 6 * POINT_BYTES];
+    (bases[1], bases[3 * POINT_BYTES - 1]) = (1, 1);
+    let bases = gpu.upload(bases.as_slice(), &[bases.len() as u64])?;
+    let scratch = Scratch::from_array(gpu.allocate(&[512; 7])?.try_into().ok().expect("one buffer for each size"));
 
     let mut parts = Vec::new();
-    for first_window in (0..PLAN.all_windows).step_by(PLAN.windows as usize) {
-        sort_digits(gpu, PLAN, first_window, 0, &scratch);
-        for (source, copy) in [&scratch[1], &scratch[3]].into_iter().zip(gpu.allocate(&[512; 2])?) {
+    for first_window in (0..PLAN.all_windows()).step_by(PLAN.windows as usize) {
+        let sort =
+            Sort { scalars: &matrix, matrix_columns: 3, first_row: 0, first_column: 1, first_window, plan: PLAN };
+        sort.queue(gpu, &order, Some(((&bases[0], 0), POINT_BYTES as u64)), &scratch);
+        for (source, copy) in [&scratch.cursors, &scratch.entries].into_iter().zip(gpu.allocate(&[512; 2])?) {
             gpu.copy(source, &copy);
             parts.push((copy, 512));
         }
     }
-    let mut steps = [[[0u32; 128]; 2]; (PLAN.all_windows / PLAN.windows) as usize];
-    gpu.read(&parts, bytemuck::bytes_of_mut(&mut steps)).await?;
+    let mut steps = vec![[[0u32; 128]; 2]; parts.len() / 2];
+    gpu.read(&parts, bytemuck::cast_slice_mut::<_, u8>(&mut steps)).await?;
 
     let mut sums = vec![BigInt::ZERO; scalars.len()];
     for (step, [ends, entries]) in (0..).zip(&steps) {
         for (bucket, (&start, &end)) in (0..PLAN.buckets()).zip([0].iter().chain(ends).zip(ends)) {
-            let (window, digit) =
-                (step * PLAN.windows + (bucket >> PLAN.log_buckets()), bucket % (1 << PLAN.log_buckets()) + 1);
-            for entry in entries.get(start as usize..end as usize).unwrap_or_default() {
-                let Some(sum) = sums.get_mut(*entry as usize / 2) else { return Ok(false) };
-                *sum += BigInt::from(if entry % 2 == 1 { -i64::from(digit) } else { digit.into() })
-                    << (window * PLAN.window_bits);
+            let (set, digit) = (bucket / 2, i64::from(2 - bucket % 2));
+            let (column, window) = (set / PLAN.windows, step * PLAN.windows + set % PLAN.windows);
+            for entry in entries.get(start.next_multiple_of(2) as usize..end as usize).unwrap_or_default() {
+                let number = (entry / 2).wrapping_sub(1);
+                let Some(sum) = sums.get_mut((number / 2 * 2).saturating_add(column) as usize) else {
+                    return Ok(false);
+                };
+                *sum += BigInt::from(if entry % 2 == 1 { -digit } else { digit })
+                    << (number % 2 * PLAN.piece_bits + window * PLAN.window_bits);
             }
         }
     }
     let order = BigInt::from(order);
     let is_right = |(sum, scalar): (&BigInt, &BigUint)| (sum - BigInt::from(scalar.clone())) % &order == BigInt::ZERO;
-    Ok(sums.iter().zip(&scalars[..4]).all(is_right) && sums[4] == BigInt::ZERO)
+    Ok(sums.iter().zip(&scalars[..4]).all(is_right) && sums[4..] == [BigInt::ZERO; 2])
 }
 
 /// A prefix sum over more tiles than a workgroup has threads, as the buckets of a large MSM take.
@@ -144,7 +205,7 @@ async fn scans_known_counts(gpu: &Gpu) -> Result<bool> {
     let counts: Vec<u32> = (0..count).map(|index| index % 251).collect();
     let (values, tile_totals) =
         (gpu.upload_words(&counts)?, gpu.allocate(&[4 * u64::from(threads + 2).min(count.into())])?);
-    prefix_sum(gpu, &values, count, PER_THREAD, &tile_totals[0]);
+    prefix_sum(gpu, [&values, &tile_totals[0]], count, PER_THREAD, 1);
     let expected = counts.iter().scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count)));
     Ok(expected.eq(gpu.read_words(&values, count as usize).await?))
 }

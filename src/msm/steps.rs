@@ -1,147 +1,154 @@
-//! The bucket method: how one or more MSMs are cut into steps, and how those run.
+//! The bucket method: how the steps of one or more MSMs run.
 
-use futures_util::StreamExt;
+use std::pin::Pin;
 
-use super::plan::{AFFINE_ADDITION, Plan, Resources, STEPS_IN_FLIGHT, Scratch};
-use super::sort::{make_magnitudes, sort_digits};
-use super::{Bases, Curve};
-use crate::curve::host::WindowSum;
+use futures_util::future::{BoxFuture, poll_immediate};
+use futures_util::stream::{FuturesOrdered, Peekable};
+use futures_util::{FutureExt, StreamExt};
+
+use super::buckets::Slots;
+use super::plan::Plan;
+use super::schedule::{Entries, Msm, Step, into_steps, schedule, scratch_sizes};
+use super::scratch::Scratch;
+use super::terms::STEPS_IN_FLIGHT;
+use crate::curve::Curve;
+use crate::curve::host::Term;
 use crate::error::Result;
-use crate::gpu::{Buffer, Chunks};
+use crate::gpu::Buffer;
 use crate::task::TaskOptions;
 
-/// The bases from `first_base` times the plain scalars from `first_scalar`, as far as both go.
-#[derive(Clone, Copy)]
-pub(crate) struct Msm<'a> {
-    pub(crate) bases: &'a Bases,
-    pub(crate) first_base: u32,
-    pub(crate) scalars: &'a Chunks,
-    pub(crate) first_scalar: u32,
+/// For each column of an MSM, the terms of its sum.
+pub(crate) type Columns = Vec<Vec<Term>>;
+
+/// The bytes of the terms of the steps in flight.
+type Reads<'a> = Peekable<FuturesOrdered<BoxFuture<'a, Result<Vec<u8>>>>>;
+
+/// MSMs on one context, with their scratch.
+pub(crate) struct Run<'a> {
+    steps: Vec<Step<'a>>,
+    scratch: Scratch<Buffer>,
+    /// Of each MSM.
+    columns: Vec<u32>,
 }
 
-/// Some windows of some points, which lie in one buffer of bases and one of scalars.
-pub(super) struct Step<'a> {
-    /// Which MSM this is part of.
-    owner: usize,
-    pub(super) curve: &'a Curve,
-    /// Cut down to this step's own points and windows.
-    pub(super) plan: Plan,
-    pub(super) first_window: u32,
-    pub(super) bases: (&'a Buffer, u32),
-    scalars: (&'a Buffer, u32),
-}
+impl<'a> Run<'a> {
+    /// Neighbours share a sort if they have the same scalars, and a reduction if they have the same curve.
+    pub(crate) async fn prepare(msms: &[Msm<'a>]) -> Result<Self> {
+        let gpu = &msms[0].bases.curve.base.gpu;
+        // Under a budget, held commands could pin memory that the plans count on.
+        gpu.flush_for(&[]).await;
+        let mut steps = schedule(msms, gpu.spare_memory(), !gpu.is_short_of_memory())?;
+        // Compiling the kernel for pairs takes far longer than one run saves by it, so none waits for that.
+        let paired = steps.iter().find(|step| step.plans().any(|plan| plan.rounds > 0));
+        if let Some(program) = paired.map(|step| step.curve().pair_program()).filter(|program| !program.has_passed()) {
+            program.clone().finish_unless_in_background().await;
+            steps = schedule(msms, gpu.spare_memory(), program.has_passed())?;
+        }
+        Self::of_steps(msms, steps)
+    }
 
-/// Runs MSMs on one context back to back, in the same scratch. Each one's terms go to `finish` with its
-/// index, while the GPU works on the next.
-pub(crate) async fn run_all(
-    msms: &[Msm<'_>],
-    task: &TaskOptions,
-    mut finish: impl FnMut(usize, &[WindowSum]) -> Result<()>,
-) -> Result<()> {
-    let gpu = &msms[0].bases.curve.base.gpu;
-    task.report("msm", 0.0);
-    // Under a budget, held commands could pin memory that the plans count on.
-    gpu.flush_for(&[]).await;
-    let (steps, sizes) = plan_all(msms, gpu.spare_memory())?;
-    let scratch: Scratch<Buffer> = gpu.allocate(&sizes)?.try_into().ok().expect("one buffer for each size");
+    /// One MSM by a given plan, whatever the budget.
+    pub(super) fn of_plan(msm: Msm<'a>, plan: Plan) -> Result<Self> {
+        Self::of_steps(&[msm], into_steps(msm.parts(0, plan), true))
+    }
 
-    let whole_work: u64 = steps.iter().map(Step::work).sum();
-    let running: Vec<_> = steps.iter().map(|step| step.run(&scratch)).collect();
-    let mut results = futures_util::stream::iter(running).buffered(STEPS_IN_FLIGHT);
-    let mut done_work = 0;
-    for owner in 0..msms.len() {
-        let mut terms = Vec::new();
-        for step in steps.iter().filter(|step| step.owner == owner) {
-            terms.extend(results.next().await.expect("each step has a result")?);
-            done_work += step.work();
-            if done_work < whole_work {
-                task.report("msm", done_work as f64 / whole_work as f64);
+    fn of_steps(msms: &[Msm<'a>], steps: Vec<Step<'a>>) -> Result<Self> {
+        let (gpu, sizes) = (&msms[0].bases.curve.base.gpu, scratch_sizes(&steps));
+        let buffers = gpu.allocate(&sizes.into_array())?.try_into().ok().expect("one buffer for each size");
+        Ok(Self { steps, scratch: Scratch::from_array(buffers), columns: msms.iter().map(|msm| msm.columns).collect() })
+    }
+
+    /// The `msm` stage. The host does `meanwhile` once the GPU has its first steps. Each MSM's terms then go to
+    /// `finish` with its index, while the GPU works on later ones.
+    pub(crate) async fn finish(
+        self,
+        task: &TaskOptions,
+        meanwhile: &(dyn Fn() + Sync),
+        finish: &mut (dyn FnMut(usize, Columns) -> Result<()> + Send),
+    ) -> Result<()> {
+        task.report("msm", 0.0);
+        let (whole_work, mut done_work) = (self.steps.iter().map(Step::work).sum::<u64>(), 0);
+        let (mut unqueued, mut reads) = (self.steps.iter(), FuturesOrdered::new().peekable());
+        for step in unqueued.by_ref().take(STEPS_IN_FLIGHT) {
+            step.start(&self.scratch, &mut reads).await?;
+        }
+        meanwhile();
+        let mut sums: Vec<Columns> = self.columns.iter().map(|&count| vec![Vec::new(); count as usize]).collect();
+        let mut steps = self.steps.iter().peekable();
+        for owner in 0..sums.len() {
+            while let Some(step) = steps.next_if(|step| step.parts[0].owner <= owner) {
+                let bytes = reads.next().await.expect("each step has a read")?;
+                if let Some(next) = unqueued.next() {
+                    next.start(&self.scratch, &mut reads).await?;
+                }
+                step.sort_out(&bytes, &mut sums);
+                done_work += step.work();
+                if done_work < whole_work {
+                    task.report("msm", done_work as f64 / whole_work as f64);
+                }
             }
+            finish(owner, std::mem::take(&mut sums[owner]))?;
         }
-        finish(owner, &terms)?;
-    }
-    task.report("msm", 1.0);
-    Ok(())
-}
-
-/// The steps, and scratch that serves them all. That can be more than any one MSM would take alone, so
-/// each gets less room until it fits.
-fn plan_all<'a>(msms: &[Msm<'a>], spare_bytes: u64) -> Result<(Vec<Step<'a>>, Scratch<u64>)> {
-    let mut share = spare_bytes;
-    loop {
-        let (mut steps, mut sizes, mut results) = (Vec::new(), Scratch::<u64>::default(), 0);
-        for (owner, msm) in msms.iter().enumerate().filter(|(_, msm)| msm.count() > 0) {
-            let resources = msm.bases.curve.resources(share);
-            let plan = Plan::new(msm.count(), &resources)?;
-            sizes.iter_mut().zip(plan.scratch_sizes(&resources)).for_each(|(size, needed)| *size = needed.max(*size));
-            results = plan.result_memory(&resources).max(results);
-            steps.extend(msm.steps(owner, plan));
-        }
-        if steps.is_empty() || sizes.iter().map(|size| size.next_multiple_of(16)).sum::<u64>() + results <= spare_bytes
-        {
-            return Ok((steps, sizes));
-        }
-        share -= share.div_ceil(4);
-    }
-}
-
-impl<'a> Msm<'a> {
-    fn count(&self) -> u32 {
-        (self.scalars.chunking.length - self.first_scalar).min(self.bases.len() as u32 - self.first_base)
+        task.report("msm", 1.0);
+        Ok(())
     }
 
-    fn steps(&self, owner: usize, plan: Plan) -> Vec<Step<'a>> {
-        let mut steps = Vec::new();
-        let mut start = 0;
-        while start < self.count() {
-            let (bases, bases_left) = self.bases.chunks.locate(self.first_base + start);
-            let (scalars, scalars_left) = self.scalars.locate(self.first_scalar + start);
-            let points = plan.points.min(bases_left).min(scalars_left);
-            steps.extend((0..plan.all_windows).step_by(plan.windows as usize).map(|first_window| {
-                let plan = Plan { points, windows: plan.windows.min(plan.all_windows - first_window), ..plan };
-                Step { owner, curve: &self.bases.curve, plan, first_window, bases, scalars }
-            }));
-            start += points;
-        }
-        steps
-    }
-}
-
-impl Curve {
-    pub(super) fn resources(&self, spare_bytes: u64) -> Resources {
-        let gpu = &self.base.gpu;
-        Resources {
-            scalar_bits: self.scalar.modulus().bits() as u32,
-            sum_bytes: 2 * self.point_bytes(),
-            workgroup_size: gpu.limits().workgroup_size(),
-            binding_bytes: gpu.limits().binding_bytes(),
-            spare_bytes,
-            most_entries: gpu.work_per_submit() / (AFFINE_ADDITION * self.product_work()),
-        }
+    /// Every column's point, in the curve's encoding.
+    pub(super) async fn sums(self, curve: &Curve, task: &TaskOptions) -> Result<Vec<u8>> {
+        let mut coordinates = Vec::new();
+        let add_up = &mut |_, columns: Columns| {
+            columns.iter().try_for_each(|terms| (curve.record.total)(terms).map(|point| coordinates.extend(point)))
+        };
+        self.finish(task, &|| (), add_up).await?;
+        Ok(curve.base.encode(&coordinates))
     }
 }
 
 impl Step<'_> {
-    fn work(&self) -> u64 {
-        self.plan.entries() * self.curve.product_work()
+    /// Sends the GPU the step's work, and starts the read of its terms.
+    async fn start<'a>(&'a self, scratch: &Scratch<Buffer>, reads: &mut Reads<'a>) -> Result<()> {
+        let (gpu, slots) = (&self.curve().base.gpu, Slots::of(self));
+        let size = u64::from(self.terms().count()) * self.curve().sum_bytes();
+        let terms = gpu.allocate(&[size])?.remove(0);
+        gpu.clear(&scratch.slots, u64::from(slots.first_head) * self.curve().sum_bytes());
+        let mut next = slots;
+        for (index, part) in self.parts.iter().enumerate() {
+            let (order, point_bytes) = (part.curve.scalar.modulus(), part.curve.point_bytes());
+            match part.entries {
+                Entries::OfFiniteBases => part.sort.queue(gpu, order, Some((part.bases, point_bytes)), scratch),
+                Entries::OfAll => part.sort.queue(gpu, order, None, scratch),
+                Entries::Shared { .. } => {}
+            }
+            part.add_pairs(scratch);
+            part.accumulate(scratch, next);
+            next = next.after(part.sort.plan);
+            // The GPU need not wait while the rest is encoded.
+            if index == 0 {
+                gpu.send_queued().await;
+            }
+        }
+        self.reduce(&scratch.slots, slots, &terms);
+
+        let read = async move {
+            let mut bytes = vec![0; size as usize];
+            gpu.read(&[(terms, size)], bytes.as_mut_slice()).await.map(|()| bytes)
+        };
+        reads.get_mut().push_back(read.boxed());
+        poll_immediate(Pin::new(reads).peek()).await;
+        gpu.send_queued().await;
+        Ok(())
     }
 
-    async fn run(&self, scratch: &Scratch<Buffer>) -> Result<Vec<WindowSum>> {
-        let (gpu, sum_bytes) = (&self.curve.base.gpu, 2 * self.curve.point_bytes());
-        let size = u64::from(self.plan.windows) * sum_bytes;
-        let window_sums = gpu.allocate(&[size])?.remove(0);
-        // Later windows of the same points find their magnitudes still there.
-        if self.first_window == 0 {
-            let order = self.curve.scalar.modulus();
-            make_magnitudes(gpu, self.plan.points, self.scalars, order, (self.bases, sum_bytes / 2), scratch);
+    /// Adds each of the step's terms to those of its MSM and column.
+    fn sort_out(&self, bytes: &[u8], sums: &mut [Columns]) {
+        let (terms, mut points) = (self.terms(), bytes.chunks(self.curve().sum_bytes() as usize));
+        for part in &self.parts {
+            let (sort, plan) = (&part.sort, part.sort.plan);
+            for column in &mut sums[part.owner][sort.first_column as usize..][..plan.shape.columns as usize] {
+                let shifts =
+                    (0..terms.per_sum()).map(|term| sort.first_window * plan.window_bits + term * terms.term_bits);
+                column.extend(shifts.zip(&mut points).map(|(shift, point)| Term { shift, bytes: point.into() }));
+            }
         }
-        sort_digits(gpu, self.plan, self.first_window, self.bases.1, scratch);
-        self.accumulate(scratch);
-        self.reduce(scratch, &window_sums);
-
-        let mut bytes = vec![0; size as usize];
-        gpu.read(&[(window_sums, size)], bytes.as_mut_slice()).await?;
-        let term = |(window, sum): (u32, &[u8])| WindowSum { shift: window * self.plan.window_bits, bytes: sum.into() };
-        Ok((self.first_window..).zip(bytes.chunks(sum_bytes as usize)).map(term).collect())
     }
 }

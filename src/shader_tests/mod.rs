@@ -82,6 +82,7 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
         for movement in [field::Movement::SwapBytes, field::Movement::Columns] {
             families.push(Box::new(field::Layout { prime: prime.clone(), movement }));
         }
+        families.push(Box::new(field::SquareRoots(prime.clone())));
         for operations in field::Operations::ALL {
             families.push(Box::new(field::Arithmetic { prime: prime.clone(), operations }));
         }
@@ -94,10 +95,17 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
             families.push(Box::new(bytewise::kernels::Arithmetic { modulus: modulus.clone(), operation }));
         }
     }
-    for record in &curve::RECORDS {
+    // The others differ from one of these only in their constants.
+    for record in curve::RECORDS.iter().filter(|record| record.name.starts_with('b') || record.name == "secp256k1") {
         let (base, scalar) = (named(record.base_field), named(record.scalar_field));
-        let key = msm::CurveKey { record, base, scalar };
-        families.push(Box::new(msm::import::Import(key.clone())));
+        let key = curve::CurveKey { record, base, scalar };
+        families.push(Box::new(curve::import::Import(key.clone())));
+        families.push(Box::new(curve::ladder::PointArithmetic(key.clone())));
+        families.push(Box::new(curve::compression::Compression(key.clone())));
+        families.push(Box::new(curve::compression::Decompression(key.clone())));
+        if record.degree() == 1 {
+            families.push(Box::new(msm::pairs::PairSums(key.clone())));
+        }
         families.push(Box::new(msm::buckets::BucketSums(key)));
     }
     for hash in [Hash::Poseidon2, Hash::Blake3] {

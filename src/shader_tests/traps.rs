@@ -9,6 +9,7 @@ use naga::{AddressSpace, BinaryOperator, Expression, Function, Module, ScalarKin
 const ALIASED_CONSTRUCTOR: &str = "Safari 26 miscompiles an array constructor named by an alias (WebKit bug 323543)";
 const NESTED_CONSTANT: &str = "Safari 26 rejects a nested array type in a constant's value (WebKit bug 302750)";
 const CALL_AS_FOR_CLAUSE: &str = "older WebKit does not parse a call as the first or last clause of a `for`";
+const STEP_AS_FIRST_CLAUSE: &str = "the naga in Deno 2.8 does not parse `++` or `--` as the first clause of a `for`";
 const UNINITIALISED: &str =
     "naga lets a variable with no initialiser keep its value from one turn of a loop to the next";
 const SIGNED_OVERFLOW: &str = "Safari leaves i32 overflow undefined, so products and left shifts must be in u32";
@@ -36,6 +37,7 @@ pub(super) fn find(source: &str, module: &Module, info: &ModuleInfo) -> Vec<&'st
         (ALIASED_CONSTRUCTOR, has_aliased_constructor(&code)),
         (NESTED_CONSTANT, constants.any(|declaration| declaration.contains("array<array<"))),
         (CALL_AS_FOR_CLAUSE, lines.iter().any(|line| has_call_as_for_clause(line))),
+        (STEP_AS_FIRST_CLAUSE, lines.iter().any(|line| has_step_as_first_clause(line))),
         (UNINITIALISED, lines.iter().any(|line| line.starts_with("var ") && !line.contains('='))),
         (SIGNED_OVERFLOW, functions.iter().any(|(function, info)| can_overflow_signed(function, info, module))),
         (INDEXED_CONSTANT, functions.iter().any(|(function, _)| indexes_a_constant(function))),
@@ -61,6 +63,11 @@ fn has_aliased_constructor(code: &str) -> bool {
 fn has_call_as_for_clause(line: &str) -> bool {
     let Some(header) = line.strip_prefix("for (") else { return false };
     header.split(';').step_by(2).any(|clause| clause.contains('(') && !clause.contains(['=', '+', '-']))
+}
+
+fn has_step_as_first_clause(line: &str) -> bool {
+    let first_clause = line.strip_prefix("for (").and_then(|header| header.split(';').next());
+    first_clause.is_some_and(|clause| clause.ends_with("++") || clause.ends_with("--"))
 }
 
 /// naga has already folded the operations on constants.
@@ -92,6 +99,7 @@ fn each_trap_is_found_in_an_example_and_not_in_its_cure() {
         (ALIASED_CONSTRUCTOR, "_ = Twin(\ni, i);", "_ = Twin();"),
         (NESTED_CONSTANT, "const C = array<array<u32, 1>, 1>();", "const C = array(array(1u));"),
         (CALL_AS_FOR_CLAUSE, "for (; i < 1u; nothing()) {}", "for (var j = i; j < 1u; j = abs(j)) {}"),
+        (STEP_AS_FIRST_CLAUSE, "var j = i;\nfor (j--; j > 0u; j--) {}", "var j = i;\nfor (j -= 1u; j > 0u; j--) {}"),
         (UNINITIALISED, "var x: u32;", "var x = 0u;"),
         (SIGNED_OVERFLOW, "_ = i32(i) * 3;", "_ = i32(i * 3u) + 2 * 3;"),
         (SIGNED_OVERFLOW, "_ = vec2i(i32(i)) << vec2(1u);", "_ = vec2i(i32(i)) >> vec2(1u);"),

@@ -6,7 +6,6 @@ use super::curve::RawCurve;
 use super::field::RawField;
 use super::{completion, natural, promise, residue};
 use crate::error::Result;
-use crate::field::modulus_named;
 use crate::gpu::{Device, is_software};
 use crate::{Context, ContextOptions, CurveOptions, Diagnostic, Endian, FieldOptions, PowerPreference};
 
@@ -90,13 +89,16 @@ impl RawContext {
         montgomery: bool,
         root: Option<String>,
     ) -> Result<RawField> {
-        let modulus = if is_name { modulus_named(name_or_modulus)? } else { natural(name_or_modulus) };
+        let field = |options: &FieldOptions| match is_name {
+            true => self.0.field(name_or_modulus, options),
+            false => self.0.prime_field(&natural(name_or_modulus), options),
+        };
         let options = FieldOptions::new().endian(endian(big_endian)).montgomery(montgomery);
         // This also checks the modulus, before it divides the root.
-        let field = self.0.prime_field(&modulus, &options)?;
+        let usual = field(&options)?;
         match root {
-            Some(root) => self.0.prime_field(&modulus, &options.root(residue(&root, &modulus))).map(RawField),
-            None => Ok(RawField(field)),
+            Some(root) => field(&options.root(residue(&root, usual.modulus()))).map(RawField),
+            None => Ok(RawField(usual)),
         }
     }
 

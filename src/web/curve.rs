@@ -4,8 +4,8 @@ use wasm_bindgen::prelude::*;
 use super::field::RawVector;
 use super::task::RawTask;
 use crate::error::Result;
-use crate::gpu::JsBytes;
-use crate::{Bases, Curve};
+use crate::gpu::{Chunks, Gpu, JsBytes};
+use crate::{Bases, Curve, UploadOptions};
 
 #[wasm_bindgen]
 pub struct RawCurve(pub(super) Curve);
@@ -17,10 +17,48 @@ impl RawCurve {
         super::completion(async move { curve.ready().await })
     }
 
+    pub fn generator(&self) -> Vec<u8> {
+        self.0.generator()
+    }
+
     #[wasm_bindgen(unchecked_return_type = "Promise<RawBases>")]
-    pub fn upload(&self, points: Uint8Array, task: &mut RawTask) -> Promise {
+    pub fn upload(
+        &self,
+        points: Uint8Array,
+        compressed: bool,
+        check_subgroup: bool,
+        precompute: bool,
+        task: &mut RawTask,
+    ) -> Promise {
         let (curve, points) = (self.0.clone(), JsBytes::from(points));
-        task.run(async move |task| curve.upload_from(&points, &task).await.map(RawBases))
+        let options = UploadOptions::new().compressed(compressed).check_subgroup(check_subgroup).precompute(precompute);
+        task.run(async move |task| curve.upload_from(&points, &options.task(task)).await.map(RawBases))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<RawPoints>")]
+    pub fn add(&self, a: Uint8Array, b: Uint8Array, task: &mut RawTask) -> Promise {
+        let (curve, a, b) = (self.0.clone(), JsBytes::from(a), JsBytes::from(b));
+        task.run(async move |task| curve.add_from(&a, &b, &task).await.map(RawPoints::on(&curve)))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<RawPoints>")]
+    pub fn mul(&self, points: Uint8Array, scalars: Uint8Array, task: &mut RawTask) -> Promise {
+        let (curve, points, scalars) = (self.0.clone(), JsBytes::from(points), JsBytes::from(scalars));
+        task.run(async move |task| curve.mul_from(&points, &scalars, &task).await.map(RawPoints::on(&curve)))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<RawPoints>")]
+    pub fn compress(&self, points: Uint8Array, task: &mut RawTask) -> Promise {
+        let (curve, points) = (self.0.clone(), JsBytes::from(points));
+        task.run(async move |task| curve.compress_from(&points, &task).await.map(RawPoints::on(&curve)))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<RawPoints>")]
+    pub fn decompress(&self, bytes: Uint8Array, check_subgroup: bool, task: &mut RawTask) -> Promise {
+        let (curve, bytes) = (self.0.clone(), JsBytes::from(bytes));
+        task.run(async move |task| {
+            curve.decompress_from(&bytes, check_subgroup, &task).await.map(RawPoints::on(&curve))
+        })
     }
 
     #[wasm_bindgen(unchecked_return_type = "Promise<Uint8Array>")]
@@ -39,15 +77,45 @@ impl RawBases {
         self.0.len()
     }
 
+    #[wasm_bindgen(unchecked_return_type = "Promise<RawPoints>")]
+    pub fn read(&self, task: &mut RawTask) -> Promise {
+        let bases = self.0.clone();
+        task.run(async move |task| bases.encoded(&task).await.map(RawPoints::on(&bases.curve)))
+    }
+
     #[wasm_bindgen(unchecked_return_type = "Promise<Uint8Array>")]
-    pub fn msm(&self, scalars: Uint8Array, task: &mut RawTask) -> Promise {
+    pub fn msm(&self, scalars: Uint8Array, columns: f64, task: &mut RawTask) -> Promise {
         let (bases, scalars) = (self.0.clone(), JsBytes::from(scalars));
-        task.run(async move |task| bases.msm_from(&scalars, &task).await)
+        task.run(async move |task| bases.msm_from(&scalars, columns as usize, &task).await)
     }
 
     #[wasm_bindgen(js_name = msmVector, unchecked_return_type = "Promise<Uint8Array>")]
-    pub fn msm_vector(&self, scalars: &RawVector, task: &mut RawTask) -> Result<Promise> {
-        let (bases, scalars) = (self.0.clone(), self.0.plain_scalars(&scalars.0)?);
-        Ok(task.run(async move |task| bases.sum_in_turn(scalars, &task).await))
+    pub fn msm_vector(&self, scalars: &RawVector, columns: f64, task: &mut RawTask) -> Result<Promise> {
+        let (bases, scalars) = (self.0.clone(), self.0.plain_scalars(&scalars.0, columns as usize)?);
+        Ok(task.run(async move |task| bases.sums_in_turn(scalars, columns as usize, &task).await))
+    }
+}
+
+/// A call's result, in the bytes that the caller gets, but still on the GPU.
+#[wasm_bindgen]
+pub struct RawPoints(Gpu, Chunks);
+
+impl RawPoints {
+    fn on(curve: &Curve) -> impl FnOnce(Chunks) -> Self {
+        |chunks| Self(curve.base.gpu.clone(), chunks)
+    }
+}
+
+#[wasm_bindgen]
+impl RawPoints {
+    #[wasm_bindgen(js_name = byteLength)]
+    pub fn byte_length(&self) -> f64 {
+        self.1.chunking.bytes() as f64
+    }
+
+    /// Reads the bytes into an array of their size, and frees them.
+    pub fn drain(self, into: Uint8Array) -> Promise {
+        let mut into = JsBytes::from(into);
+        super::completion(async move { self.1.read(&self.0, &mut into).await })
     }
 }

@@ -5,6 +5,7 @@ import { checkBytewise } from './checks/bytewise.js';
 import { checkField } from './checks/fields.js';
 import { checkProof } from './checks/groth16.js';
 import { checkMsm } from './checks/msm.js';
+import { checkPoints } from './checks/points.js';
 import { checkCommitment } from './checks/stark.js';
 import { checkGoldilocks } from './checks/transforms.js';
 import { evaluate, fromBytes, GOLDILOCKS, power, randomNumbers, same, toBytes } from './support.js';
@@ -27,5 +28,8 @@ export const FAMILIES = {
   'a Poseidon2 commitment': (gpu) => checkCommitment(gpu, 'poseidon2', 8, 5, 1),
   'a BLAKE3 commitment': (gpu) => checkCommitment(gpu, 'blake3', 8, 5, 1),
   'an MSM': (gpu) => checkMsm(gpu, 'bn254.g1', bn254.G1.Point, 40),
+  async 'operations on points'(gpu) {
+    await checkPoints(gpu, 'bn254.g1', bn254.G1.Point);
+  },
   'a Groth16 proof': (gpu) => checkProof(gpu, 'bn254-one'),
 };

@@ -186,6 +186,9 @@ export async function checkLongCall(gpu, call, mostAborts = 3) {
   return result;
 }
 
+/** The self-tests so far whose subject has this text. */
+export const outcomes = (gpu, subject) => gpu.diagnostics.filter((test) => test.subject.includes(subject));
+
 export async function until(condition) {
   for (const start = performance.now(); !condition(); await new Promise((resolve) => setTimeout(resolve, 10))) {
     assert.isBelow(performance.now() - start, 60_000, `the time spent waiting for ${condition}`);

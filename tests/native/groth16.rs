@@ -1,5 +1,6 @@
 //! The prover's Rust API, under lowered limits and a budget. The browser's tests have snarkjs verify its proofs.
 
+use futures_util::FutureExt;
 use pollster::block_on;
 use primeshade::ErrorCode::{InvalidInput, InvalidProof};
 use primeshade::groth16::{Proof, ProveOptions, Prover, VerificationKey, verify};
@@ -81,12 +82,37 @@ fn a_key_that_is_split_across_buffers_proves_within_a_budget() {
     let (zkey, wtns) = (fixture("bn254-past.zkey"), fixture("bn254-past.wtns"));
     let gpu = context(ContextOptions::new().limit("maxStorageBufferBindingSize", 1024).memory_budget(40 << 10));
     let prover = block_on(Prover::load(&gpu, &zkey, &TaskOptions::new())).unwrap();
-    let proof = block_on(prover.prove(&wtns, &ProveOptions::new())).unwrap();
+    let proof = block_on(prover.prove(&wtns, &ProveOptions::new()).boxed()).unwrap();
     let values: Vec<BigUint> = wtns[wtns.len() - 18 * 32..].chunks(32).map(BigUint::from_bytes_le).collect();
     assert_eq!((proof.public_signals.as_slice(), proof.curve), (&values[1..3], "bn128"));
     let key = key_of(&json("bn254-past.json"));
     assert_eq!(prover.verification_key().unwrap(), key);
     assert!(verify(&key, &proof));
+}
+
+#[test]
+fn later_proofs_take_tables_which_go_with_the_prover() {
+    let gpu = context(ContextOptions::new());
+    if gpu.info().software {
+        return eprintln!("skipped: a software adapter gets no tables, and the browser's tests disguise theirs");
+    }
+    let (zkey, wtns) = (fixture("semaphore-1.zkey"), fixture("semaphore-1.wtns"));
+    let prover = block_on(Prover::load(&gpu, &zkey, &TaskOptions::new())).unwrap();
+    let prove = || {
+        assert!(verify(
+            &key_of(&json("semaphore-1.json")),
+            &block_on(prover.prove(&wtns, &ProveOptions::new())).unwrap()
+        ))
+    };
+    prove();
+    let (before, start) = (gpu.memory_used(), std::time::Instant::now());
+    while gpu.memory_used() < 2 * before {
+        assert!(start.elapsed().as_secs() < 120, "no tables were made");
+        prove();
+    }
+    (0..20).for_each(|_| prove());
+    drop(prover);
+    assert!(gpu.memory_used() < before);
 }
 
 #[test]

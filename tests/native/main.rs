@@ -3,10 +3,12 @@
 mod bad_input;
 mod bytewise;
 mod context;
+mod curves;
 mod elementwise;
 mod groth16;
 mod memory;
 mod msm;
+mod points;
 mod stark;
 mod support;
 mod transform_peers;

@@ -4,31 +4,17 @@ use std::sync::{Arc, Mutex};
 
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
 use ark_ec::{AffineRepr, CurveGroup, VariableBaseMSM};
-use ark_ff::{Field, PrimeField};
+use ark_ff::PrimeField;
 use futures_util::FutureExt;
 use pollster::block_on;
 use primeshade::ErrorCode::{InvalidInput, TooLarge};
-use primeshade::{BigUint, Context, ContextOptions, CurveOptions, Endian, FieldOptions, NttOptions, TaskOptions};
+use primeshade::{
+    BigUint, Context, ContextOptions, CurveOptions, Endian, FieldOptions, NttOptions, TaskOptions, UploadOptions,
+};
 
 use crate::bad_input::assert_refused;
+use crate::curves::*;
 use crate::support::*;
-
-type G1 = ark_bn254::g1::Config;
-
-fn point_bytes<C: SWCurveConfig>(points: &[Affine<C>], endian: Endian, montgomery: bool) -> Vec<u8> {
-    let p: BigUint = <C::BaseField as Field>::BasePrimeField::MODULUS.into();
-    let size = p.bits().div_ceil(64) as usize * 8;
-    let factor = two_to(if montgomery { 8 * size } else { 0 });
-    let coordinates = points.iter().flat_map(|point| <[C::BaseField; 2]>::from(point.xy().unwrap_or_default()));
-    let parts = coordinates.flat_map(|coordinate| coordinate.to_base_prime_field_elements().collect::<Vec<_>>());
-    to_bytes(&parts.map(|part| Into::<BigUint>::into(part) * &factor % &p).collect::<Vec<_>>(), size, endian)
-}
-
-fn distinct_points<C: SWCurveConfig>(count: usize) -> Vec<Affine<C>> {
-    let stride = C::GENERATOR * C::ScalarField::from(random_numbers(20, 1, 32).remove(0));
-    let points = std::iter::successors(Some(stride), |point| Some(*point + stride + C::GENERATOR));
-    Projective::normalize_batch(&points.take(count).collect::<Vec<_>>())
-}
 
 fn reference<C: SWCurveConfig>(points: &[Affine<C>], scalars: &[BigUint]) -> Affine<C> {
     let scalars: Vec<C::ScalarField> = scalars.iter().cloned().map(Into::into).collect();
@@ -74,6 +60,34 @@ fn check_curve<C: SWCurveConfig>(name: &str, log_sizes: &[usize]) {
     // Equal and opposite sums in different buckets meet only in the reduction.
     check(&GPU, name, &[p, p, -p, p], &[1, 2, 3, 4].map(big), "equal buckets");
     check(&GPU, name, &[(p + p).into_affine(), -p], &[1, 2].map(big), "a sum of infinity");
+    check_batch(&GPU, name, &points[..9], [7, 3], false);
+}
+
+/// Takes the rows and the columns of the scalars. The first scalars are edge cases, and one base is infinity.
+fn check_batch<C: SWCurveConfig>(
+    gpu: &Context,
+    name: &str,
+    points: &[Affine<C>],
+    [rows, columns]: [usize; 2],
+    precompute: bool,
+) {
+    let (curve, task, mut points) =
+        (gpu.curve(name, &CurveOptions::new()).unwrap(), TaskOptions::new(), points.to_vec());
+    points[1] = Affine::zero();
+    let r: BigUint = C::ScalarField::MODULUS.into();
+    let edges = [&r - 1u32, two_to(256) - 1u32, &r / 2u32, big(0), r];
+    let scalars: Vec<_> =
+        edges.into_iter().chain(random_numbers(25, rows * columns, 32)).take(rows * columns).collect();
+    let column = |index| scalars.iter().skip(index).step_by(columns).cloned().collect::<Vec<_>>();
+    let expected: Vec<_> = (0..columns).map(|index| reference(&points, &column(index))).collect();
+
+    let bases =
+        block_on(curve.upload_with(&plain_bytes(&points), &UploadOptions::new().precompute(precompute))).unwrap();
+    let sums = block_on(bases.msm_batch(&to_bytes(&scalars, 32, Endian::Little), columns, &task)).unwrap();
+    assert_same(&sums, &plain_bytes(&expected), curve.generator().len(), &format!("{rows} × {columns} on {name}"));
+    if precompute {
+        assert_eq!(block_on(bases.read::<u8>(&task)).unwrap(), plain_bytes(&points));
+    }
 }
 
 #[test]
@@ -100,6 +114,82 @@ fn bls12_381_g2() {
 #[test]
 fn secp256k1() {
     check_curve::<ark_secp256k1::Config>("secp256k1", by_tier(&[6], &[6, 11, 17]));
+}
+
+#[test]
+fn bls12_377_g1() {
+    check_curve::<ark_bls12_377::g1::Config>("bls12_377.g1", by_tier(&[5], &[5, 11, 17]));
+}
+
+#[test]
+#[ignore = "the quick tier has a curve of the same shape"]
+fn pallas() {
+    check_curve::<ark_pallas::PallasConfig>("pallas", by_tier(&[5], &[5, 11, 17]));
+}
+
+#[test]
+fn vesta() {
+    check_curve::<ark_vesta::VestaConfig>("vesta", by_tier(&[5], &[5, 11, 17]));
+}
+
+#[test]
+#[ignore = "the quick tier has a curve of the same shape"]
+fn grumpkin() {
+    check_curve::<ark_grumpkin::GrumpkinConfig>("grumpkin", by_tier(&[5], &[5, 11, 17]));
+}
+
+#[test]
+fn batches_of_every_shape_with_and_without_precomputation() {
+    let points = distinct_points::<G1>(by_tier(150, 5000));
+    for precompute in [false, true] {
+        for shape in [
+            [0, 3],
+            [1, 1],
+            [points.len(), 1],
+            [129, 2],
+            by_tier([1, 30], [1, 130]),
+            [5, 23],
+            [5, 24],
+            by_tier([3, 40], [4096, 64]),
+        ] {
+            check_batch(&GPU, "bn254.g1", &points, shape, precompute);
+        }
+        // Rows straddle the chunks of scalars, and those of the copies are shorter than those of the points.
+        for shape in by_tier([[87, 3], [2, 7]], [[131, 3], [2, 70]]) {
+            check_batch(&SMALL_GPU, "bn254.g1", &points[..140], shape, precompute);
+        }
+    }
+    check_batch(&GPU, "bn254.g2", &distinct_points::<ark_bn254::g2::Config>(9), [8, 2], true);
+}
+
+#[test]
+fn a_batch_takes_a_vector_and_refuses_a_bad_shape() {
+    let (points, scalars, task) = (distinct_points::<G1>(3), random_numbers(26, 4, 31), &TaskOptions::new());
+    let bases =
+        block_on(GPU.curve("bn254.g1", &CurveOptions::new()).unwrap().upload(&plain_bytes(&points), task)).unwrap();
+    let field = GPU.field("bn254.fr", &FieldOptions::new().montgomery(true)).unwrap();
+    let sums = block_on(bases.msm_batch_vector::<u8>(&field.upload(&field.encode(&scalars)).unwrap(), 2, task));
+    let expected = [0, 1].map(|column| reference(&points, &[scalars[column].clone(), scalars[column + 2].clone()]));
+    assert_eq!(sums.unwrap(), plain_bytes(&expected));
+
+    assert_refused(block_on(bases.msm_batch(&[0u8; 96], 2, task)), InvalidInput, "cuts a row");
+    assert_refused(block_on(bases.msm_batch(&[0u8; 256], 2, task)), InvalidInput, "4 rows; expected at most 3");
+    assert_refused(block_on(bases.msm_batch(&[0u8; 0], 0, task)), InvalidInput, "columns is 0");
+    assert_refused(block_on(bases.msm_batch(&[0u8; 0], 1 << 17, task)), TooLarge, "at most 65536");
+}
+
+#[test]
+fn precomputation_takes_less_under_a_budget() {
+    let (points, scalars, task) = (distinct_points::<G1>(200), random_numbers(27, 200, 32), TaskOptions::new());
+    let size = 200 * 64;
+    for (budget, copies) in [(8 * size, 2..=3), (u64::MAX, 5..=8), (3 * size, 1..=1)].into_iter().take(by_tier(1, 3)) {
+        let gpu = context(ContextOptions::new().memory_budget(budget));
+        let curve = gpu.curve("bn254.g1", &CurveOptions::new()).unwrap();
+        let bases = block_on(curve.upload_with(&plain_bytes(&points), &UploadOptions::new().precompute(true))).unwrap();
+        assert!(copies.contains(&(gpu.memory_used() / size)) && gpu.memory_used() <= 8 * size, "{}", gpu.memory_used());
+        let sum = block_on(bases.msm(&to_bytes(&scalars, 32, Endian::Little), &task)).unwrap();
+        assert_eq!(sum, plain_bytes(&[reference(&points, &scalars)]));
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod release;
 use std::pin::pin;
 
 use futures_channel::oneshot;
-use futures_util::future::{Either, select};
+use futures_util::future::{Either, join, select};
 use js_sys::{Object, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 
@@ -21,7 +21,12 @@ pub(crate) use self::bytes::JsBytes;
 pub(super) use self::compile::{compile, parse};
 pub(super) use self::release::{destroy_buffer, destroy_device, unmap};
 use super::device::Device;
+use super::yield_now;
 
+pub(super) const HAS_EVENT_LOOP: bool = true;
+
+/// After this long, what a timer adds to a wait no longer matters.
+const SHORT_WAIT_MILLISECONDS: f64 = 64.0;
 /// The pause between polls is a quarter of the wait so far, within these bounds.
 const POLL_MILLISECONDS: [f64; 2] = [2.0, 16.0];
 
@@ -41,22 +46,53 @@ pub(super) fn start(task: impl Future<Output = ()> + 'static) {
 
 pub(super) use start as start_early;
 
+/// A task that goes on while nobody awaits it.
+pub(crate) struct Background;
+
+impl Background {
+    pub(crate) fn start(task: impl Future<Output = ()> + 'static) -> Self {
+        start(task);
+        Self
+    }
+}
+
 /// Waits for what a mapping's callback sends.
 ///
-/// Firefox looks for finished work only every 100 ms, and at each submit (Bugzilla 1870699). So an empty
-/// submit polls the device, on a timer.
+/// Browsers look for finished work on a timer: Chromium every 2 ms, and Firefox every 100 (Bugzilla 1870699). Chromium
+/// also looks whenever a message arrives, and Firefox at each submit. So a short wait keeps one message on its way, and
+/// any wait makes an empty submit now and then.
 pub(super) async fn wait_for_mapping<T>(device: &Device, mapped: &mut oneshot::Receiver<T>) -> Option<T> {
     let polling = pin!(async {
         let _only_poller = device.polling.lock().await;
         let (start, [shortest, longest]) = (now_in_milliseconds(), POLL_MILLISECONDS);
-        loop {
-            sleep(((now_in_milliseconds() - start) / 4.0).clamp(shortest, longest)).await;
-            device.queue.submit([]);
-        }
+        let submitting = async {
+            loop {
+                sleep(((now_in_milliseconds() - start) / 4.0).clamp(shortest, longest)).await;
+                device.queue.submit([]);
+            }
+        };
+        join(keep_messages_flowing(device, start + SHORT_WAIT_MILLISECONDS), submitting).await.1
     });
     match select(mapped, polling).await {
         Either::Left((outcome, _)) => outcome.ok(),
         Either::Right(((), _)) => None,
+    }
+}
+
+/// Round trips to the GPU process, one after another until this time.
+async fn keep_messages_flowing(device: &Device, end: f64) {
+    let round_trip = || device.raw.push_error_scope(wgpu::ErrorFilter::Validation).pop();
+    // With no such process, answers can come within one task, and a chain of them would hold up the event loop.
+    let end_of_task = pin!(async {
+        for _ in 0..8 {
+            yield_now().await;
+        }
+    });
+    if let Either::Right(((), first)) = select(pin!(round_trip()), end_of_task).await {
+        first.await;
+        while now_in_milliseconds() < end {
+            round_trip().await;
+        }
     }
 }
 

@@ -114,13 +114,15 @@ export default {
     assert.deepEqual(await waitsOf(() => G.msm(points, scalars)), [1, 2]);
     assert.deepEqual(await waitsOf(() => bases.msm(scalars)), [1, 1]);
     assert.deepEqual(await waitsOf(async () => (await loadProver(gpu, zkey)).dispose()), [1, 6]);
-    // The host works on each sum as it arrives. The sixth is over the public signals.
-    for (const [files, sums] of [
-      [{ zkey, wtns }, 5],
-      [await syntheticFiles(await buildBn128(true), 32, 17), 6],
-    ]) {
-      using prover = await loadProver(gpu, files.zkey);
-      assert.deepEqual(await waitsOf(() => prover.prove(files.wtns)), [1, sums]);
+    // The sums of each group come back together, that over the public signals too.
+    for (const files of [{ zkey, wtns }, await syntheticFiles(await buildBn128(true), 32, 17)]) {
+      // Each proves once, since a second proof starts the key's tables, which have waits of their own.
+      const provers = [await loadProver(gpu, files.zkey), await loadProver(gpu, files.zkey)];
+      const proveOnce = async () => {
+        using prover = provers.pop();
+        await prover.prove(files.wtns);
+      };
+      assert.deepEqual(await waitsOf(proveOnce), [1, 2]);
     }
     const [commitment] = JOBS['a commitment'];
     assert.deepEqual(await waitsOf(async () => (await commitment(gpu)).dispose()), [1, 2]);

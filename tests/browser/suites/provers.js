@@ -7,6 +7,7 @@ import * as snarkjs from 'snarkjs';
 import { syntheticFiles } from '../../../harness/synthetic-key.ts';
 import { container } from '../../../scripts/lib/circom-files.js';
 import { assertVerifies } from '../checks/snarkjs.js';
+import { proveUntilTables } from '../checks/tables.js';
 import { ARRAYS_INPUTS, BUSES_INPUTS, flipped, json, mutator, offsetOf } from '../files.js';
 import { wrap } from '../inject.js';
 import { gpu } from '../shared-context.js';
@@ -89,10 +90,9 @@ export default {
     const [key, witness] = [await fixture('bn254-one.zkey'), await fixture('bn254-one.wtns')];
     await checkLongCall(gpu, (options) => loadProver(gpu, key, options));
     using prover = await loadProver(gpu, reversed(key, 'zkey', 1));
-    await assertVerifies(
-      key,
-      await checkLongCall(gpu, (options) => prover.prove(reversed(witness, 'wtns', 2), options)),
-    );
+    const prove = (options) => prover.prove(reversed(witness, 'wtns', 2), options);
+    await proveUntilTables(gpu, prove);
+    await assertVerifies(key, await checkLongCall(gpu, prove));
   },
 
   async 'a witness that breaks a constraint gives invalid-proof'() {

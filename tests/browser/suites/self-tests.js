@@ -32,6 +32,10 @@ const CALLS = {
     }
   },
   curve: (gpu) => gpu.curve('bn254.g1').ready(),
+  'curve/ladder': (gpu) => gpu.curve('bn254.g1').mul(words(0), words(0)),
+  'curve/compress': (gpu) => gpu.curve('bn254.g1').compress(words(0)),
+  'curve/decompress': (gpu) => gpu.curve('bn254.g1').decompress(words(0)),
+  'field/square_root': (gpu) => gpu.curve('bn254.g1').decompress(words(0)),
   msm: (gpu) => gpu.curve('bn254.g1').ready(),
   groth16: async (gpu) => loadProver(gpu, await fixture('bn254-one.zkey')),
   stark: async (gpu) => (await commit(gpu.field('goldilocks'), words(2), { logBlowup: 0, hash: 'blake3' })).open([0]),
@@ -50,9 +54,13 @@ async function isCaught(kernel, from, to) {
 /** Paths that users take by default: a kernel, and the text that breaks that path alone. */
 const PATHS = {
   'the scan across tiles': ['msm/scan', 'own.y += tile_totals[earlier];', ''],
-  'a negated scalar': ['msm/scalars', 'scalar[7] |= 0x80000000u;', ''],
-  'a base at infinity': ['msm/scalars', 'all(y_bits == vec4u())', 'false'],
-  'a negated first base': ['msm/accumulate', 'load_base_element(registers, ZZZ, MINUS_ONE);', ''],
+  'a negated scalar': ['msm/scalars', 'scalar[1].w |= 0x80000000u;', ''],
+  'a base at infinity': ['msm/scalars', 'return params.base_size > 0u;', 'return false;'],
+  'a negated first base': ['msm/accumulate', 'load_base_element(point, ZZZ, MINUS_ONE);', ''],
+  'a later column of a batch': ['msm/sort', 'column * params.rows + row', 'row'],
+  'a shifted copy': ['msm/sort', 'copy * params.piece_bits + ', ''],
+  'the subgroup check': ['curve/ladder', '!passes_check(&point, original)', 'false'],
+  'a negative y': ['curve/decompress', 'if must_negate', 'if false'],
   'the products on the coset': ['groth16/products', 'value = sub(value, unpack(c[index]));', ''],
   'a later piece of points': ['curve/import', 'params.first + ', ''],
   'big-endian points': ['curve/import', 'params.big_endian == 1u', 'false'],
@@ -74,7 +82,8 @@ for (const phase of ['MERGE', 'FOLD', 'WEIGH']) {
 
 const suite = {};
 assert.includeMembers(globalThis.KERNELS, ['field/linear', 'stark/open']);
-for (const kernel of globalThis.KERNELS) {
+// An MSM can do without its affine additions: see background.js.
+for (const kernel of globalThis.KERNELS.filter((name) => name !== 'msm/pairs')) {
   suite[`${kernel} does nothing`] = () =>
     isCaught(kernel, /(fn main\(.*\{)/, '$1 if params.first_group == 0u { return; }');
 }

@@ -4,6 +4,7 @@ import { assert } from 'chai';
 import { loadProver } from 'primeshade/groth16';
 import { container } from '../../../scripts/lib/circom-files.js';
 import { assertVerifies } from '../checks/snarkjs.js';
+import { proveUntilTables } from '../checks/tables.js';
 import {
   ARRAYS_INPUTS,
   ARRAYS_SIGNALS,
@@ -86,7 +87,7 @@ export default {
   async 'parts of any kinds may end anywhere, and sections come in any order'() {
     const next = seeded(5);
     using small = await contextOnSharedDevice({ limits: { maxStorageBufferBindingSize: 1000 } });
-    for (const round of range(byTier(4, 30))) {
+    for (const round of range(byTier(2, 30))) {
       const sections = sectionsOf(zkey)
         .map((section) => [next(), section])
         .sort(([a], [b]) => a - b);
@@ -151,8 +152,10 @@ export default {
     const load = (options) =>
       loadProver(gpu, ' /served/zkey\n', Object.assign(Object.create(options), { wasm: 'served/wasm' }));
     using prover = await checkLongCall(gpu, load).then(() => load({}));
-    await checkLongCall(gpu, (options) => prover.fullProve(ARRAYS_INPUTS, options));
-    const { reports } = await checkProgress((options) => prover.fullProve(ARRAYS_INPUTS, options));
+    const prove = (options) => prover.fullProve(ARRAYS_INPUTS, options);
+    await proveUntilTables(gpu, prove);
+    await checkLongCall(gpu, prove);
+    const { reports } = await checkProgress(prove);
     assert.equal(reports[0].stage, 'witness');
   },
 

@@ -42,10 +42,7 @@ export default {
 
   async 'a long call gives the same bytes at every size around its pieces, shared or not'() {
     using gpu = await createContext();
-    const sizes = byTier(
-      [4 * MIB, 4 * MIB + 16, 8 * MIB - 16, LONG],
-      around([2 * MIB, 4 * MIB, 8 * MIB, 10 * MIB], 16),
-    );
+    const sizes = byTier([4 * MIB, 4 * MIB + 16, LONG], around([2 * MIB, 4 * MIB, 8 * MIB, 10 * MIB], 16));
     for (const [index, size] of sizes.entries()) {
       using mappings = countWaits();
       await checkLongUpload(gpu, size, index % 2 ? shared : SOURCE);

@@ -1,0 +1,183 @@
+// Arithmetic on balanced limbs, which are signed and within ±(2^(BALANCED_BITS − 1) + 4).
+//
+// It is the method of multiply_float.wgsl, with the same ρ. A sign bit halves each limb, which leaves the float
+// estimate room for 11 limbs of 24 bits in place of 12 of 22, and so saves a sixth of the work.
+// Wider fields keep 22 bits.
+//
+// For 24 bits, a column's estimate must err by less than 2^7. It has 22 products, each at most 2^22 + 5 when scaled:
+//   - The products err by less than 1/2 each: 11.
+//   - A sum of s products has a unit in the last place of at most 8, 4, 2 or 1 when s is below 32, 16, 8 or 4. At most
+//     22 − t sums have more than t products, so the 21 sums err by less than 7·8 + 8·4 + 4·2 + 2·1 = 98.
+//   - Converting the sum to an integer truncates: 1.
+//   - The estimate leaves out the carry and the half that rounds the product's limb, which are within ±23·2^22
+//     and 2^23: 7.
+// That is less than 117 in all. For 22 bits, the products are a quarter of those that multiply_float.wgsl allows.
+//
+// The host defines BALANCED_BITS, BALANCED_MODULUS, BALANCED_ONE, and BALANCED_INVERSE = −1/p mod 2^BALANCED_BITS.
+
+const BALANCED_LIMBS = 22 * LIMBS / BALANCED_BITS;
+const_assert LIMBS <= 18 && (BALANCED_BITS == 22 || (BALANCED_BITS == 24 && LIMBS == 12));
+
+// Limbs in two's complement. Sums and differences go limb by limb, and are then no longer balanced.
+alias Limbs = array<u32, BALANCED_LIMBS>;
+
+const SPARE_BITS = 32u - BALANCED_BITS;
+const BALANCED_MASK = (1u << BALANCED_BITS) - 1u;
+const BALANCED_SCALE = 1.0 / f32(1u << BALANCED_BITS);
+
+fn high_part(word: u32) -> u32 {
+    return u32(i32(word) >> BALANCED_BITS);
+}
+
+// They are not balanced yet.
+fn limbs_of(stored: Stored) -> Limbs {
+    let words = to_words(stored);
+    var limbs = Limbs();
+    // @unroll
+    for (var i = 0; i < BALANCED_LIMBS; i++) {
+        // @unroll
+        for (var w = BALANCED_BITS * i / 32; w < min((BALANCED_BITS * (i + 1) - 1) / 32 + 1, WORDS); w++) {
+            limbs[i] |= shifted(words[w], 32 * w - BALANCED_BITS * i) & BALANCED_MASK;
+        }
+    }
+    return limbs;
+}
+
+// The limbs' low bits side by side.
+fn packed(a: Limbs) -> Stored {
+    var words = Words();
+    // @unroll
+    for (var i = 0; i < BALANCED_LIMBS; i++) {
+        // @unroll
+        for (var w = BALANCED_BITS * i / 32; w < min((BALANCED_BITS * (i + 1) - 1) / 32 + 1, WORDS); w++) {
+            words[w] |= shifted(a[i] & BALANCED_MASK, BALANCED_BITS * i - 32 * w);
+        }
+    }
+    return from_words(words);
+}
+
+// A packed product, if its top limb did not lose bits.
+fn signed_limbs_of(stored: Stored) -> Limbs {
+    var limbs = limbs_of(stored);
+    // @unroll
+    for (var i = 0; i < BALANCED_LIMBS; i++) {
+        limbs[i] = u32(extractBits(i32(limbs[i]), 0u, min(BALANCED_BITS, 32u * WORDS - BALANCED_BITS * i)));
+    }
+    return limbs;
+}
+
+// Takes an element below 128·R.
+fn limbs_of_element(element: Element) -> Limbs {
+    var limbs = Limbs();
+    // @unroll
+    for (var i = 0; i < BALANCED_LIMBS; i++) {
+        // @unroll
+        for (var j = BALANCED_BITS * i / 22; j < (BALANCED_BITS * (i + 1) - 1) / 22 + 1; j++) {
+            limbs[i] |= shifted(element[j], 22 * j - BALANCED_BITS * i) & BALANCED_MASK;
+        }
+    }
+    return limbs;
+}
+
+// a + factor·b.
+fn plus_multiple(a: Limbs, factor: i32, b: Limbs) -> Limbs {
+    var sum = Limbs();
+    // @unroll
+    for (var i = 0; i < BALANCED_LIMBS; i++) {
+        sum[i] = a[i] + u32(factor) * b[i];
+    }
+    return sum;
+}
+
+// Takes limbs within ±4·2^BALANCED_BITS. Each passes its excess to the next, with no chain of carries.
+fn balanced(a: Limbs) -> Limbs {
+    var limbs = a;
+    // @unroll
+    for (var i = 0; i < BALANCED_LIMBS - 1; i++) {
+        let excess = high_part(a[i] + (1u << (BALANCED_BITS - 1u)));
+        limbs[i] -= excess << BALANCED_BITS;
+        limbs[i + 1] += excess;
+    }
+    return limbs;
+}
+
+// a·b/ρ mod p, within ±(|a·b|/ρ + 0.51·p). The factors are balanced, and so is the product.
+fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
+    var a_scaled = array<f32, BALANCED_LIMBS>();
+    var b_float = array<f32, BALANCED_LIMBS>();
+    // @unroll
+    for (var i = 0; i < BALANCED_LIMBS; i++) {
+        a_scaled[i] = f32(i32(a[i])) * BALANCED_SCALE;
+        b_float[i] = f32(i32(b[i]));
+    }
+
+    // The multiple of p that clears the low half.
+    var m = Limbs();
+    var m_float = array<f32, BALANCED_LIMBS>();
+    var product = Limbs();
+    var carry = 0u;
+    // @unroll
+    for (var k = 0; k < 2 * BALANCED_LIMBS - 1; k++) {
+        var low = 0u;
+        var high = 0f;
+        // @unroll
+        for (var i = max(0, k - BALANCED_LIMBS + 1); i < min(k + 1, BALANCED_LIMBS); i++) {
+            low += a[i] * b[k - i];
+            high = fma(a_scaled[i], b_float[k - i], high);
+        }
+        // @unroll
+        for (var i = max(0, k - BALANCED_LIMBS + 1); i < min(k, BALANCED_LIMBS); i++) {
+            low += m[i] * BALANCED_MODULUS[k - i];
+            high = fma(m_float[i], f32(i32(BALANCED_MODULUS[k - i])) * BALANCED_SCALE, high);
+        }
+        low += carry;
+        // A column of the low half gives a limb of m; one of the high half gives a limb of the product.
+        // @unroll
+        for (var i = k; i < min(k + 1, BALANCED_LIMBS); i++) {
+            m[i] = u32(i32((low * BALANCED_INVERSE) << SPARE_BITS) >> SPARE_BITS);
+            m_float[i] = f32(i32(m[i]));
+            low += m[i] * BALANCED_MODULUS[0];
+            high = fma(m_float[i], f32(i32(BALANCED_MODULUS[0])) * BALANCED_SCALE, high);
+        }
+        // @unroll
+        for (var i = max(0, k - BALANCED_LIMBS); i < k - BALANCED_LIMBS + 1; i++) {
+            product[i] = u32(extractBits(i32(low), 0u, BALANCED_BITS));
+            low += 1u << (BALANCED_BITS - 1u);
+        }
+        let estimate = u32(i32(high));
+        carry = estimate + u32(extractBits(i32((low >> BALANCED_BITS) - estimate), 0u, SPARE_BITS));
+    }
+    product[BALANCED_LIMBS - 1] = carry;
+    return product;
+}
+
+// Limbs that are not negative, but for the top one.
+fn carried(a: Limbs) -> Limbs {
+    var limbs = a;
+    // @unroll
+    for (var i = 0; i < BALANCED_LIMBS - 1; i++) {
+        limbs[i + 1] += high_part(limbs[i]);
+        limbs[i] &= BALANCED_MASK;
+    }
+    return limbs;
+}
+
+// The top limb and 8 more bits, which is less than 2 from the whole number's worth.
+fn top_bits(a: Limbs) -> u32 {
+    return (a[BALANCED_LIMBS - 1] << 8u) + u32(i32(a[BALANCED_LIMBS - 2]) >> (BALANCED_BITS - 8u));
+}
+
+// Takes a value within ±3·p, with limbs within ±4·2^BALANCED_BITS.
+fn canonical(a: Limbs) -> Stored {
+    // p's top bits are at least 256. So this is never above ⌊a/p⌋, and only below it for a residue under p/5.
+    let modulus_top = top_bits(BALANCED_MODULUS);
+    let quotient = (top_bits(a) + 4u * modulus_top - 10u) / (modulus_top + 2u) - 4u;
+    var residue = carried(plus_multiple(a, -i32(quotient), BALANCED_MODULUS));
+    if top_bits(residue) + 2u >= modulus_top {
+        let less = carried(plus_multiple(residue, -1, BALANCED_MODULUS));
+        if i32(less[BALANCED_LIMBS - 1]) >= 0 {
+            residue = less;
+        }
+    }
+    return packed(residue);
+}

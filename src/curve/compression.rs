@@ -1,0 +1,282 @@
+//! Compressed points, in each ecosystem's own format.
+
+use std::ops::Range;
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, try_join};
+use num_bigint::BigUint;
+
+use super::findings::{Findings, unless_refused};
+use super::import::{Import, Importer, Unchecked};
+use super::pieces::Pieces;
+use super::{Curve, CurveKey, count_items};
+use crate::error::Result;
+use crate::field::{Endian, NonSquare, SquareRoots, storage_prelude};
+use crate::gpu::{
+    Buffer, ByteSource, Chunking, Chunks, Family, Gpu, Kernel, Piece, Prelude, Program, Registration, Target, kernel,
+};
+use crate::task::TaskOptions;
+
+static COMPRESS: Kernel = kernel!("curve/compress", "curve/compressed", "field/number");
+static DECOMPRESS: Kernel = kernel!("curve/decompress", "curve/compressed", "curve/findings", "field/number");
+
+/// A format, in the terms of `shaders/curve/compressed.wgsl`.
+pub(super) struct Format {
+    pub(super) owner: &'static str,
+    endian: Endian,
+    /// A mask of a whole byte makes that byte an extra one.
+    flag_mask: u8,
+    positive: u8,
+    negative: u8,
+    infinity: u8,
+    /// Or else the larger of y and −y is negative.
+    sign_is_parity: bool,
+}
+
+pub(super) const ARKWORKS: Format = Format {
+    owner: "arkworks",
+    endian: Endian::Little,
+    flag_mask: 0xc0,
+    positive: 0,
+    negative: 0x80,
+    infinity: 0x40,
+    sign_is_parity: false,
+};
+pub(super) const ZCASH_BLS: Format = Format {
+    owner: "Zcash",
+    endian: Endian::Big,
+    flag_mask: 0xe0,
+    positive: 0x80,
+    negative: 0xa0,
+    infinity: 0xc0,
+    sign_is_parity: false,
+};
+/// No point of these curves has x = 0, so infinity needs no flag.
+pub(super) const ZCASH_PASTA: Format = Format {
+    owner: "Zcash",
+    endian: Endian::Little,
+    flag_mask: 0x80,
+    positive: 0,
+    negative: 0x80,
+    infinity: 0,
+    sign_is_parity: true,
+};
+pub(super) const SEC_1: Format = Format {
+    owner: "SEC 1",
+    endian: Endian::Big,
+    flag_mask: 0xff,
+    positive: 2,
+    negative: 3,
+    infinity: 0,
+    sign_is_parity: true,
+};
+
+/// `phase` in `decompress.wgsl`.
+enum Phase {
+    Radicand,
+    Parts,
+    Choose,
+}
+
+impl CurveKey {
+    fn compressed_bytes(&self) -> u64 {
+        let has_flag_byte = self.record.compression.flag_mask == u8::MAX;
+        u64::from(self.record.degree()) * self.base.byte_length() + u64::from(has_flag_byte)
+    }
+
+    fn with_format(&self, prelude: Prelude) -> Prelude {
+        let format = &self.record.compression;
+        prelude
+            .constant("COMPRESSED_BYTES", self.compressed_bytes() as u32)
+            .constant("IS_BIG_ENDIAN", (format.endian == Endian::Big).into())
+            .constant("SIGN_IS_PARITY", format.sign_is_parity.into())
+            .constant("FLAG_MASK", format.flag_mask.into())
+            .constant("POSITIVE", format.positive.into())
+            .constant("NEGATIVE", format.negative.into())
+            .constant("INFINITY", format.infinity.into())
+    }
+}
+
+#[derive(PartialEq)]
+pub(crate) struct Compression(pub(crate) CurveKey);
+
+impl Family for Compression {
+    fn subject(&self) -> String {
+        format!("the compression of points on the curve {}", self.0.record.name)
+    }
+
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        vec![&COMPRESS]
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        vec![self.0.with_format(storage_prelude(self.0.base.words, target).constant("DEGREE", self.0.record.degree()))]
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        compresses_known_points(self.0.plain_curve(gpu)).boxed()
+    }
+}
+
+#[derive(PartialEq)]
+pub(crate) struct Decompression(pub(crate) CurveKey);
+
+impl Family for Decompression {
+    fn subject(&self) -> String {
+        format!("the decompression of points on the curve {}", self.0.record.name)
+    }
+
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        vec![&DECOMPRESS]
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        self.0.preludes(target).into_iter().map(|prelude| self.0.with_format(prelude)).collect()
+    }
+
+    fn prerequisites(&self, gpu: &Gpu) -> Vec<Registration> {
+        vec![gpu.register(SquareRoots(self.0.base.clone())), gpu.register(Import(self.0.clone()))]
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        decompresses_known_points(self.0.plain_curve(gpu)).boxed()
+    }
+}
+
+impl Curve {
+    pub(super) fn compression_program(&self) -> Program {
+        self.base.gpu.program(Compression(self.key()))
+    }
+
+    pub(super) fn decompression_program(&self) -> Program {
+        self.base.gpu.program(Decompression(self.key()))
+    }
+
+    pub(super) fn count_compressed(&self, bytes: &dyn ByteSource) -> Result<u64> {
+        count_items("the data", "a compressed point", bytes.byte_length(), self.key().compressed_bytes())
+    }
+
+    /// Compressed points lie in the same chunks as whole ones.
+    fn compressed_chunking(&self, points: Chunking) -> Chunking {
+        Chunking { item_bytes: self.key().compressed_bytes(), ..points }
+    }
+
+    /// Queues the compression of plain, little-endian points.
+    pub(super) fn compressed(&self, points: &Chunks) -> Result<Chunks> {
+        let (gpu, chunking) = (&self.base.gpu, self.compressed_chunking(points.chunking));
+        let buffers = gpu.allocate(&chunking.sizes())?;
+        for ((points, count), compressed) in points.iter().zip(&buffers) {
+            gpu.clear(compressed, compressed.size());
+            gpu.dispatch(&self.compression_program(), &COMPRESS)
+                .set("count", count)
+                .set_words("modulus", &self.base.modulus().to_u32_digits())
+                .bind("points", points)
+                .bind("compressed", compressed)
+                .threads(count, 50 * self.point_bytes());
+        }
+        Ok(Chunks { chunking, buffers })
+    }
+
+    /// The `upload` stage for compressed points.
+    pub(super) async fn upload_compressed(&self, bytes: &dyn ByteSource, task: &TaskOptions) -> Result<Chunks> {
+        let chunking = self.compressed_chunking(self.chunking(self.count_compressed(bytes)?, 1)?);
+        task.report("upload", 0.0);
+        let report = &mut |piece: Piece<'_>| task.report("upload", piece.fraction);
+        Ok(Chunks { chunking, buffers: self.base.gpu.upload_borrowed(bytes, &chunking.sizes(), report).await? })
+    }
+
+    /// The square roots that one point takes.
+    fn roots_per_point(&self) -> u32 {
+        2 * self.degree - 1
+    }
+
+    pub(super) fn decompression_work(&self) -> u64 {
+        u64::from(self.roots_per_point()) * self.base.prime.square_root_work()
+    }
+
+    /// The `decompress` stage. It ends by queueing the points' import, which checks them once more.
+    pub(super) async fn decompressed(&self, compressed: Chunks, task: &TaskOptions) -> Result<Unchecked> {
+        let (gpu, chunking) = (&self.base.gpu, self.chunking(compressed.chunking.length.into(), 1)?);
+        let pieces = Pieces::new(gpu, chunking.length, self.decompression_work(), &[chunking]);
+        let root_count = pieces.longest.min(chunking.per_chunk) * self.roots_per_point();
+        let mut buffers =
+            gpu.allocate(&[chunking.sizes(), vec![u64::from(root_count) * self.base.prime.byte_length()]].concat())?;
+        let (roots, points) = (buffers.pop().expect("one for each size"), Chunks { chunking, buffers });
+        let importer = Importer::new(self, &self.base.plain_twin())?;
+        let queue = &mut |piece| self.decompress_piece(piece, [&compressed, &points], &roots, &importer.findings);
+        pieces.run(gpu, "decompress", task, queue).await?;
+        Ok(importer.import_all(points))
+    }
+
+    fn decompress_piece(&self, piece: Range<u32>, arrays: [&Chunks; 2], roots: &Buffer, findings: &Findings) {
+        let [(compressed, first), (points, _)] = arrays.map(|array| array.locate(piece.start).0);
+        let (base, prime, count) = (&self.base, &self.base.prime, piece.end - piece.start);
+        let run = |phase: Phase| {
+            base.gpu
+                .dispatch(&self.decompression_program(), &DECOMPRESS)
+                .set("phase", phase as u32)
+                .set("first", first)
+                .set("count", count)
+                .set("chunk_start", piece.start - first)
+                .set_words("modulus", &prime.modulus.to_u32_digits())
+                .set_words("factor", &prime.kernel_factor(&prime.kernel_radix[0]))
+                .bind("findings", &findings.0)
+                .bind("points", points)
+                .bind("roots", roots)
+                .bind("compressed", compressed)
+                .threads(count, 12 * self.product_work());
+        };
+        run(Phase::Radicand);
+        base.square_roots(roots, 0..count, &prime.kernel_radix[1], NonSquare::Zero);
+        if self.degree == 2 {
+            run(Phase::Parts);
+            let half = &prime.kernel_radix[1] * ((&prime.modulus + 1u32) >> 1u32);
+            base.square_roots(roots, count..3 * count, &half, NonSquare::RootOfNegative);
+        }
+        run(Phase::Choose);
+    }
+
+    /// For the self-tests: small multiples of the generator, compressed by the host.
+    fn compressed_multiples(&self, multiples: &[i32]) -> Vec<u8> {
+        let (format, size) = (&self.record.compression, self.key().compressed_bytes() as usize);
+        let compress = |&multiple: &i32| {
+            let mut x = self.small_multiple(multiple);
+            let leading = x.split_off(self.degree as usize).into_iter().rfind(|part| *part != BigUint::ZERO);
+            let is_negative =
+                |y: &BigUint| if format.sign_is_parity { y.bit(0) } else { y * 2u32 > *self.base.modulus() };
+            let mut bytes = self.base.raw_bytes(x);
+            bytes.resize(size, 0);
+            bytes[size - 1] |=
+                leading.map_or(format.infinity, |y| if is_negative(&y) { format.negative } else { format.positive });
+            if format.endian == Endian::Big {
+                bytes.reverse();
+            }
+            bytes
+        };
+        multiples.iter().flat_map(compress).collect()
+    }
+}
+
+/// In G2, these take each of the four candidates for y.
+const KNOWN_MULTIPLES: [i32; 12] = [1, -1, 0, 2, 3, -4, 5, 6, -7, 8, 9, -10];
+
+async fn compresses_known_points(curve: Curve) -> Result<bool> {
+    let (gpu, chunking) = (&curve.base.gpu, curve.chunking(KNOWN_MULTIPLES.len() as u64, 1)?);
+    let buffers = gpu.upload(curve.small_multiples(&KNOWN_MULTIPLES).as_slice(), &chunking.sizes())?;
+    let bytes: Vec<u8> = curve.compressed(&Chunks { chunking, buffers })?.into_words(gpu).await?;
+    Ok(bytes == curve.compressed_multiples(&KNOWN_MULTIPLES))
+}
+
+/// It must also refuse bytes of all ones, whose flags or x are impossible in every format.
+async fn decompresses_known_points(curve: Curve) -> Result<bool> {
+    let task = TaskOptions::new();
+    let decompress = async |bytes: Vec<u8>| {
+        let points = curve.decompressed(curve.upload_compressed(&bytes.as_slice(), &task).await?, &task).await?;
+        let outcome = try_join(points.check(), points.bases.chunks.clone().into_words::<u8>(&curve.base.gpu)).await;
+        unless_refused(outcome.map(|(_, bytes)| bytes))
+    };
+    let expected = curve.imported_bytes(&KNOWN_MULTIPLES.map(|multiple| curve.small_multiple(multiple)).concat());
+    let bad = vec![u8::MAX; curve.key().compressed_bytes() as usize];
+    let outcomes = try_join(decompress(curve.compressed_multiples(&KNOWN_MULTIPLES)), decompress(bad)).await?;
+    Ok(outcomes == (Some(expected), None))
+}

@@ -1,0 +1,232 @@
+//! Sums and multiples of single points, and the subgroup check.
+
+use std::ops::Range;
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, try_join_all};
+use num_bigint::BigUint;
+
+use super::findings::{Findings, unless_refused};
+use super::import::Import;
+use super::pieces::Pieces;
+use super::record::Subgroup;
+use super::{Bases, Curve, CurveKey};
+use crate::error::Result;
+use crate::field::{Endian, Field, sample_values};
+use crate::gpu::{Buffer, Chunks, Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernel};
+use crate::task::TaskOptions;
+
+static LADDER: Kernel = kernel!("curve/ladder", "curve/formulas", "curve/invert", "curve/findings", "field/number");
+
+/// The products that one bit of a scalar takes: a doubling, and a third of an addition.
+const PRODUCTS_PER_BIT: u64 = 13;
+/// What it costs to make a point affine, counted in products.
+const NORMALISATION: u64 = 43;
+
+#[derive(PartialEq)]
+pub(crate) struct PointArithmetic(pub(crate) CurveKey);
+
+impl Family for PointArithmetic {
+    fn subject(&self) -> String {
+        format!("sums and multiples of points on the curve {}", self.0.record.name)
+    }
+
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        vec![&LADDER]
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        self.0.preludes(target)
+    }
+
+    fn prerequisites(&self, gpu: &Gpu) -> Vec<Registration> {
+        vec![gpu.register(Import(self.0.clone()))]
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        computes_known_points(self.0.plain_curve(gpu)).boxed()
+    }
+}
+
+/// What is done to each point. An array of one point or one scalar stands for all.
+#[derive(Clone, Copy)]
+pub(super) enum Operation<'a> {
+    Copy,
+    Add(&'a Bases),
+    /// By plain, little-endian scalars.
+    Multiply(&'a Chunks),
+    /// Makes so many shifted copies, as [`Bases`] holds them.
+    Shift {
+        copies: u32,
+    },
+    /// Refuses a point unless its multiple by this number is infinity.
+    CheckByOrder(&'a BigUint),
+    CheckByEndomorphism(&'a BigUint),
+}
+
+/// `ladder.wgsl` over an array of points.
+pub(super) struct Ladder<'a> {
+    pub(super) points: &'a Bases,
+    pub(super) operation: Operation<'a>,
+    pub(super) output: Output<'a>,
+    /// It fills the writable binding that the operation does not use.
+    pub(super) placeholder: &'a Buffer,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Output<'a> {
+    Points(&'a Chunks),
+    Findings(&'a Findings),
+}
+
+impl Curve {
+    pub(crate) fn ladder_program(&self) -> Program {
+        self.base.gpu.program(PointArithmetic(self.key()))
+    }
+
+    /// A rough count of the 32-bit operations for one point and a scalar of so many bits.
+    pub(super) fn ladder_work(&self, bits: u64) -> u64 {
+        (bits * PRODUCTS_PER_BIT + NORMALISATION) * self.product_work()
+    }
+}
+
+impl Ladder<'_> {
+    fn operands(&self) -> Option<&Chunks> {
+        match self.operation {
+            Operation::Add(addends) => Some(&addends.chunks),
+            Operation::Multiply(scalars) => Some(scalars),
+            _ => None,
+        }
+    }
+
+    fn work(&self) -> u64 {
+        let curve = &self.points.curve;
+        curve.ladder_work(match self.operation {
+            Operation::Copy | Operation::Add(_) => 1,
+            Operation::Multiply(_) | Operation::Shift { .. } => curve.scalar_bits().into(),
+            Operation::CheckByOrder(number) | Operation::CheckByEndomorphism(number) => number.bits(),
+        })
+    }
+
+    pub(super) fn pieces(&self) -> Pieces {
+        let results = if let Output::Points(results) = self.output { results } else { &self.points.chunks };
+        let arrays = [&self.points.chunks, results].into_iter().chain(self.operands());
+        let (length, chunkings) = (results.chunking.length, arrays.map(|array| array.chunking).collect::<Vec<_>>());
+        Pieces::new(&self.points.curve.base.gpu, length, self.work(), &chunkings)
+    }
+
+    pub(super) async fn run(&self, stage: &'static str, task: &TaskOptions) -> Result<()> {
+        self.pieces().run(&self.points.curve.base.gpu, stage, task, &mut |piece| self.queue(piece)).await
+    }
+
+    pub(super) fn queue(&self, piece: Range<u32>) {
+        let (Bases { curve, chunks, copies, .. }, count) = (self.points, piece.end - piece.start);
+        let Field { gpu, prime, endian, .. } = &curve.base;
+        let stride = |array: &Chunks| u32::from(array.chunking.length > 1);
+        let (points, first_point) = chunks.locate(piece.start * stride(chunks)).0;
+        let (findings, (results, first_result)) = match self.output {
+            Output::Points(results) => (self.placeholder, results.locate(piece.start).0),
+            Output::Findings(findings) => (&findings.0, (self.placeholder, 0)),
+        };
+        let (factor, big_endian) = match self.operation {
+            Operation::Copy | Operation::Add(_) | Operation::Multiply(_) => {
+                (curve.base.encoding_factor()[0].clone(), *endian == Endian::Big)
+            }
+            // These are kept with resident points, or compared with them.
+            _ => (prime.kernel_radix[0].clone(), false),
+        };
+        let program = curve.ladder_program();
+        let mut run = gpu
+            .dispatch(&program, &LADDER)
+            .set("count", count)
+            .set("first_result", first_result)
+            .set("first_point", first_point * copies)
+            .set("point_stride", stride(chunks) * copies)
+            .set_words("factor", &factor.to_u32_digits())
+            .set("big_endian", big_endian)
+            .bind("findings", findings)
+            .bind("results", results)
+            .bind("points", points);
+        if let Some(array) = self.operands() {
+            let (operands, first) = array.locate(piece.start * stride(array)).0;
+            run = run.bind("operands", operands).set("first_operand", first).set("operand_stride", stride(array));
+        }
+        let (code, run) = match self.operation {
+            Operation::Copy => (0u32, run),
+            Operation::Add(_) => (1, run),
+            Operation::Multiply(_) => (2, run.set_words("number", &curve.scalar.modulus().to_u32_digits())),
+            Operation::Shift { copies } => (3, run.set("copies", copies).set("doublings", curve.piece_bits(copies))),
+            Operation::CheckByOrder(number) => (4, run.set_words("number", &number.to_u32_digits())),
+            Operation::CheckByEndomorphism(number) => (5, run.set_words("number", &number.to_u32_digits())),
+        };
+        run.set("operation", code).set("first_index", piece.start).threads(count, self.work());
+    }
+}
+
+impl Bases {
+    /// Queues an operation with so many results, which are in the curve's encoding unless they are copies.
+    pub(super) async fn mapped(&self, operation: Operation<'_>, length: u32, task: &TaskOptions) -> Result<Chunks> {
+        let (curve, copies) = (&self.curve, if let Operation::Shift { copies } = operation { copies } else { 1 });
+        let chunking = curve.chunking(length.into(), copies)?;
+        let mut buffers = curve.base.gpu.allocate(&[chunking.sizes(), vec![4]].concat())?;
+        let (placeholder, results) = (buffers.pop().expect("one for each size"), Chunks { chunking, buffers });
+        Ladder { points: self, operation, output: Output::Points(&results), placeholder: &placeholder }
+            .run("points", task)
+            .await?;
+        Ok(results)
+    }
+
+    /// Queues the subgroup check, unless every point of the curve would pass.
+    pub(super) async fn check_subgroup(&self, findings: &Findings, task: &TaskOptions) -> Result<()> {
+        match self.curve.record.subgroup {
+            Subgroup::WholeCurve => Ok(()),
+            Subgroup::Proper => self.check(Operation::CheckByOrder(self.curve.scalar.modulus()), findings, task).await,
+            Subgroup::Bls12 { seed } => {
+                self.check(Operation::CheckByEndomorphism(&BigUint::from(seed).pow(2)), findings, task).await
+            }
+        }
+    }
+
+    async fn check(&self, operation: Operation<'_>, findings: &Findings, task: &TaskOptions) -> Result<()> {
+        let placeholder = &self.curve.base.gpu.allocate(&[self.curve.point_bytes()])?[0];
+        Ladder { points: self, operation, output: Output::Findings(findings), placeholder }.run("check", task).await
+    }
+}
+
+/// The self-test, on small multiples of the generator. A check by a wrong number must refuse them.
+async fn computes_known_points(plain: Curve) -> Result<bool> {
+    let (task, gpu) = (&TaskOptions::new(), &plain.base.gpu);
+    let other = Curve { base: Field { endian: Endian::Big, montgomery: true, ..plain.base.clone() }, ..plain.clone() };
+    let upload = async |multiples: &[i32]| {
+        other.import(&other.small_multiples(multiples).as_slice(), task).await.map(|points| points.bases)
+    };
+    let (left, right) = (upload(&[1, 1, 0, 2, 2]).await?, upload(&[1, -1, 7, 0, 7]).await?);
+    let generator = upload(&[1]).await?;
+
+    let order = plain.scalar.modulus();
+    let scalars: Vec<BigUint> = [order.clone()].into_iter().chain(sample_values(&plain.scalar.prime).take(2)).collect();
+    let products = scalars.iter().flat_map(|scalar| (plain.record.multiple)(&(scalar % order)));
+    let scalar_vector = plain.scalar.upload(&plain.scalar.raw_bytes(scalars.clone()))?;
+    let copies = [0, plain.piece_bits(2)].map(|shift| (plain.record.multiple)(&(BigUint::from(1u32) << shift)));
+    let cases = [
+        (&right, Operation::Copy, 5, other.small_multiples(&[1, -1, 7, 0, 7])),
+        (&left, Operation::Add(&right), 5, other.small_multiples(&[2, 0, 7, 2, 9])),
+        (&generator, Operation::Multiply(&scalar_vector.chunks), 3, other.base.encode(&products.collect::<Vec<_>>())),
+        (&generator, Operation::Shift { copies: 2 }, 1, plain.imported_bytes(&copies.concat())),
+    ];
+    let outcomes = try_join_all(cases.map(async |(points, operation, length, expected)| {
+        Ok(points.mapped(operation, length, task).await?.into_words::<u8>(gpu).await? == expected)
+    }));
+    let mut is_right = !outcomes.await?.contains(&false);
+
+    let findings = Findings::new(&plain)?;
+    right.check_subgroup(&findings, task).await?;
+    is_right &= unless_refused(findings.check(&plain).await)?.is_some();
+    let wrong = BigUint::from(5u32);
+    for operation in [Operation::CheckByOrder(&wrong), Operation::CheckByEndomorphism(&wrong)] {
+        let findings = Findings::new(&plain)?;
+        generator.check(operation, &findings, task).await?;
+        is_right &= unless_refused(findings.check(&plain).await)?.is_none();
+    }
+    Ok(is_right)
+}

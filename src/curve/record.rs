@@ -1,0 +1,114 @@
+//! The curves, each one record, and the WGSL that makes a kernel work on one.
+
+use ark_ec::short_weierstrass::SWCurveConfig;
+use num_bigint::BigUint;
+
+use super::compression::{ARKWORKS, Format, SEC_1, ZCASH_BLS, ZCASH_PASTA};
+use super::host::{self, Term};
+use crate::error::{Error, ErrorCode, Result};
+use crate::field::{Multiplier, Prime, preludes_with};
+use crate::gpu::{Prelude, Target, wgsl};
+
+/// A curve y² = x³ + b, over a prime field or its extension by √−1. Points are lists of
+/// plain base-field values: x and then y, with c0 before c1, and all zeros for infinity.
+pub(crate) struct Record {
+    pub(crate) name: &'static str,
+    pub(crate) base_field: &'static str,
+    pub(crate) scalar_field: &'static str,
+    pub(super) subgroup: Subgroup,
+    pub(super) compression: Format,
+    b: fn() -> Vec<BigUint>,
+    /// A scalar times the generator. It takes time in proportion to the scalar's length.
+    pub(crate) multiple: fn(&BigUint) -> Vec<BigUint>,
+    pub(crate) total: fn(&[Term]) -> Result<Vec<BigUint>>,
+}
+
+/// How the subgroup of prime order lies in a curve, which decides how membership is checked.
+#[derive(Clone, Copy)]
+pub(super) enum Subgroup {
+    WholeCurve,
+    Proper,
+    /// Its order is seed⁴ − seed² + 1.
+    Bls12 {
+        seed: u64,
+    },
+}
+
+const BN254: [&str; 2] = ["bn254.fp", "bn254.fr"];
+const BLS12_381: [&str; 2] = ["bls12_381.fp", "bls12_381.fr"];
+const BLS12_377: [&str; 2] = ["bls12_377.fp", "bls12_377.fr"];
+const IN_BLS12_381: Subgroup = Subgroup::Bls12 { seed: 0xd201_0000_0001_0000 };
+const IN_BLS12_377: Subgroup = Subgroup::Bls12 { seed: 0x8508_c000_0000_0001 };
+
+pub(crate) static RECORDS: [Record; 9] = [
+    Record::of::<ark_bn254::g1::Config>("bn254.g1", BN254, Subgroup::WholeCurve, ARKWORKS),
+    Record::of::<ark_bn254::g2::Config>("bn254.g2", BN254, Subgroup::Proper, ARKWORKS),
+    Record::of::<ark_bls12_381::g1::Config>("bls12_381.g1", BLS12_381, IN_BLS12_381, ZCASH_BLS),
+    Record::of::<ark_bls12_381::g2::Config>("bls12_381.g2", BLS12_381, IN_BLS12_381, ZCASH_BLS),
+    Record::of::<ark_bls12_377::g1::Config>("bls12_377.g1", BLS12_377, IN_BLS12_377, ARKWORKS),
+    Record::of::<ark_secp256k1::Config>("secp256k1", ["secp256k1.fp", "secp256k1.fr"], Subgroup::WholeCurve, SEC_1),
+    Record::of::<ark_pallas::PallasConfig>("pallas", ["pallas.fp", "pallas.fr"], Subgroup::WholeCurve, ZCASH_PASTA),
+    Record::of::<ark_vesta::VestaConfig>("vesta", ["pallas.fr", "pallas.fp"], Subgroup::WholeCurve, ZCASH_PASTA),
+    Record::of::<ark_grumpkin::GrumpkinConfig>("grumpkin", ["bn254.fr", "bn254.fp"], Subgroup::WholeCurve, ARKWORKS),
+];
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Record {
+    const fn of<C: SWCurveConfig>(
+        name: &'static str,
+        [base_field, scalar_field]: [&'static str; 2],
+        subgroup: Subgroup,
+        compression: Format,
+    ) -> Self {
+        Self {
+            name,
+            base_field,
+            scalar_field,
+            subgroup,
+            compression,
+            b: || host::values(&[C::COEFF_B]),
+            multiple: |scalar| host::coordinates(host::scaled(C::GENERATOR.into(), scalar)),
+            total: |sums| host::total::<C>(sums).map(host::coordinates),
+        }
+    }
+
+    /// Letter case and surrounding spaces do not matter.
+    pub(crate) fn named(name: &str) -> Result<&'static Self> {
+        RECORDS.iter().find(|record| record.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+            let known = RECORDS.each_ref().map(|record| record.name).join(", ");
+            Error::new(ErrorCode::InvalidInput, format!("the curve \"{name}\" is unknown; expected one of {known}"))
+        })
+    }
+
+    /// The base-field elements in one coordinate.
+    pub(crate) fn degree(&self) -> u32 {
+        (self.b)().len() as u32
+    }
+
+    /// The interface of `shaders/curve/point.wgsl`, once for each multiplier, fastest first.
+    pub(crate) fn preludes(&self, base: &Prime, target: Target) -> Vec<Prelude> {
+        let element = |value: &BigUint| format!("array({})", Prelude::literals(&base.kernel_limbs(value)));
+        let b: Vec<String> = (self.b)().iter().map(element).collect();
+        let complete = |field: Prelude| {
+            field
+                .constant("DEGREE", self.degree())
+                .array("MINUS_ONE", &base.kernel_limbs(&(&base.modulus - 1u32)))
+                .array("MODULUS_DIGITS", &inversion_digits(base, &base.modulus))
+                .array("RADIX_SQUARED_DIGITS", &inversion_digits(base, &base.pow(&base.kernel_radix[0], 2u32)))
+                .line(format_args!("const CURVE_B = array({});", b.join(", ")))
+                .line(wgsl!("curve/point"))
+        };
+        preludes_with(Multiplier::Looped { terms: self.degree() }, base, target).into_iter().map(complete).collect()
+    }
+}
+
+/// A value as the `Digits` of `shaders/curve/invert.wgsl`.
+fn inversion_digits(prime: &Prime, value: &BigUint) -> Vec<u32> {
+    let digit = |index: u32| (value >> (15 * index)).iter_u32_digits().next().unwrap_or(0) % (1 << 15);
+    (0..(32 * prime.words + 22) / 15).map(digit).collect()
+}

@@ -1,0 +1,108 @@
+//! Square roots, for any odd prime.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use num_bigint::BigUint;
+
+use super::{Field, Prime, field_preludes, sample_values};
+use crate::error::Result;
+use crate::gpu::{Buffer, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
+
+static SQUARE_ROOT: Kernel = kernel!("field/square_root", "field/number");
+
+/// What an element with no square root gets.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum NonSquare {
+    Zero,
+    /// Only for p = 3 mod 4, where its negative has one.
+    RootOfNegative,
+}
+
+#[derive(PartialEq)]
+pub(crate) struct SquareRoots(pub(crate) Arc<Prime>);
+
+impl Family for SquareRoots {
+    fn subject(&self) -> String {
+        format!("square roots in the field {}", self.0.name)
+    }
+
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        vec![&SQUARE_ROOT]
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        field_preludes(&self.0, target)
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        finds_known_roots(Field::plain(gpu, &self.0)).boxed()
+    }
+}
+
+impl Prime {
+    /// The largest s for which 2^s divides p − 1.
+    fn two_adicity(&self) -> u64 {
+        (&self.modulus - 1u32).trailing_zeros().unwrap_or(0)
+    }
+
+    /// A rough count of the 32-bit operations in one square root.
+    pub(crate) fn square_root_work(&self) -> u64 {
+        (3 * self.modulus.bits() / 2 + self.two_adicity().pow(2) / 2) * self.multiplication_work()
+    }
+}
+
+impl Field {
+    pub(crate) fn square_root_program(&self) -> Program {
+        self.gpu.program(SquareRoots(self.prime.clone()))
+    }
+
+    /// Replaces each stored x in a range by the plain value of the smaller square root of x·factor.
+    pub(crate) fn square_roots(&self, values: &Buffer, range: Range<u32>, factor: &BigUint, non_square: NonSquare) {
+        let (prime, count) = (&self.prime, range.end - range.start);
+        let exponent = &prime.modulus >> (prime.two_adicity() + 1);
+        self.gpu
+            .dispatch(&self.square_root_program(), &SQUARE_ROOT)
+            .set("first", range.start)
+            .set("count", count)
+            .set("two_adicity", prime.two_adicity() as u32)
+            .set("ignores_sign", non_square == NonSquare::RootOfNegative)
+            .set("exponent_bits", exponent.bits() as u32)
+            .set_words("exponent", &exponent.to_u32_digits())
+            .set_words("modulus", &prime.modulus.to_u32_digits())
+            .set_words("root_of_unity", &prime.kernel_factor(&prime.root))
+            .set_words("factor", &prime.kernel_factor(&(factor * &prime.kernel_radix[0])))
+            .bind("values", values)
+            .threads(count, prime.square_root_work());
+    }
+}
+
+/// The self-test: some squares, and each times a non-square. A root of unity's square takes every round.
+async fn finds_known_roots(field: Field) -> Result<bool> {
+    let prime = &field.prime;
+    let roots = [BigUint::ZERO, 1u32.into(), prime.root.clone()].into_iter().chain(sample_values(prime).take(2));
+    let roots: Vec<BigUint> = roots.map(|root| root % &prime.modulus).collect();
+    let squares = roots.iter().map(|root| root * root);
+    let values: Vec<BigUint> = squares.clone().chain(squares.map(|square| square * &prime.generator)).collect();
+    let vector = field.upload(&field.encode(&values))?;
+    for (buffer, count) in vector.chunks.iter() {
+        field.square_roots(buffer, 0..count, &1u32.into(), NonSquare::Zero);
+    }
+    let mut expected: Vec<BigUint> = roots.iter().map(|root| (&prime.modulus - root).min(root.clone())).collect();
+    expected.resize(values.len(), BigUint::ZERO);
+    Ok(vector.read::<u8>().await? == field.encode(&expected))
+}
+
+#[test]
+fn every_shape_of_prime_passes_the_self_test() {
+    use crate::{Context, ContextOptions, FieldOptions};
+
+    let context = pollster::block_on(Context::new(&ContextOptions::new())).unwrap();
+    // Goldilocks, BabyBear, and primes whose p − 1 has no odd part.
+    for modulus in [3u64, 5, 7, 65537, 0x7800_0001, 0xffff_ffff_0000_0001] {
+        let field = context.prime_field(&modulus.into(), &FieldOptions::new()).unwrap();
+        assert_eq!(pollster::block_on(field.square_root_program()), Ok(()), "{modulus}");
+    }
+}

@@ -1,0 +1,15 @@
+// A key's second proof starts its tables in the background. A test that counts memory or waits must allow for them.
+
+import { outcomes, until } from '../support.js';
+
+/** The tables of a small BN254 key have a kernel for each group, and five pieces that each take a wait. */
+export async function finishTables(gpu) {
+  await until(() => outcomes(gpu, 'multiples of points on the curve bn254').length === 2);
+  for (let wait = 0; wait < 12; wait++) await gpu.sync();
+}
+
+export async function proveUntilTables(gpu, prove) {
+  await prove();
+  await prove();
+  await finishTables(gpu);
+}

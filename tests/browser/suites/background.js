@@ -1,0 +1,107 @@
+// What later calls gain from work in the background: a key's tables, and a large MSM's affine additions.
+
+import { bn254 } from '@noble/curves/bn254.js';
+import { assert } from 'chai';
+import { loadProver } from 'primeshade/groth16';
+import { encoder, someMultiples } from '../checks/msm.js';
+import { assertVerifies } from '../checks/snarkjs.js';
+import { finishTables } from '../checks/tables.js';
+import { editShaders, holdCompilation, refuseBuffers } from '../inject.js';
+import { contextOnSharedDevice } from '../shared-context.js';
+import { assertVariant, byTier, fixture, outcomes, randomNumbers, same, until } from '../support.js';
+
+const [zkey, wtns] = [await fixture('bn254-past.zkey'), await fixture('bn254-past.wtns')];
+const AFFINE = 'affine additions on the curve bn254.g1';
+
+/** Proves twice, which starts the tables. Gives the memory in use before them. */
+async function startTables(gpu, prover) {
+  await prover.prove(wtns);
+  await gpu.sync();
+  assert.isEmpty(outcomes(gpu, 'multiples of points'));
+  const before = gpu.memoryUsed;
+  await prover.prove(wtns);
+  return before;
+}
+
+/** Enough points for rounds of pairs. The plan does not know that the quick tier's scalars are short. */
+async function largeMsm(gpu) {
+  const size = gpu.info.vendor === 'nvidia' ? 2 ** 18 : 2 ** 14;
+  const [bytes, multiples] = [encoder(bn254.G1.Point), someMultiples(size)];
+  const values = randomNumbers(1, size, byTier(1, 32));
+  same(await gpu.curve('bn254.g1').msm(bytes.points(multiples), bytes.scalars(values)), bytes.sum(multiples, values));
+}
+
+export default {
+  async "a key's tables serve later proofs, and go with the prover"() {
+    using gpu = await contextOnSharedDevice();
+    const prover = await loadProver(gpu, zkey);
+    const before = await startTables(gpu, prover);
+    await assertVerifies(zkey, await prover.prove(wtns));
+    await finishTables(gpu);
+    assert.isAbove(gpu.memoryUsed, before + zkey.length);
+    await assertVerifies(zkey, await prover.prove(wtns, { verify: false }));
+    prover.dispose();
+    assert.isBelow(gpu.memoryUsed, before);
+  },
+
+  async 'the tables make way for a call that would not fit beside them'() {
+    const memoryBudget = 2 ** 22;
+    using gpu = await contextOnSharedDevice({ memoryBudget });
+    using prover = await loadProver(gpu, zkey);
+    const before = await startTables(gpu, prover);
+    await finishTables(gpu);
+    assert.isAbove(gpu.memoryUsed, before + zkey.length);
+    gpu
+      .field('goldilocks')
+      .upload(new Uint8Array(memoryBudget - before))
+      .dispose();
+    assert.isAtMost(gpu.memoryUsed, before);
+    await assertVerifies(zkey, await prover.prove(wtns));
+  },
+
+  async 'tables that the device refuses harm nothing'() {
+    using gpu = await contextOnSharedDevice();
+    using prover = await loadProver(gpu, zkey);
+    await prover.prove(wtns);
+    for (const group of ['bn254.g1', 'bn254.g2']) await gpu.curve(group).add(new Uint8Array(), new Uint8Array());
+    let refusals = 0;
+    {
+      // The second proof finds all its own buffers in the pool.
+      using _ = refuseBuffers((size) => size > 2048 && ++refusals);
+      await prover.prove(wtns);
+      await until(() => refusals > 0);
+    }
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+    await gpu.sync();
+    await assertVerifies(zkey, await prover.prove(wtns));
+  },
+
+  async 'a large MSM does not wait for its affine additions, and takes them once they are ready'() {
+    using held = holdCompilation((name) => name === 'msm/pairs');
+    using gpu = await contextOnSharedDevice();
+    await largeMsm(gpu);
+    held.release();
+    await until(() => outcomes(gpu, AFFINE).length > 0);
+    assertVariant(gpu, AFFINE, 'float');
+    await largeMsm(gpu);
+  },
+
+  ...byTier(
+    {},
+    {
+      async 'affine additions that fail their self-test are done without'() {
+        using _ = editShaders((code, name) =>
+          name === 'msm/pairs' ? code.replace(/fn main\(.*\{/, '$& if params.first_group == 0u { return; }') : code,
+        );
+        using gpu = await contextOnSharedDevice();
+        await largeMsm(gpu);
+        await until(() => outcomes(gpu, AFFINE).length > 0);
+        assert.deepEqual(
+          outcomes(gpu, AFFINE).map(({ passed }) => passed),
+          [false],
+        );
+        await largeMsm(gpu);
+      },
+    },
+  ),
+};
