@@ -7,7 +7,7 @@ import { type Row, type Timing, timeCalls, verify } from '../harness/measure.js'
 import { bn254Elements } from '../harness/numbers.js';
 import { multiples } from '../harness/points.js';
 import { syntheticFiles } from '../harness/synthetic-key.js';
-import { type Group, peakGpuBytes, timeAfterRest, timeWarmCalls } from './group.js';
+import { type Group, peakGpuBytes, timeAfterRest, timeSettledCalls, timeWarmCalls } from './group.js';
 
 export const CONSTRAINTS = { 'semaphore-32': 9383, poseidon: 62_040, sha256: 62_528 };
 const MIB = 2 ** 20;
@@ -26,15 +26,17 @@ async function filesOf(name: keyof typeof CONSTRAINTS): Promise<Files> {
   return { zkey: await circuitFile(`${name}.zkey`), wtns: await circuitFile(`${name}.wtns`) };
 }
 
-/** Times a prover, after snarkjs has accepted one of its proofs. */
+/** Times a prover, and then has snarkjs accept one of its proofs. */
 export async function timeProver(
   { zkey }: Pick<Files, 'zkey'>,
   prove: () => Promise<Proved>,
   time = timeWarmCalls,
 ): Promise<Timing> {
+  await prove();
+  const timing = await time(prove);
   const { proof, publicSignals } = await prove();
   verify(await groth16.verify(await zKey.exportVerificationKey(zkey), publicSignals, proof), 'a prover');
-  return time(prove);
+  return timing;
 }
 
 async function* proverRows(operation: string, size: number, files: Files): AsyncGenerator<Row> {
@@ -42,7 +44,7 @@ async function* proverRows(operation: string, size: number, files: Files): Async
   {
     using gpu = await createContext();
     using prover = await loadProver(gpu, files.zkey);
-    const withCopiesMs = await timeProver(files, () => prover.prove(files.wtns, { verify: false }));
+    const withCopiesMs = await timeProver(files, () => prover.prove(files.wtns, { verify: false }), timeSettledCalls);
     const { median } = await timeWarmCalls(() => prover.prove(files.wtns));
     const rested = await timeAfterRest(() => prover.prove(files.wtns));
     yield { ...row, operation, withCopiesMs, note: `${median} ms with verification, and ${rested} after a rest` };
@@ -52,7 +54,7 @@ async function* proverRows(operation: string, size: number, files: Files): Async
   const peak = await peakGpuBytes(async () => {
     using gpu = await createContext({ memoryBudget });
     using prover = await loadProver(gpu, files.zkey);
-    withCopiesMs = await timeProver(files, () => prover.prove(files.wtns, { verify: false }));
+    withCopiesMs = await timeProver(files, () => prover.prove(files.wtns, { verify: false }), timeSettledCalls);
   });
   const [key, used, allowed] = [files.zkey.length, peak, memoryBudget].map((bytes) => Math.ceil(bytes / MIB));
   yield {

@@ -13,16 +13,24 @@ export type Group = (settings: Settings) => AsyncGenerator<Row>;
 
 /** An idle H100 runs at a sixth of its clock, and needs up to 400 ms of work to reach the whole. */
 const WARM_UP_MS = 700;
+/** Some kernels and tables are made in the background, and used only once they are there. */
+const SETTLING_MS = 3000;
 const REST_MS = 1000;
 
-async function warmUp(call: () => Promise<unknown>): Promise<void> {
-  for (const start = performance.now(); performance.now() - start < WARM_UP_MS; ) await call();
+async function warmUp(call: () => Promise<unknown>, milliseconds = WARM_UP_MS): Promise<void> {
+  for (const start = performance.now(); performance.now() - start < milliseconds; ) await call();
 }
 
 /** Times whole calls, once they have raised the GPU's clock. */
 export async function timeWarmCalls(call: () => Promise<unknown>, runsPerCall = 1): Promise<Timing> {
   await warmUp(call);
   return timeCalls(call, runsPerCall);
+}
+
+/** The same, once the library has had time for what the calls start in the background. */
+export async function timeSettledCalls(call: () => Promise<unknown>): Promise<Timing> {
+  await warmUp(call, SETTLING_MS);
+  return timeCalls(call);
 }
 
 /** The same for work that returns at once. */

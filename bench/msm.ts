@@ -3,7 +3,7 @@ import { type ContextOptions, createContext } from 'primeshade';
 import { type Row, timeCalls, verify } from '../harness/measure.js';
 import { randomBytes } from '../harness/numbers.js';
 import { logOfSum, multiples } from '../harness/points.js';
-import { type Group, timeAfterRest, timeWarmCalls } from './group.js';
+import { type Group, timeAfterRest, timeSettledCalls, timeWarmCalls } from './group.js';
 
 /** Points are distinct up to here, and then repeat, which saves making them. */
 const PERIOD = 2 ** 20;
@@ -19,11 +19,13 @@ async function benchFor(family: 'bn254' | 'bls12_381', groupName: 'g1' | 'g2', l
   const peer = await (family === 'bn254' ? buildBn128() : buildBls12381());
   const group = groupName === 'g1' ? peer.G1 : peer.G2;
   const allPoints = await multiples(group, largest, PERIOD);
+  const checker = (scalars: Uint8Array) => {
+    const expected = group.timesScalar(group.g, logOfSum(scalars, PERIOD) % peer.r);
+    return (sum: Uint8Array): void => verify(group.eq(sum, expected), `${family}.${groupName}`);
+  };
   const inputs = (size: number, kind: keyof typeof SCALARS) => {
     const scalars = SCALARS[kind](size);
-    const expected = group.timesScalar(group.g, logOfSum(scalars, PERIOD) % peer.r);
-    const check = (sum: Uint8Array): void => verify(group.eq(sum, expected), `${family}.${groupName}`);
-    return { points: allPoints.subarray(0, size * 2 * group.F.n8), scalars, check };
+    return { points: allPoints.subarray(0, size * 2 * group.F.n8), scalars, check: checker(scalars) };
   };
   const operation = `${family}-${groupName}-msm`;
 
@@ -35,7 +37,8 @@ async function benchFor(family: 'bn254' | 'bls12_381', groupName: 'g1' | 'g2', l
       using bases = await G.upload(points);
       using vector = gpu.field(`${family}.fr`).upload(scalars);
       check(await bases.msm(vector));
-      const residentMs = await timeWarmCalls(() => bases.msm(vector));
+      const residentMs = await (size < PERIOD ? timeWarmCalls : timeSettledCalls)(() => bases.msm(vector));
+      check(await bases.msm(vector));
       const row = { backend: 'browser', operation, size, verified: true, residentMs } as const;
       if (kind !== 'random') return { ...row, operation: `${operation}-${kind}` };
       if (options)
@@ -47,6 +50,46 @@ async function benchFor(family: 'bn254' | 'bls12_381', groupName: 'g1' | 'g2', l
       const rested =
         size === PERIOD ? `; ${await timeAfterRest(() => bases.msm(vector))} ms resident after a rest` : '';
       return { ...row, withCopiesMs, note: `${median} ms with resident bases and scalars from an array${rested}` };
+    },
+
+    /** A baseline with no `precompute` takes its plain bases. */
+    async precomputed(size: number): Promise<Row> {
+      using gpu = await createContext();
+      const G = gpu.curve(`${family}.${groupName}`, { montgomery: true });
+      const { points, scalars, check } = inputs(size, 'random');
+      const upload = () => G.upload(points, 'generator' in G ? { precompute: true } : {});
+      (await upload()).dispose();
+      const start = performance.now();
+      using bases = await upload();
+      const note = `${gpu.memoryUsed / points.length} × the points' memory, after ${Math.round(performance.now() - start)} ms`;
+      using vector = gpu.field(`${family}.fr`).upload(scalars);
+      const residentMs = await timeSettledCalls(() => bases.msm(vector));
+      check(await bases.msm(vector));
+      return { backend: 'browser', operation: `${operation}-precomputed`, size, verified: true, residentMs, note };
+    },
+
+    /** A baseline with no `msmBatch` makes one call for each column. */
+    async batch(size: number, columns: number): Promise<Row> {
+      using gpu = await createContext();
+      const matrix = SCALARS.random(size * columns);
+      const byColumn = Array.from({ length: columns }, (_, column) =>
+        new Uint8Array(32 * size).map((_, place) => matrix[32 * ((place >> 5) * columns + column) + (place & 31)] ?? 0),
+      );
+      using bases = await gpu
+        .curve(`${family}.${groupName}`, { montgomery: true })
+        .upload(inputs(size, 'random').points);
+      const separately = async (): Promise<Uint8Array> => {
+        const sums: number[] = [];
+        for (const scalars of byColumn) sums.push(...(await bases.msm(scalars)));
+        return Uint8Array.from(sums);
+      };
+      const call = 'msmBatch' in bases ? () => bases.msmBatch(matrix, { columns }) : separately;
+      const withCopiesMs = await timeSettledCalls(call);
+      const [sums, pointBytes] = [await call(), 2 * group.F.n8];
+      for (const [column, scalars] of byColumn.entries())
+        checker(scalars)(sums.subarray(column * pointBytes, (column + 1) * pointBytes));
+      const note = `${columns} sums; ${(await timeWarmCalls(separately)).median} ms in separate calls`;
+      return { backend: 'browser', operation: `${operation}-batch`, size, verified: true, withCopiesMs, note };
     },
 
     async theirs(size: number): Promise<Row> {
@@ -63,6 +106,8 @@ export const bn254Msm: Group = async function* ({ quick, withPeers }) {
     for (const kind of ['random', 'bits', 'equal'] as const) yield await bench.ours(size, kind);
     if (withPeers) yield await bench.theirs(size);
   }
+  yield await bench.precomputed(quick ? 32 : 2 ** 20);
+  yield await bench.batch(quick ? 4 : 2 ** 12, quick ? 2 : 64);
   if (quick) return;
   yield await bench.ours(2 ** 20, 'random', { limits: DEFAULT_LIMITS, memoryBudget: 2 ** 29 });
   for (const size of [2 ** 18, 2 ** 22]) yield await bench.ours(size, 'random');

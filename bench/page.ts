@@ -10,6 +10,7 @@ import { download, fromInputs } from './groth16-sources.js';
 import type { Group, Settings } from './group.js';
 import { latency } from './latency.js';
 import { bn254Msm, otherMsm } from './msm.js';
+import { points } from './points.js';
 import { stark } from './stark.js';
 import { bn254, goldilocks } from './transforms.js';
 
@@ -22,6 +23,7 @@ const GROUPS: Record<string, Group> = {
   'msm-bn254-g1': bn254Msm,
   'msm-bn254-g2': otherMsm('bn254', 'g2'),
   'msm-bls12_381-g1': otherMsm('bls12_381', 'g1'),
+  points,
   'groth16-circuits': circuits,
   'groth16-inputs': fromInputs,
   'groth16-download': download,

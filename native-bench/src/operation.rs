@@ -30,6 +30,13 @@ pub enum Operation {
     GoldilocksNtt,
     Bn254Ntt,
     Bn254G1Msm,
+    Bn254G1MsmPrecomputed,
+    /// 64 sums over the same points.
+    Bn254G1MsmBatch,
+    Bn254G1Mul,
+    /// With the subgroup check.
+    #[value(name = "bls12_381-g1-decompress")]
+    Decompress,
     CommitPoseidon2,
     CommitBlake3,
 }
@@ -50,13 +57,24 @@ impl Operation {
         })
     }
 
+    /// For an MSM, the count of its sums.
+    pub fn msm_columns(self) -> Option<usize> {
+        match self {
+            Self::Bn254G1Msm | Self::Bn254G1MsmPrecomputed => Some(1),
+            Self::Bn254G1MsmBatch => Some(64),
+            _ => None,
+        }
+    }
+
     pub fn is_full_product(self) -> bool {
         matches!(self, Self::BytewiseMulOperandScanning | Self::BytewiseMulProductScanning)
     }
 
     pub fn default_log_sizes(self, quick: bool) -> &'static [u32] {
         match (self, quick) {
-            (Self::BytewiseAddChain | Self::Bn254G1Msm | Self::CommitPoseidon2 | Self::CommitBlake3, true) => &[5],
+            (Self::Bn254G1MsmBatch, true) => &[1],
+            (Self::Bn254G1Msm | Self::Bn254G1MsmPrecomputed | Self::Bn254G1Mul | Self::Decompress, true) => &[5],
+            (Self::BytewiseAddChain | Self::CommitPoseidon2 | Self::CommitBlake3, true) => &[5],
             (_, true) => &[10],
             (Self::CopyBytes, _) => &[29],
             (Self::NegLazy | Self::NegLazyOutOfPlace, _) => &[24],
@@ -64,6 +82,8 @@ impl Operation {
             (Self::GoldilocksNtt, _) => &[20, 22, 24],
             (Self::Bn254Ntt, _) => &[20, 22],
             (Self::Bn254G1Msm, _) => &[16, 20],
+            (Self::Bn254G1MsmBatch, _) => &[12],
+            (Self::Bn254G1Mul | Self::Decompress, _) => &[16],
             _ => &[20],
         }
     }

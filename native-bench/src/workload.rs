@@ -1,8 +1,9 @@
 //! Seeded inputs, as bytes that every back end shares.
 
-use ark_bn254::{Fr, G1Affine, G1Projective};
+use ark_bn254::G1Affine;
 use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::PrimeField;
+use ark_serialize::CanonicalSerialize;
 use num_bigint::BigUint;
 
 use crate::operation::{COMMIT_COLUMNS, Operation};
@@ -15,7 +16,7 @@ pub struct Workload {
     pub modulus: BigUint,
     /// Bytewise numbers are big-endian, and all else is little-endian. Points are in Montgomery form.
     pub a: Vec<u8>,
-    /// The second operands, or an MSM's plain scalars.
+    /// The second operands, or the plain scalars of points.
     pub b: Vec<u8>,
 }
 
@@ -42,7 +43,14 @@ impl Workload {
             Operation::NegLazy | Operation::NegLazyOutOfPlace => (random(48 * size), Vec::new()),
             Operation::GoldilocksNtt => (below_modulus(random(8 * size), 8, 0xfe), Vec::new()),
             Operation::Bn254Ntt => (below_modulus(random(32 * size), 32, 0x2f), Vec::new()),
-            Operation::Bn254G1Msm => (distinct_points(size), below_modulus(random(32 * size), 32, 0x2f)),
+            Operation::Bn254G1Msm
+            | Operation::Bn254G1MsmPrecomputed
+            | Operation::Bn254G1MsmBatch
+            | Operation::Bn254G1Mul => {
+                let scalars = random(32 * size * operation.msm_columns().unwrap_or(1));
+                (distinct_points(size).into_iter().flat_map(point_bytes).collect(), below_modulus(scalars, 32, 0x2f))
+            }
+            Operation::Decompress => (distinct_points(size).iter().flat_map(compressed).collect(), Vec::new()),
             Operation::CommitPoseidon2 | Operation::CommitBlake3 => (random(8 * COMMIT_COLUMNS * size), Vec::new()),
             _ => {
                 let length = modulus.bits().div_ceil(8) as usize;
@@ -61,7 +69,8 @@ impl Workload {
 
     pub fn result_item_bytes(&self) -> usize {
         match self.operation {
-            Operation::Bn254G1Msm => 64,
+            operation if operation.msm_columns().is_some() => 64,
+            Operation::Decompress => 96,
             Operation::CommitPoseidon2 | Operation::CommitBlake3 => 32,
             operation if operation.is_full_product() => 2 * self.number_bytes(),
             _ => self.a.len() / self.size,
@@ -82,9 +91,15 @@ pub fn point_bytes(point: G1Affine) -> [u8; 64] {
     bytemuck::cast([x.0.0, y.0.0])
 }
 
-fn distinct_points(count: usize) -> Vec<u8> {
-    let stride = (G1Affine::generator() * Fr::from(0x9e37_79b9_7f4a_7c15_u64)).into_affine();
+fn compressed(point: &ark_bls12_381::G1Affine) -> [u8; 48] {
+    let mut bytes = [0; 48];
+    point.serialize_compressed(bytes.as_mut_slice()).expect("a point takes 48 bytes");
+    bytes
+}
+
+fn distinct_points<Point: AffineRepr>(count: usize) -> Vec<Point> {
+    let stride = (Point::generator() * Point::ScalarField::from(0x9e37_79b9_7f4a_7c15_u64)).into_affine();
     let points: Vec<_> =
         std::iter::successors(Some(stride.into_group()), |point| Some(*point + stride)).take(count).collect();
-    G1Projective::normalize_batch(&points).into_iter().flat_map(point_bytes).collect()
+    Point::Group::normalize_batch(&points)
 }

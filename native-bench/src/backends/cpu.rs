@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use ark_bn254::{Fq, Fr, G1Affine, G1Projective};
-use ark_ec::{CurveGroup, VariableBaseMSM};
+use ark_ec::{CurveGroup, PrimeGroup, VariableBaseMSM};
 use ark_ff::{BigInt, BigInteger, PrimeField};
 use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
+use ark_serialize::CanonicalDeserialize;
 use bytemuck::{cast, pod_read_unaligned};
 use num_bigint::BigUint;
 use p3_blake3::Blake3;
@@ -126,19 +127,45 @@ fn job(work: &Workload) -> Box<dyn Job + '_> {
                 |values| printed(values, |value| cast::<_, [u8; 32]>(value.0.0)),
             )
         }
-        Operation::Bn254G1Msm => {
-            let point = |bytes: &[u8]| {
-                G1Affine::new_unchecked(Fq::new_unchecked(limbs(&bytes[..32])), Fq::new_unchecked(limbs(&bytes[32..])))
-            };
-            stages(
-                move || (parsed(a, 64, point), parsed(b, 32, limbs), G1Affine::default()),
-                |(points, scalars, sum)| *sum = G1Projective::msm_bigint(points, scalars).into_affine(),
-                |(.., sum)| point_bytes(*sum).into(),
-            )
-        }
+        Operation::Bn254G1Msm | Operation::Bn254G1MsmPrecomputed | Operation::Bn254G1MsmBatch => msm(work),
+        Operation::Bn254G1Mul => stages(
+            || (parsed(a, 64, point), parsed(b, 32, limbs::<4>), Vec::new()),
+            |(points, scalars, products)| {
+                // arkworks takes its endomorphism only for a projective point.
+                let times = |(point, scalar): (&G1Affine, _)| G1Projective::from(*point).mul_bigint(scalar);
+                *products =
+                    G1Projective::normalize_batch(&points.par_iter().zip(&*scalars).map(times).collect::<Vec<_>>());
+            },
+            |(.., products)| printed(products, |point| point_bytes(*point)),
+        ),
+        Operation::Decompress => stages(
+            Vec::new,
+            |points| {
+                *points = parsed(a, 48, |bytes| {
+                    ark_bls12_381::G1Affine::deserialize_compressed(bytes).expect("the points are good")
+                })
+            },
+            |points| printed(points, |point| cast::<_, [u8; 96]>([point.x.0.0, point.y.0.0])),
+        ),
         Operation::CommitPoseidon2 | Operation::CommitBlake3 => commitment(a, work.operation),
         _ => bytewise(work),
     }
+}
+
+fn point(bytes: &[u8]) -> G1Affine {
+    G1Affine::new_unchecked(Fq::new_unchecked(limbs(&bytes[..32])), Fq::new_unchecked(limbs(&bytes[32..])))
+}
+
+fn msm(work: &Workload) -> Box<dyn Job + '_> {
+    let count = work.operation.msm_columns().unwrap_or(1);
+    let column = move |index: usize| parsed(&work.b, 32 * count, |row| limbs(&row[32 * index..][..32]));
+    stages(
+        move || (parsed(&work.a, 64, point), (0..count).map(column).collect::<Vec<_>>(), Vec::new()),
+        |(points, columns, sums)| {
+            *sums = columns.par_iter().map(|scalars| G1Projective::msm_bigint(points, scalars).into_affine()).collect();
+        },
+        |(.., sums)| printed(sums, |sum| point_bytes(*sum)),
+    )
 }
 
 fn neg_lazy(values: &[u8]) -> Box<dyn Job + '_> {

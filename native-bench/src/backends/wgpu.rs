@@ -4,8 +4,8 @@ use anyhow::{Context as _, Result};
 use pollster::block_on;
 use primeshade::stark::{CommitOptions, Hash, commit_vector};
 use primeshade::{
-    Context, ContextOptions, CurveOptions, Endian, Field, FieldOptions, NttOptions, PowerPreference, TaskOptions,
-    Vector,
+    Context, ContextOptions, CurveOptions, DecompressOptions, Endian, Field, FieldOptions, NttOptions, PowerPreference,
+    TaskOptions, UploadOptions, Vector,
 };
 
 use super::{Backend, Device, Job, choose};
@@ -39,6 +39,11 @@ impl Wgpu {
         Box::new(Stages { gpu: &self.gpu, state: None, upload, run, read })
     }
 
+    /// For work that has no resident form, so that both its times include the copies.
+    fn one_call<'a>(&'a self, call: impl Fn() -> primeshade::Result<Vec<u8>> + 'a) -> Box<dyn Job + 'a> {
+        self.stages(|| Ok(Vec::new()), move |result| call().map(|bytes| *result = bytes), |result| Ok(result.clone()))
+    }
+
     fn in_place<'a>(
         &'a self,
         field: Field,
@@ -60,6 +65,7 @@ impl Backend for Wgpu {
 
     fn prepare<'a>(&'a self, work: &'a Workload) -> Result<Option<Box<dyn Job + 'a>>> {
         let field = |name| self.gpu.field(name, &FieldOptions::new());
+        let curve = |name| self.gpu.curve(name, &CurveOptions::new().montgomery(true));
         Ok(Some(match work.operation {
             Operation::NegLazy => self.in_place(field("bls12_381.fp")?, work, |a, _| a.neg_lazy()),
             Operation::GoldilocksNtt => self.in_place(field("goldilocks")?, work, |a, _| a.ntt(&NttOptions::new())),
@@ -68,18 +74,26 @@ impl Backend for Wgpu {
                 let options = FieldOptions::new().endian(Endian::Big).montgomery(true);
                 self.in_place(self.gpu.field("secp256k1.fp", &options)?, work, Vector::mul)
             }
-            Operation::Bn254G1Msm => {
-                let (curve, field) =
-                    (self.gpu.curve("bn254.g1", &CurveOptions::new().montgomery(true))?, field("bn254.fr")?);
+            Operation::Bn254G1Msm | Operation::Bn254G1MsmPrecomputed | Operation::Bn254G1MsmBatch => {
+                let (curve, field, columns) =
+                    (curve("bn254.g1")?, field("bn254.fr")?, work.operation.msm_columns().unwrap_or(1));
+                let options = UploadOptions::new().precompute(work.operation == Operation::Bn254G1MsmPrecomputed);
                 self.stages(
-                    move || {
-                        Ok((block_on(curve.upload(&work.a, &TaskOptions::new()))?, field.upload(&work.b)?, Vec::new()))
+                    move || Ok((block_on(curve.upload_with(&work.a, &options))?, field.upload(&work.b)?, Vec::new())),
+                    move |(bases, scalars, sums)| {
+                        block_on(bases.msm_batch_vector(scalars, columns, &TaskOptions::new()))
+                            .map(|points| *sums = points)
                     },
-                    |(bases, scalars, sum)| {
-                        block_on(bases.msm_vector(scalars, &TaskOptions::new())).map(|point| *sum = point)
-                    },
-                    |(.., sum)| Ok(sum.clone()),
+                    |(.., sums)| Ok(sums.clone()),
                 )
+            }
+            Operation::Bn254G1Mul => {
+                let curve = curve("bn254.g1")?;
+                self.one_call(move || block_on(curve.mul(&work.a, &work.b, &TaskOptions::new())))
+            }
+            Operation::Decompress => {
+                let curve = curve("bls12_381.g1")?;
+                self.one_call(move || block_on(curve.decompress(&work.a, &DecompressOptions::new())))
             }
             Operation::CommitPoseidon2 | Operation::CommitBlake3 => {
                 let hash = if work.operation == Operation::CommitBlake3 { Hash::Blake3 } else { Hash::Poseidon2 };
