@@ -199,9 +199,8 @@ impl Curve {
         let (gpu, chunking) = (&self.base.gpu, self.chunking(compressed.chunking.length.into(), 1)?);
         let pieces = Pieces::new(gpu, chunking.length, self.decompression_work(), &[chunking]);
         let root_count = pieces.longest.min(chunking.per_chunk) * self.roots_per_point();
-        let mut buffers =
-            gpu.allocate(&[chunking.sizes(), vec![u64::from(root_count) * self.base.prime.byte_length()]].concat())?;
-        let (roots, points) = (buffers.pop().expect("one for each size"), Chunks { chunking, buffers });
+        let (points, roots) =
+            Chunks::with_scratch(gpu, chunking, u64::from(root_count) * self.base.prime.byte_length())?;
         let importer = Importer::new(self, &self.base.plain_twin())?;
         let queue = &mut |piece| self.decompress_piece(piece, [&compressed, &points], &roots, &importer.findings);
         pieces.run(gpu, "decompress", task, queue).await?;

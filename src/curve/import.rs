@@ -135,7 +135,7 @@ async fn imports_known_points(plain: Curve) -> Result<bool> {
     let prime = &plain.base.prime;
     let coordinates = [1, -1, 0, 2, 7].map(|multiple| plain.small_multiple(multiple)).concat();
     let expected = plain.imported_bytes(&coordinates);
-    let other = Curve { base: Field { endian: Endian::Big, montgomery: true, ..plain.base.clone() }, ..plain.clone() };
+    let other = plain.big_endian_montgomery_twin();
     let mut damaged = other.base.encode(&coordinates);
     damaged[prime.byte_length() as usize - 1] ^= 1;
     let good = try_join(

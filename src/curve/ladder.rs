@@ -167,9 +167,7 @@ impl Bases {
     /// Queues an operation with so many results, which are in the curve's encoding unless they are copies.
     pub(super) async fn mapped(&self, operation: Operation<'_>, length: u32, task: &TaskOptions) -> Result<Chunks> {
         let (curve, copies) = (&self.curve, if let Operation::Shift { copies } = operation { copies } else { 1 });
-        let chunking = curve.chunking(length.into(), copies)?;
-        let mut buffers = curve.base.gpu.allocate(&[chunking.sizes(), vec![4]].concat())?;
-        let (placeholder, results) = (buffers.pop().expect("one for each size"), Chunks { chunking, buffers });
+        let (results, placeholder) = Chunks::with_scratch(&curve.base.gpu, curve.chunking(length.into(), copies)?, 4)?;
         Ladder { points: self, operation, output: Output::Points(&results), placeholder: &placeholder }
             .run("points", task)
             .await?;
@@ -196,7 +194,7 @@ impl Bases {
 /// The self-test, on small multiples of the generator. A check by a wrong number must refuse them.
 async fn computes_known_points(plain: Curve) -> Result<bool> {
     let (task, gpu) = (&TaskOptions::new(), &plain.base.gpu);
-    let other = Curve { base: Field { endian: Endian::Big, montgomery: true, ..plain.base.clone() }, ..plain.clone() };
+    let other = plain.big_endian_montgomery_twin();
     let upload = async |multiples: &[i32]| {
         other.import(&other.small_multiples(multiples).as_slice(), task).await.map(|points| points.bases)
     };

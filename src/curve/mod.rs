@@ -123,6 +123,11 @@ impl Curve {
         multiples.iter().flat_map(|&multiple| self.base.encode(&self.small_multiple(multiple))).collect()
     }
 
+    /// For self-tests: the encoding of coordinates that takes the most conversion.
+    fn big_endian_montgomery_twin(&self) -> Self {
+        Self { base: Field { endian: Endian::Big, montgomery: true, ..self.base.clone() }, ..self.clone() }
+    }
+
     /// Plain coordinates as resident points have them.
     fn imported_bytes(&self, coordinates: &[BigUint]) -> Vec<u8> {
         let prime = &self.base.prime;

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 use super::compression::{ARKWORKS, Format, SEC_1, ZCASH_BLS, ZCASH_PASTA};
 use super::host::{self, Term};
 use crate::error::{Error, ErrorCode, Result};
-use crate::field::{Multiplier, Prime, preludes_with};
+use crate::field::{Multiplier, Prime, digits_of, preludes_with};
 use crate::gpu::{Prelude, Target, wgsl};
 
 /// A curve y² = x³ + b, over a prime field or its extension by √−1. Points are lists of
@@ -109,6 +109,6 @@ impl Record {
 
 /// A value as the `Digits` of `shaders/curve/invert.wgsl`.
 fn inversion_digits(prime: &Prime, value: &BigUint) -> Vec<u32> {
-    let digit = |index: u32| (value >> (15 * index)).iter_u32_digits().next().unwrap_or(0) % (1 << 15);
-    (0..(32 * prime.words + 22) / 15).map(digit).collect()
+    const DIGIT_BITS: u32 = 15;
+    digits_of(value, DIGIT_BITS, (32 * prime.words + 22) / DIGIT_BITS)
 }

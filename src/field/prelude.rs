@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::prime::{LIMB_BITS, Prime};
+use super::prime::{LIMB_BITS, Prime, digits_of, low_word};
 use crate::gpu::{Prelude, Target, wgsl};
 
 /// The stored form of an element of so many words, with no arithmetic.
@@ -82,7 +82,7 @@ pub(crate) fn with_balanced_limbs(prelude: Prelude, prime: &Prime) -> Prelude {
     let limbs = |value: &BigUint| -> Vec<u32> {
         // With half a limb added in every place, each limb less that half is balanced.
         let raised = (0..count).fold(value.clone(), |sum, place| sum + (BigUint::from(half) << (bits * place)));
-        (0..count).map(|place| (low_word(&(&raised >> (bits * place))) % (2 * half)).wrapping_sub(half)).collect()
+        digits_of(&raised, bits, count).into_iter().map(|limb| limb.wrapping_sub(half)).collect()
     };
     prelude
         .constant("BALANCED_BITS", bits)
@@ -99,8 +99,4 @@ fn negated_inverse(modulus: &BigUint, bits: u32) -> u32 {
 /// For `shaders/field/multiply_looped.wgsl`. Shorter turns would be slower.
 fn limbs_per_turn(limbs: u32) -> u32 {
     (5..limbs).find(|&count| limbs.is_multiple_of(count)).unwrap_or(limbs)
-}
-
-fn low_word(value: &BigUint) -> u32 {
-    value.iter_u32_digits().next().unwrap_or(0)
 }

@@ -168,6 +168,11 @@ impl Prime {
         BigUint::from(1u32) << (32 * self.words)
     }
 
+    /// The largest s for which 2^s divides p − 1.
+    pub(crate) fn two_adicity(&self) -> u64 {
+        odd_part(&(&self.modulus - 1u32)).1
+    }
+
     /// A rough count of the 32-bit operations in one multiplication.
     pub(crate) fn multiplication_work(&self) -> u64 {
         u64::from(6 * self.limbs * self.limbs + 100)
@@ -193,14 +198,22 @@ impl Prime {
 
     /// A value as the limbs of a wide field's `Element`.
     pub(super) fn limbs_of(&self, value: &BigUint) -> Vec<u32> {
-        let limb = |index: u32| (value >> (LIMB_BITS * index)).iter_u32_digits().next().unwrap_or(0) % (1 << LIMB_BITS);
-        (0..self.limbs).map(limb).collect()
+        digits_of(value, LIMB_BITS, self.limbs)
     }
 
     /// The limbs of a value in the multiplier's Montgomery form.
     pub(crate) fn kernel_limbs(&self, value: &BigUint) -> Vec<u32> {
         self.limbs_of(&self.mul(value, &self.kernel_radix[0]))
     }
+}
+
+/// A value's lowest digits in radix 2^bits, for bits below 32, the least significant first.
+pub(crate) fn digits_of(value: &BigUint, bits: u32, count: u32) -> Vec<u32> {
+    (0..count).map(|place| low_word(&(value >> (bits * place))) % (1 << bits)).collect()
+}
+
+pub(super) fn low_word(value: &BigUint) -> u32 {
+    value.iter_u32_digits().next().unwrap_or(0)
 }
 
 /// The odd q and the s for which an even, non-zero number is q·2^s.

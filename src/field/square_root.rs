@@ -43,11 +43,6 @@ impl Family for SquareRoots {
 }
 
 impl Prime {
-    /// The largest s for which 2^s divides p − 1.
-    fn two_adicity(&self) -> u64 {
-        (&self.modulus - 1u32).trailing_zeros().unwrap_or(0)
-    }
-
     /// A rough count of the 32-bit operations in one square root.
     pub(crate) fn square_root_work(&self) -> u64 {
         (3 * self.modulus.bits() / 2 + self.two_adicity().pow(2) / 2) * self.multiplication_work()

@@ -51,6 +51,13 @@ pub(crate) struct Chunks {
 }
 
 impl Chunks {
+    /// Allocates an array, and a scratch buffer in the same step.
+    pub(crate) fn with_scratch(gpu: &Gpu, chunking: Chunking, scratch_size: u64) -> Result<(Self, Buffer)> {
+        let mut buffers = gpu.allocate(&[chunking.sizes(), vec![scratch_size]].concat())?;
+        let scratch = buffers.pop().expect("one buffer for each size");
+        Ok((Self { chunking, buffers }, scratch))
+    }
+
     /// Each buffer, and the count of its items.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&Buffer, u32)> {
         self.buffers.iter().zip(self.chunking.spans().map(|(_, count)| count))

@@ -64,7 +64,7 @@ impl Tables {
         let in_g2 = &bases[Sum::B2 as usize];
         let best = in_g2.curve.best_copies(in_g2.len() as u32, most as u32);
         if u64::from(best) >= COPIES[0] && copies.set(best).is_ok() {
-            let making = make(Arc::downgrade(&self.shared));
+            let making = make(Arc::downgrade(&self.shared), best);
             // A failure only means that proofs go on without tables.
             self.task.get_or_init(|| Background::start(async { _ = making.await }));
         }
@@ -96,8 +96,8 @@ impl Shared {
     }
 
     /// Puts empty tables in the cache.
-    fn allocate(&self) -> Result<()> {
-        let (copies, mut sizes) = (self.copies.get().copied().unwrap_or(1), Vec::new());
+    fn allocate(&self, copies: u32) -> Result<()> {
+        let mut sizes = Vec::new();
         for bases in &self.bases {
             sizes.extend(bases.curve.chunking(bases.len() as u64, copies)?.sizes());
         }
@@ -121,13 +121,13 @@ impl Drop for Shared {
 
 /// Goes piece by piece, so that a proof waits for one at most. While it waits it holds nothing, so that the prover can
 /// be freed and the tables evicted. Either ends it.
-async fn make(shared: Weak<Shared>) -> Option<()> {
+async fn make(shared: Weak<Shared>, copies: u32) -> Option<()> {
     let (programs, lengths) = shared.upgrade().map(|shared| {
         let programs: Vec<_> = shared.bases.iter().map(|bases| bases.curve.ladder_program()).collect();
         (programs, shared.bases.iter().map(|bases| bases.len() as u32).collect::<Vec<_>>())
     })?;
     try_join_all(programs).await.ok()?;
-    shared.upgrade()?.allocate().ok()?;
+    shared.upgrade()?.allocate(copies).ok()?;
     for (sum, length) in lengths.into_iter().enumerate() {
         let mut start = 0;
         while start < length {

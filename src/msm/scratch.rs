@@ -1,5 +1,8 @@
 //! The buffers that an MSM works in.
 
+use crate::error::Result;
+use crate::gpu::{Buffer, Gpu};
+
 /// The buffers, or their sizes. Every part of a run has the same ones.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Scratch<T> {
@@ -25,6 +28,11 @@ impl<T> Scratch<T> {
 }
 
 impl Scratch<u64> {
+    pub(super) fn allocate(self, gpu: &Gpu) -> Result<Scratch<Buffer>> {
+        let buffers = gpu.allocate(&self.into_array())?;
+        Ok(Scratch::from_array(buffers.try_into().ok().expect("one buffer for each size")))
+    }
+
     pub(super) fn bytes(self) -> u64 {
         self.into_array().iter().map(|size| size.max(&1).next_multiple_of(16)).sum()
     }

@@ -161,7 +161,7 @@ async fn sorts_known_digits(gpu: &Gpu) -> Result<bool> {
     let mut bases = [0u8; 6 * POINT_BYTES];
     (bases[1], bases[3 * POINT_BYTES - 1]) = (1, 1);
     let bases = gpu.upload(bases.as_slice(), &[bases.len() as u64])?;
-    let scratch = Scratch::from_array(gpu.allocate(&[512; 7])?.try_into().ok().expect("one buffer for each size"));
+    let scratch = Scratch::from_array([512; 7]).allocate(gpu)?;
 
     let mut parts = Vec::new();
     for first_window in (0..PLAN.all_windows()).step_by(PLAN.windows as usize) {

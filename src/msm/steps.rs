@@ -53,9 +53,8 @@ impl<'a> Run<'a> {
     }
 
     fn of_steps(msms: &[Msm<'a>], steps: Vec<Step<'a>>) -> Result<Self> {
-        let (gpu, sizes) = (&msms[0].bases.curve.base.gpu, scratch_sizes(&steps));
-        let buffers = gpu.allocate(&sizes.into_array())?.try_into().ok().expect("one buffer for each size");
-        Ok(Self { steps, scratch: Scratch::from_array(buffers), columns: msms.iter().map(|msm| msm.columns).collect() })
+        let scratch = scratch_sizes(&steps).allocate(&msms[0].bases.curve.base.gpu)?;
+        Ok(Self { steps, scratch, columns: msms.iter().map(|msm| msm.columns).collect() })
     }
 
     /// The `msm` stage. The host does `meanwhile` once the GPU has its first steps. Each MSM's terms then go to

@@ -95,8 +95,9 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
             families.push(Box::new(bytewise::kernels::Arithmetic { modulus: modulus.clone(), operation }));
         }
     }
-    // The others differ from one of these only in their constants.
-    for record in curve::RECORDS.iter().filter(|record| record.name.starts_with('b') || record.name == "secp256k1") {
+    // These differ from BN254's G1 only in their constants.
+    let lookalikes = ["pallas", "vesta", "grumpkin"];
+    for record in curve::RECORDS.iter().filter(|record| !lookalikes.contains(&record.name)) {
         let (base, scalar) = (named(record.base_field), named(record.scalar_field));
         let key = curve::CurveKey { record, base, scalar };
         families.push(Box::new(curve::import::Import(key.clone())));
