@@ -15,6 +15,8 @@ export type Group = (settings: Settings) => AsyncGenerator<Row>;
 const WARM_UP_MS = 700;
 /** Some kernels and tables are made in the background, and used only once they are there. */
 const SETTLING_MS = 3000;
+/** Nine short calls could all fall within one disturbance of the host. */
+const SAMPLING_MS = 500;
 const REST_MS = 1000;
 
 async function warmUp(call: () => Promise<unknown>, milliseconds = WARM_UP_MS): Promise<void> {
@@ -24,13 +26,13 @@ async function warmUp(call: () => Promise<unknown>, milliseconds = WARM_UP_MS): 
 /** Times whole calls, once they have raised the GPU's clock. */
 export async function timeWarmCalls(call: () => Promise<unknown>, runsPerCall = 1): Promise<Timing> {
   await warmUp(call);
-  return timeCalls(call, runsPerCall);
+  return timeCalls(call, runsPerCall, SAMPLING_MS);
 }
 
 /** The same, once the library has had time for what the calls start in the background. */
 export async function timeSettledCalls(call: () => Promise<unknown>): Promise<Timing> {
   await warmUp(call, SETTLING_MS);
-  return timeCalls(call);
+  return timeCalls(call, 1, SAMPLING_MS);
 }
 
 /** The same for work that returns at once. */

@@ -7,6 +7,8 @@ import { type Group, timeAfterRest, timeSettledCalls, timeWarmCalls } from './gr
 
 /** Points are distinct up to here, and then repeat, which saves making them. */
 const PERIOD = 2 ** 20;
+/** An MSM of this size takes affine additions, whose kernel compiles in the background. */
+const SETTLING_SIZE = 2 ** 18;
 const DEFAULT_LIMITS = { maxStorageBufferBindingSize: 2 ** 27, maxBufferSize: 2 ** 28 };
 
 const SCALARS = {
@@ -37,7 +39,7 @@ async function benchFor(family: 'bn254' | 'bls12_381', groupName: 'g1' | 'g2', l
       using bases = await G.upload(points);
       using vector = gpu.field(`${family}.fr`).upload(scalars);
       check(await bases.msm(vector));
-      const residentMs = await (size < PERIOD ? timeWarmCalls : timeSettledCalls)(() => bases.msm(vector));
+      const residentMs = await (size < SETTLING_SIZE ? timeWarmCalls : timeSettledCalls)(() => bases.msm(vector));
       check(await bases.msm(vector));
       const row = { backend: 'browser', operation, size, verified: true, residentMs } as const;
       if (kind !== 'random') return { ...row, operation: `${operation}-${kind}` };

@@ -39,11 +39,11 @@ export async function elapsed(call: () => Promise<unknown>): Promise<number> {
   return performance.now() - start;
 }
 
-/** Times whole calls. The caller has warmed them up, by checking one. */
-export async function timeCalls(call: () => Promise<unknown>, runsPerCall = 1): Promise<Timing> {
+/** Times whole calls, for at least `leastMs` in all. The caller has warmed them up, by checking one. */
+export async function timeCalls(call: () => Promise<unknown>, runsPerCall = 1, leastMs = 0): Promise<Timing> {
   const samples: number[] = [];
-  const start = performance.now();
-  while (samples.length < SAMPLES && performance.now() - start < PATIENCE_MS * (samples.length < 3 ? 5 : 1)) {
+  const span = (): number => (samples.length < SAMPLES ? PATIENCE_MS * (samples.length < 3 ? 5 : 1) : leastMs);
+  for (const start = performance.now(); performance.now() - start < span(); ) {
     samples.push((await elapsed(call)) / runsPerCall);
   }
   return summarise(samples);
