@@ -100,10 +100,7 @@ fn make_affine(point: ptr<function, Point>) {
 
 fn store_affine(point: ptr<function, Point>, slot: u32) {
     for (var i = 0u; i < opaque(2u * DEGREE); i++) {
-        var stored = Stored();
-        if (*point).is_finite {
-            stored = pack_product((*point).registers[i]);
-        }
+        var stored = packed_element(point, i);
         if params.big_endian == 1u {
             stored = with_bytes_reversed(stored);
         }

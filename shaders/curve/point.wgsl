@@ -152,6 +152,14 @@ fn load_curve_b(point: ptr<function, Point>, result: u32) {
     }
 }
 
+// One of a point's elements, as it is stored. Infinity is all zeros.
+fn packed_element(point: ptr<function, Point>, index: u32) -> Stored {
+    if (*point).is_finite {
+        return pack_product((*point).registers[index]);
+    }
+    return Stored();
+}
+
 // a₀ − a₁·i from a₀ + a₁·i. With DEGREE = 1 it is a copy.
 fn load_conjugate(point: ptr<function, Point>, result: u32, source: u32) {
     (*point).registers[result * DEGREE] = (*point).registers[source * DEGREE];

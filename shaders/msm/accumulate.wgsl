@@ -76,7 +76,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         while !addend.exists {
             if position == sum_end {
                 for (var i = 0u; i < opaque(4u * DEGREE); i++) {
-                    points[4u * slot * DEGREE + i] = packed_sum_element(&point, i);
+                    points[4u * slot * DEGREE + i] = packed_element(&point, i);
                 }
                 if position == end {
                     return;

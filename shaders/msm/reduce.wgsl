@@ -81,7 +81,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         apply(&point, operation);
     }
     for (var i = 0u; i < opaque(4u * DEGREE); i++) {
-        let stored = packed_sum_element(&point, i);
+        let stored = packed_element(&point, i);
         if params.phase == WEIGH {
             terms[4u * job.slot * DEGREE + i] = stored;
         } else {

@@ -22,11 +22,3 @@ fn link_at(index: u32) -> Link {
 fn store_link(index: u32, link: Link) {
     points[index][0] = vec4(link.bucket, link.part, link.parts_left, 0u);
 }
-
-// Infinity is all zeros.
-fn packed_sum_element(point: ptr<function, Point>, index: u32) -> Stored {
-    if (*point).is_finite {
-        return pack_product((*point).registers[index]);
-    }
-    return Stored();
-}
