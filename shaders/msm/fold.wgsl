@@ -13,5 +13,5 @@ fn folding_job(index: u32) -> Job {
     let half = 1u << params.log_half;
     let bucket = select(half << run, 0u, run == 0u) + (index & (half - 1u));
     let slot = (window << params.log_buckets) + bucket;
-    return Job(slot, select(2u, 0u, bucket == 0u || holds_infinity(slot + half)), slot, half);
+    return Job(slot, select(2u, 0u, bucket == 0u || holds_infinity(slot + half)), slot + half);
 }

@@ -7,13 +7,10 @@ struct Params {
     phase: u32,
     // Of one window.
     log_buckets: u32,
-    // For merging: the first head's slot, and the element at which the links start. Then how far apart the parts are
-    // that this pass adds, and how many it adds into one.
+    // For merging: the first head's slot, and the element at which the links start.
     first_head: u32, // @optional
     first_link: u32, // @optional
-    stride: u32, // @optional
-    radix: u32, // @optional
-    // For folding: each half has 2^log_half slots.
+    // For merging and folding: a thread adds two sums that are 2^log_half apart.
     log_half: u32, // @optional
     // For weighing: the bits in all of a sum's windows, and in a term.
     sum_bits: u32, // @optional
@@ -28,12 +25,11 @@ const WEIGH = 2u;
 @group(0) @binding(2) var<storage, read_write> terms: array<Stored>;
 
 // One thread's work: `length` operations on a sum that starts as infinity, and ends in `slot`. Merging and folding
-// add the sum in `slot` itself, and then those in slots first + stride, first + 2·stride, and so on.
+// add the sum in `slot` itself, and then the one in `source`.
 struct Job {
     slot: u32,
     length: u32,
-    first: u32,
-    stride: u32,
+    source: u32,
 }
 
 fn input_element(index: u32) -> Stored {
@@ -74,7 +70,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     var point = Point();
     for (var turn = 0u; turn < job.length; turn++) {
-        var operation = Operation(ADD, 4u * select(job.first + turn * job.stride, job.slot, turn == 0u), false);
+        var operation = Operation(ADD, 4u * select(job.source, job.slot, turn == 0u), false);
         if params.phase == WEIGH {
             operation = weighing_operation(job, turn);
         }

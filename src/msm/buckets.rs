@@ -20,9 +20,6 @@ use crate::task::TaskOptions;
 static ACCUMULATE: Kernel = kernel!("msm/accumulate", "msm/slots", "msm/entries", "curve/formulas");
 static REDUCE: Kernel = kernel!("msm/reduce", "msm/slots", "curve/formulas", "msm/merge", "msm/fold", "msm/weigh");
 
-/// The parts of a bucket that one pass of merging adds into one.
-const MERGE_RADIX: u32 = 4;
-
 /// `phase` in `reduce.wgsl`.
 enum Phase {
     Merge,
@@ -144,14 +141,13 @@ impl Step<'_> {
                 .bind("terms", output)
         };
         let most_heads = self.plans().map(|plan| plan.most_heads()).max().unwrap_or(0);
-        let strides = std::iter::successors(Some(1), |stride| Some(stride * MERGE_RADIX));
-        for stride in strides.take_while(|&stride| stride <= most_heads) {
-            phase(Phase::Merge, self.heads())
+        for log_half in (0u32..).take_while(|log_half| most_heads >> log_half > 0) {
+            let count = self.heads().div_ceil(1 << log_half);
+            phase(Phase::Merge, count)
                 .set("first_head", slots.first_head)
                 .set("first_link", slots.first_link)
-                .set("stride", stride)
-                .set("radix", MERGE_RADIX)
-                .threads(self.heads(), (addition_work / u64::from(stride)).max(500));
+                .set("log_half", log_half)
+                .threads(count, addition_work);
         }
         for log_half in (0..log_buckets).rev() {
             let count = ((slots.first_head >> log_buckets) * (log_buckets - log_half)) << log_half;
