@@ -27,8 +27,14 @@ pub(crate) fn coordinates<C: SWCurveConfig>(point: Projective<C>) -> Vec<BigUint
 /// Splits little-endian bytes evenly among `N` elements, and takes each part's residue.
 pub(crate) fn elements<F: Field, const N: usize>(bytes: &[u8]) -> [F; N] {
     let degree = F::extension_degree() as usize;
-    let mut parts = bytes.chunks(bytes.len() / (N * degree)).map(F::BasePrimeField::from_le_bytes_mod_order);
+    let mut parts = bytes.chunks(bytes.len() / (N * degree)).map(residue);
     [(); N].map(|()| F::from_base_prime_field_elems(parts.by_ref().take(degree)).expect("the bytes split evenly"))
+}
+
+/// A value that is already reduced takes one product in place of four.
+fn residue<F: PrimeField>(bytes: &[u8]) -> F {
+    let reduced = BigUint::from_bytes_le(bytes).try_into().ok().and_then(F::from_bigint);
+    reduced.unwrap_or_else(|| F::from_le_bytes_mod_order(bytes))
 }
 
 pub(crate) fn scaled<C: SWCurveConfig>(point: Projective<C>, scalar: &BigUint) -> Projective<C> {
@@ -110,7 +116,8 @@ pub(crate) fn total<C: SWCurveConfig>(sums: &[Term]) -> Result<Projective<C>> {
     let mut total = Projective::<C>::zero();
     for shift in (0..=sums.iter().map(|sum| sum.shift).max().unwrap_or(0)).rev() {
         total.double_in_place();
-        for sum in sums.iter().filter(|sum| sum.shift == shift) {
+        // Small scalars leave most terms at infinity.
+        for sum in sums.iter().filter(|sum| sum.shift == shift && sum.bytes.iter().any(|&byte| byte != 0)) {
             // Only the ratios x/zz and y/zzz matter, so the multiplier's Montgomery factor cancels.
             let [x, y, zz, zzz] = elements::<C::BaseField, 4>(&sum.bytes);
             let z = zz * zzz;
