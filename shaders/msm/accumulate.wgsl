@@ -1,13 +1,17 @@
 // Adds up the sorted points, bucket by bucket. They are cut into equal slices, one to a thread, whatever the buckets'
 // sizes.
+//
+// One more round of pairs may have followed the aligned ones. It needs no padding, but adds across the buckets' ends.
+// So a sum of that round serves only where both its points are in one bucket.
 
 struct Params {
     first_group: u32,
     buckets: u32,
-    rounds: u32,
+    aligned_rounds: u32,
     rounds_done: u32,
     least_number: u32,
     least_base: u32,
+    has_unaligned_sums: u32,
     slices: u32,
     shortest_slice: u32,
     // This run's slots in `points`, and the element at which its links start. Slice 0 has no head and no link.
@@ -17,6 +21,22 @@ struct Params {
 }
 
 @group(0) @binding(4) var<storage, read_write> points: array<Stored>;
+
+// The coordinate of the input at which the unaligned sums start. No buffer has so many. A device may allow only four
+// bindings, so they take that of `entries`, which only the first round reads.
+const UNALIGNED_SUMS = 0x10000000u;
+
+fn input_element(index: u32) -> Stored {
+    if DEGREE == 2 || index < UNALIGNED_SUMS {
+        return bases[index];
+    }
+    var stored = Stored();
+    // @unroll
+    for (var lane = 0; lane < WORDS / 4; lane++) {
+        stored[lane] = entries[(index - UNALIGNED_SUMS) * (WORDS / 4) + lane];
+    }
+    return stored;
+}
 
 fn bucket_start(bucket: u32) -> u32 {
     return select(bucket_end(max(bucket, 1u) - 1u), 0u, bucket == 0u);
@@ -47,7 +67,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if slice >= params.slices {
         return;
     }
-    let length = max((position_count() + params.slices - 1u) / params.slices, params.shortest_slice);
+    // With unaligned sums, a slice is counted in pairs.
+    let stride = params.slices << params.has_unaligned_sums;
+    let length = max((position_count() + stride - 1u) / stride, params.shortest_slice) << params.has_unaligned_sums;
     var position = slice * length;
     let end = min(position + length, position_count());
     var bucket = 0u;
@@ -87,6 +109,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
                 point.is_finite = false;
             }
             addend = addend_of(entry_at(position));
+            if params.has_unaligned_sums == 1u && position % 2u == 0u && position + 1u < sum_end {
+                addend.coordinate = UNALIGNED_SUMS + position;
+                position++;
+            }
             addend.exists = is_finite(addend);
             position++;
             if addend.exists && !point.is_finite {

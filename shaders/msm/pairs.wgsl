@@ -10,7 +10,7 @@ struct Params {
     // Thread t takes the pairs t, t + threads, and so on.
     threads: u32,
     buckets: u32,
-    rounds: u32,
+    aligned_rounds: u32,
     rounds_done: u32,
     least_number: u32,
     least_base: u32,
@@ -19,6 +19,10 @@ struct Params {
 const_assert DEGREE == 1;
 
 @group(0) @binding(4) var<storage, read_write> sums: array<Stored>;
+
+fn input_element(index: u32) -> Stored {
+    return bases[index];
+}
 
 // How a pair is added. The first two take no arithmetic.
 const INFINITE = 0u;

@@ -88,7 +88,10 @@ impl Part<'_> {
     pub(super) fn accumulate(&self, scratch: &Scratch<Buffer>, slots: Slots) {
         let (curve, plan) = (self.curve, self.sort.plan);
         let slice_length = plan.points_after(plan.rounds).div_ceil(plan.slices().into());
-        self.over_entries(&curve.bucket_program(), &ACCUMULATE, plan.rounds, scratch)
+        let has_unaligned_sums = plan.rounds > plan.aligned_rounds();
+        self.over_entries(&curve.bucket_program(), &ACCUMULATE, plan.aligned_rounds(), scratch)
+            .bind("entries", if has_unaligned_sums { scratch.sums_of_round(plan.rounds - 1) } else { &scratch.entries })
+            .set("has_unaligned_sums", has_unaligned_sums)
             .set("slices", plan.slices())
             .set("shortest_slice", SHORTEST_SLICE)
             .set("first_bucket", slots.first_bucket)
@@ -98,7 +101,7 @@ impl Part<'_> {
             .threads(plan.slices(), slice_length * MIXED_ADDITION * curve.product_work());
     }
 
-    /// A kernel that `entries.wgsl` completes.
+    /// A kernel that `entries.wgsl` completes, with all its arguments but `entries`.
     pub(super) fn over_entries<'a>(
         &'a self,
         program: &'a Program,
@@ -110,16 +113,15 @@ impl Part<'_> {
         let skipped_rows = if let Entries::Shared { skipped_rows } = self.entries { skipped_rows } else { 0 };
         let (bases, least_base, least_number) = match rounds_done {
             0 => (self.bases.0, self.bases.1, 1 + skipped_rows * plan.shape.copies),
-            _ => (&scratch.pair_sums[(rounds_done as usize - 1) % 2], 0, 1),
+            _ => (scratch.sums_of_round(rounds_done - 1), 0, 1),
         };
         (self.curve.base.gpu.dispatch(program, kernel))
             .set("buckets", plan.buckets())
-            .set("rounds", plan.rounds)
+            .set("aligned_rounds", plan.aligned_rounds())
             .set("rounds_done", rounds_done)
             .set("least_number", least_number)
             .set("least_base", least_base)
             .bind("bucket_ends", &scratch.cursors)
-            .bind("entries", &scratch.entries)
             .bind("bases", bases)
     }
 }

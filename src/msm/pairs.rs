@@ -62,7 +62,8 @@ impl Part<'_> {
             let products = plan.points_after(round + 1).div_ceil(threads.into()) * AFFINE_ADDITION + INVERSION;
             self.over_entries(&program, &PAIRS, round, scratch)
                 .set("threads", threads)
-                .bind("sums", &scratch.pair_sums[round as usize % 2])
+                .bind("entries", &scratch.entries)
+                .bind("sums", scratch.sums_of_round(round))
                 .threads(threads, products * curve.product_work());
         }
     }

@@ -82,7 +82,7 @@ impl Plan {
         );
         let pays = |plan: &Self| Some(plan.points_after(plan.rounds)) >= resources.fewest_pairs && plan.fits(resources);
         let paired = resources.fewest_pairs.map(|_| (1..=MOST_ROUNDS).map(with_rounds).take_while(pays));
-        let plan = paired.into_iter().flatten().fold(plain, Self::or_cheaper);
+        let plan = Self::cheapest([plain].into_iter().chain(paired.into_iter().flatten()));
         let Shape { rows, columns, .. } = plan.shape;
         let parts = u64::from(whole.rows.div_ceil(rows) * whole.columns.div_ceil(columns))
             * u64::from(plan.all_windows().div_ceil(plan.windows));
@@ -110,7 +110,7 @@ impl Plan {
                 windows: piece_bits.div_ceil(window_bits),
                 rounds,
             };
-            let cheapest = (3..=20).map(with_bits).fold(with_bits(2), Self::or_cheaper);
+            let cheapest = Self::cheapest((2..=20).map(with_bits));
             let (least, scalars) = (cheapest.products_per_scalar(), f64::from(shape.rows * shape.columns));
             let is_near = |plan: &Self| plan.products_per_scalar() < 1.1 * least + REDUCTION_LATENCY / scalars;
             let whole = window_bits.map(with_bits).filter(is_near).unwrap_or(cheapest);
@@ -125,22 +125,30 @@ impl Plan {
         }
     }
 
-    fn or_cheaper(self, other: Self) -> Self {
-        if other.products_per_scalar() < self.products_per_scalar() { other } else { self }
+    fn cheapest(plans: impl Iterator<Item = Self>) -> Self {
+        let costed = plans.map(|plan| (plan.products_per_scalar(), plan));
+        costed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a plan to choose").1
     }
 
     /// The products of coordinates for each random scalar. An inversion counts as the products that take as long.
     pub(super) fn products_per_scalar(&self) -> f64 {
-        let (buckets, group) = (u64::from(self.buckets()), 1 << self.rounds);
+        let (buckets, group) = (u64::from(self.buckets()), 1 << self.aligned_rounds());
         // On average, half of a bucket's last group of entries is padding.
         let points = |rounds: u32| (self.entries() + buckets * (group - 1) / 2) >> rounds;
         let round = |round| AFFINE_ADDITION * points(round + 1) + INVERSION * u64::from(self.pair_threads(round));
         let paired: u64 = (0..self.rounds).map(round).sum();
+        // Half of the buckets' ends part a pair of the unaligned round.
+        let parted = if self.rounds > self.aligned_rounds() { buckets / 2 } else { 0 };
         // Folding takes two additions for each bucket. Its first point is only copied, but meanwhile other threads add.
-        let mixed = MIXED_ADDITION * points(self.rounds);
+        let mixed = MIXED_ADDITION * (points(self.rounds) + parted);
         let merged = ADDITION * u64::from(self.slices()) + 2 * ADDITION * buckets;
         let scalars = f64::from(self.shape.rows) * f64::from(self.shape.columns);
         (paired + mixed + merged) as f64 / scalars * f64::from(self.all_windows()) / f64::from(self.windows)
+    }
+
+    /// The rounds for which buckets are padded: all but the last of several. See `accumulate.wgsl`.
+    pub(super) fn aligned_rounds(&self) -> u32 {
+        self.rounds - u32::from(self.rounds > 1)
     }
 
     pub(super) fn all_windows(&self) -> u32 {
@@ -163,7 +171,7 @@ impl Plan {
 
     /// The most points that so many rounds of pairs can leave, with the padding.
     pub(super) fn points_after(&self, rounds: u32) -> u64 {
-        (self.entries() + u64::from(self.buckets()) * ((1 << self.rounds) - 1)) >> rounds
+        (self.entries() + u64::from(self.buckets()) * ((1 << self.aligned_rounds()) - 1)) >> rounds
     }
 
     pub(super) fn pair_threads(&self, round: u32) -> u32 {
@@ -261,9 +269,9 @@ mod tests {
         };
         let shapes = [16, 18, 20, 22].map(|log| single(1 << log));
         assert_eq!(shapes.map(|shape| products(shape, None)), [249.0, 203.0, 178.0, 160.0]);
-        assert_eq!(shapes.map(|shape| products(shape, PLENTY.fewest_pairs)), [249.0, 174.0, 132.0, 115.0]);
-        assert_eq!(products(Shape { copies: 8, ..single(1 << 20) }, PLENTY.fewest_pairs), 115.0);
-        assert_eq!(products(Shape { columns: 64, ..single(1 << 12) }, PLENTY.fewest_pairs), 284.0);
+        assert_eq!(shapes.map(|shape| products(shape, PLENTY.fewest_pairs)), [249.0, 173.0, 130.0, 113.0]);
+        assert_eq!(products(Shape { copies: 8, ..single(1 << 20) }, PLENTY.fewest_pairs), 113.0);
+        assert_eq!(products(Shape { columns: 64, ..single(1 << 12) }, PLENTY.fewest_pairs), 281.0);
     }
 
     #[test]

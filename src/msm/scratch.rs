@@ -21,6 +21,10 @@ impl<T> Scratch<T> {
         Self { magnitudes, cursors, tile_totals, entries, pair_sums: [even, odd], slots }
     }
 
+    pub(super) fn sums_of_round(&self, round: u32) -> &T {
+        &self.pair_sums[round as usize % 2]
+    }
+
     pub(super) fn into_array(self) -> [T; 7] {
         let Self { magnitudes, cursors, tile_totals, entries, pair_sums: [even, odd], slots } = self;
         [magnitudes, cursors, tile_totals, entries, even, odd, slots]

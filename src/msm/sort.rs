@@ -89,7 +89,8 @@ impl Sort<'_> {
             self.make_magnitudes(gpu, order, bases, &scratch.magnitudes);
         }
         pass(false);
-        prefix_sum(gpu, [&scratch.cursors, &scratch.tile_totals], self.plan.buckets(), COUNTS_PER_THREAD, 1 << rounds);
+        let alignment = 1 << self.plan.aligned_rounds();
+        prefix_sum(gpu, [&scratch.cursors, &scratch.tile_totals], self.plan.buckets(), COUNTS_PER_THREAD, alignment);
         pass(true);
     }
 

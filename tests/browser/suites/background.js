@@ -31,6 +31,18 @@ async function largeMsm(gpu) {
   same(await gpu.curve('bn254.g1').msm(bytes.points(multiples), bytes.scalars(values)), bytes.sum(multiples, values));
 }
 
+async function doesWithoutPairs(kernel, pattern, replacement) {
+  using _ = editShaders((code, name) => (name === kernel ? code.replace(pattern, replacement) : code));
+  using gpu = await contextOnSharedDevice();
+  await largeMsm(gpu);
+  await until(() => outcomes(gpu, AFFINE).length > 0);
+  assert.deepEqual(
+    outcomes(gpu, AFFINE).map(({ passed }) => passed),
+    [false],
+  );
+  await largeMsm(gpu);
+}
+
 export default {
   async "a key's tables serve later proofs, and go with the prover"() {
     using gpu = await contextOnSharedDevice();
@@ -89,19 +101,10 @@ export default {
   ...byTier(
     {},
     {
-      async 'affine additions that fail their self-test are done without'() {
-        using _ = editShaders((code, name) =>
-          name === 'msm/pairs' ? code.replace(/fn main\(.*\{/, '$& if params.first_group == 0u { return; }') : code,
-        );
-        using gpu = await contextOnSharedDevice();
-        await largeMsm(gpu);
-        await until(() => outcomes(gpu, AFFINE).length > 0);
-        assert.deepEqual(
-          outcomes(gpu, AFFINE).map(({ passed }) => passed),
-          [false],
-        );
-        await largeMsm(gpu);
-      },
+      'affine additions that fail their self-test are done without': () =>
+        doesWithoutPairs('msm/pairs', /fn main\(.*\{/, '$& if params.first_group == 0u { return; }'),
+      'the self-test of affine additions covers their unaligned round': () =>
+        doesWithoutPairs('msm/accumulate', 'addend.coordinate = UNALIGNED_SUMS + position;', ''),
     },
   ),
 };
