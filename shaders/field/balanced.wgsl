@@ -9,13 +9,15 @@
 //   - A sum of s products has a unit in the last place of at most 8, 4, 2 or 1 when s is below 32, 16, 8 or 4. At most
 //     22 − t sums have more than t products, so the 21 sums err by less than 7·8 + 8·4 + 4·2 + 2·1 = 98.
 //   - Converting the sum to an integer truncates: 1.
-//   - The estimate leaves out the carry and the half that rounds the product's limb, which are within ±23·2^22
+//   - The estimate leaves out the carry and the half that rounds the column's limb, which are within ±23·2^22
 //     and 2^23: 7.
 // That is less than 117 in all. For 22 bits, the products are a quarter of those that multiply_float.wgsl allows.
 //
-// The host defines BALANCED_BITS, BALANCED_MODULUS, BALANCED_ONE, and BALANCED_INVERSE = −1/p mod 2^BALANCED_BITS.
+// The host defines BALANCED_BITS, BALANCED_MODULUS, BALANCED_ONE, BALANCED_INVERSE = −1/p mod 2^BALANCED_BITS, and
+// PLACE_INVERSE = 1/2^BALANCED_BITS mod p, within ±p/2.
 
 const BALANCED_LIMBS = 22 * LIMBS / BALANCED_BITS;
+const LAST_LIMB = BALANCED_LIMBS - 1;
 const_assert LIMBS <= 18 && (BALANCED_BITS == 22 || (BALANCED_BITS == 24 && LIMBS == 12));
 
 // Limbs in two's complement. Sums and differences go limb by limb, and are then no longer balanced.
@@ -93,7 +95,7 @@ fn plus_multiple(a: Limbs, factor: i32, b: Limbs) -> Limbs {
 fn balanced(a: Limbs) -> Limbs {
     var limbs = a;
     // @unroll
-    for (var i = 0; i < BALANCED_LIMBS - 1; i++) {
+    for (var i = 0; i < LAST_LIMB; i++) {
         let excess = high_part(a[i] + (1u << (BALANCED_BITS - 1u)));
         limbs[i] -= excess << BALANCED_BITS;
         limbs[i + 1] += excess;
@@ -101,7 +103,10 @@ fn balanced(a: Limbs) -> Limbs {
     return limbs;
 }
 
-// a·b/ρ mod p, within ±(|a·b|/ρ + 0.51·p). The factors are balanced, and so is the product.
+// a·b/ρ mod p, within ±(|a·b|/ρ + 0.76·p). The factors are balanced, and so is the product.
+//
+// A column of the low half is cleared by moving its limb up one place, times PLACE_INVERSE. That takes one product less
+// than Montgomery's step, and all such moves add less than 0.26·p. The last column takes Montgomery's, which adds p/2.
 fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
     var a_scaled = array<f32, BALANCED_LIMBS>();
     var b_float = array<f32, BALANCED_LIMBS>();
@@ -111,7 +116,7 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
         b_float[i] = f32(i32(b[i]));
     }
 
-    // The multiple of p that clears the low half.
+    // The limbs that are moved, and last the multiple of p.
     var m = Limbs();
     var m_float = array<f32, BALANCED_LIMBS>();
     var product = Limbs();
@@ -121,33 +126,44 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
         var low = 0u;
         var high = 0f;
         // @unroll
-        for (var i = max(0, k - BALANCED_LIMBS + 1); i < min(k + 1, BALANCED_LIMBS); i++) {
+        for (var i = max(0, k - LAST_LIMB); i < min(k + 1, BALANCED_LIMBS); i++) {
             low += a[i] * b[k - i];
             high = fma(a_scaled[i], b_float[k - i], high);
         }
         // @unroll
-        for (var i = max(0, k - BALANCED_LIMBS + 1); i < min(k, BALANCED_LIMBS); i++) {
-            low += m[i] * BALANCED_MODULUS[k - i];
-            high = fma(m_float[i], f32(i32(BALANCED_MODULUS[k - i])) * BALANCED_SCALE, high);
+        for (var i = max(0, k - BALANCED_LIMBS); i < min(k, LAST_LIMB); i++) {
+            low += m[i] * PLACE_INVERSE[k - 1 - i];
+            high = fma(m_float[i], f32(i32(PLACE_INVERSE[k - 1 - i])) * BALANCED_SCALE, high);
+        }
+        // @unroll
+        for (var i = max(1, k - LAST_LIMB); i < k - LAST_LIMB + 1; i++) {
+            low += m[LAST_LIMB] * BALANCED_MODULUS[i];
+            high = fma(m_float[LAST_LIMB], f32(i32(BALANCED_MODULUS[i])) * BALANCED_SCALE, high);
         }
         low += carry;
-        // A column of the low half gives a limb of m; one of the high half gives a limb of the product.
+        // Each column takes one of these three: it gives a limb to move, the multiple of p, or a limb of the product.
         // @unroll
-        for (var i = k; i < min(k + 1, BALANCED_LIMBS); i++) {
+        for (var i = k; i < min(k + 1, LAST_LIMB); i++) {
+            m[i] = u32(extractBits(i32(low), 0u, BALANCED_BITS));
+            m_float[i] = f32(i32(m[i]));
+            low += 1u << (BALANCED_BITS - 1u);
+        }
+        // @unroll
+        for (var i = max(k, LAST_LIMB); i < min(k + 1, BALANCED_LIMBS); i++) {
             m[i] = u32(i32((low * BALANCED_INVERSE) << SPARE_BITS) >> SPARE_BITS);
             m_float[i] = f32(i32(m[i]));
             low += m[i] * BALANCED_MODULUS[0];
             high = fma(m_float[i], f32(i32(BALANCED_MODULUS[0])) * BALANCED_SCALE, high);
         }
         // @unroll
-        for (var i = max(0, k - BALANCED_LIMBS); i < k - BALANCED_LIMBS + 1; i++) {
+        for (var i = max(0, k - BALANCED_LIMBS); i < k - LAST_LIMB; i++) {
             product[i] = u32(extractBits(i32(low), 0u, BALANCED_BITS));
             low += 1u << (BALANCED_BITS - 1u);
         }
         let estimate = u32(i32(high));
         carry = estimate + u32(extractBits(i32((low >> BALANCED_BITS) - estimate), 0u, SPARE_BITS));
     }
-    product[BALANCED_LIMBS - 1] = carry;
+    product[LAST_LIMB] = carry;
     return product;
 }
 
@@ -155,7 +171,7 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
 fn carried(a: Limbs) -> Limbs {
     var limbs = a;
     // @unroll
-    for (var i = 0; i < BALANCED_LIMBS - 1; i++) {
+    for (var i = 0; i < LAST_LIMB; i++) {
         limbs[i + 1] += high_part(limbs[i]);
         limbs[i] &= BALANCED_MASK;
     }
@@ -164,7 +180,7 @@ fn carried(a: Limbs) -> Limbs {
 
 // The top limb and 8 more bits, which is less than 2 from the whole number's worth.
 fn top_bits(a: Limbs) -> u32 {
-    return (a[BALANCED_LIMBS - 1] << 8u) + u32(i32(a[BALANCED_LIMBS - 2]) >> (BALANCED_BITS - 8u));
+    return (a[LAST_LIMB] << 8u) + u32(i32(a[BALANCED_LIMBS - 2]) >> (BALANCED_BITS - 8u));
 }
 
 // Takes a value within ±3·p, with limbs within ±4·2^BALANCED_BITS.
@@ -175,7 +191,7 @@ fn canonical(a: Limbs) -> Stored {
     var residue = carried(plus_multiple(a, -i32(quotient), BALANCED_MODULUS));
     if top_bits(residue) + 2u >= modulus_top {
         let less = carried(plus_multiple(residue, -1, BALANCED_MODULUS));
-        if i32(less[BALANCED_LIMBS - 1]) >= 0 {
+        if i32(less[LAST_LIMB]) >= 0 {
             residue = less;
         }
     }

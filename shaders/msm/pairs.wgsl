@@ -79,22 +79,22 @@ fn store_y(index: u32, y: Limbs, first: Addend) {
     sums[2u * index + Y] = canonical(plus_multiple(Limbs(), select(1, -1, first.is_negated), y));
 }
 
-// Until a sum is known, its place holds the product of the thread's earlier denominators. That is within ±0.51·p, so
+// Until a sum is known, its place holds the product of the thread's earlier denominators. That is within ±0.77·p, so
 // its limbs fit the place of x as they are, unless p is above R/2.
-const ROOM_FOR_TOP_LIMB = 32u * WORDS - BALANCED_BITS * (BALANCED_LIMBS - 1u);
-const TOP_LIMB_SPILLS = BALANCED_MODULUS[BALANCED_LIMBS - 1] >= (1u << (ROOM_FOR_TOP_LIMB - 1u));
+const ROOM_FOR_TOP_LIMB = 32u * WORDS - BALANCED_BITS * LAST_LIMB;
+const TOP_LIMB_SPILLS = BALANCED_MODULUS[LAST_LIMB] >= (1u << (ROOM_FOR_TOP_LIMB - 1u));
 
 fn keep_product(index: u32, product: Limbs) {
     sums[2u * index] = packed(product);
     if TOP_LIMB_SPILLS {
-        sums[2u * index + Y][0].x = product[BALANCED_LIMBS - 1];
+        sums[2u * index + Y][0].x = product[LAST_LIMB];
     }
 }
 
 fn kept_product(index: u32) -> Limbs {
     var product = signed_limbs_of(sums[2u * index]);
     if TOP_LIMB_SPILLS {
-        product[BALANCED_LIMBS - 1] = sums[2u * index + Y][0].x;
+        product[LAST_LIMB] = sums[2u * index + Y][0].x;
     }
     return product;
 }

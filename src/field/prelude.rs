@@ -84,11 +84,18 @@ pub(crate) fn with_balanced_limbs(prelude: Prelude, prime: &Prime) -> Prelude {
         let raised = (0..count).fold(value.clone(), |sum, place| sum + (BigUint::from(half) << (bits * place)));
         digits_of(&raised, bits, count).into_iter().map(|limb| limb.wrapping_sub(half)).collect()
     };
+    let inverse = negated_inverse(&prime.modulus, bits);
+    let place_inverse = (&prime.modulus * inverse + 1u32) >> bits;
+    let place_inverse = match inverse < half {
+        true => limbs(&place_inverse),
+        false => limbs(&(&prime.modulus - place_inverse)).into_iter().map(u32::wrapping_neg).collect(),
+    };
     prelude
         .constant("BALANCED_BITS", bits)
         .array("BALANCED_MODULUS", &limbs(&prime.modulus))
         .array("BALANCED_ONE", &limbs(&prime.kernel_radix[0]))
-        .constant("BALANCED_INVERSE", negated_inverse(&prime.modulus, bits))
+        .constant("BALANCED_INVERSE", inverse)
+        .array("PLACE_INVERSE", &place_inverse)
 }
 
 /// −1/p mod 2^bits. An odd number's order there divides 2^(bits − 2).
