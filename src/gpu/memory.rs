@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 use super::device::{Device, ScopeResult};
+use super::eviction::{Candidate, victim};
 use super::fault::{Contents, Fault};
 use super::waiting::Hold;
 use super::{lock, platform};
@@ -39,6 +40,8 @@ pub(super) struct Allocation {
     usage: Usage,
     /// The bytes in this and all other live allocations of its owner.
     total: Arc<AtomicU64>,
+    /// Its pool's count of leases when it last became idle.
+    idle_since: AtomicU64,
 }
 
 impl Allocation {
@@ -58,7 +61,7 @@ impl Allocation {
         let descriptor = wgpu::BufferDescriptor { label: None, size, usage: flags, mapped_at_creation: false };
         let (raw, result) = device.scoped(|| device.raw.create_buffer(&descriptor));
         total.fetch_add(size, Relaxed);
-        Arc::new(Self { raw, result, hold: Hold::default(), size, usage, total })
+        Arc::new(Self { raw, result, hold: Hold::default(), size, usage, total, idle_since: 0.into() })
     }
 
     fn was_refused(&self) -> bool {
@@ -127,6 +130,7 @@ impl Drop for Lease {
         } else if self.contents.fault.get().is_none() {
             let excess = (state.idle.len() + 1).saturating_sub(MOST_IDLE_BUFFERS);
             state.idle.extract_if(.., |idle| !idle.is_awaited()).take(excess).for_each(drop);
+            self.allocation.idle_since.store(state.lease_count, Relaxed);
             state.idle.push(self.allocation.clone());
         }
     }
@@ -153,6 +157,7 @@ pub(super) struct Pool {
 struct PoolState {
     /// Oldest first.
     idle: Vec<Arc<Allocation>>,
+    lease_count: u64,
     leased_bytes: u64,
     /// Since the last refusal.
     peak_leased_bytes: u64,
@@ -219,6 +224,7 @@ impl Pool {
             state.note_refusal();
         }
         state.leases_without_slack = state.leases_without_slack.saturating_sub(1);
+        state.lease_count += 1;
         state.leased_bytes += size;
         state.peak_leased_bytes = state.peak_leased_bytes.max(state.leased_bytes);
 
@@ -238,17 +244,28 @@ impl Pool {
         let allocation = match reusable {
             Some(index) => state.idle.remove(index),
             None => {
-                let usual_slack = IDLE_SLACK_BYTES.max(state.peak_leased_bytes / 16);
-                let slack = if state.leases_without_slack > 0 { 0 } else { usual_slack };
-                let most = self.budget.min(state.peak_leased_bytes + slack);
-                // The upload ring is small, and slow to make again. Only a refusal, which ends the slack, evicts it.
-                let stays = |idle: &Arc<Allocation>| idle.is_awaited() || (idle.usage == Usage::Upload && slack > 0);
-                // Each eviction lowers the total at once.
-                state.idle.retain(|idle| self.allocated_bytes.load(Relaxed) + size <= most || stays(idle));
+                self.make_room(&mut state, size);
                 Allocation::counted(device, size, usage, self.allocated_bytes.clone())
             }
         };
         Buffer(Arc::new(Lease { allocation, contents: Arc::default(), pool: self.clone() }))
+    }
+
+    /// Evicts idle buffers until a new one of this size fits, or none is left that may go.
+    fn make_room(&self, state: &mut PoolState, size: u64) {
+        let usual_slack = IDLE_SLACK_BYTES.max(state.peak_leased_bytes / 16);
+        let slack = if state.leases_without_slack > 0 { 0 } else { usual_slack };
+        let most = self.budget.min(state.peak_leased_bytes + slack);
+        // The upload ring is small, and slow to make again. Only a refusal, which ends the slack, evicts it.
+        let stays = |idle: &Arc<Allocation>| idle.is_awaited() || (idle.usage == Usage::Upload && slack > 0);
+        // Each eviction lowers the total at once.
+        while let excess @ 1.. = (self.allocated_bytes.load(Relaxed) + size).saturating_sub(most) {
+            let candidates = state.idle.iter().enumerate().filter(|(_, idle)| !stays(idle)).map(|(index, idle)| {
+                Candidate { index, size: idle.size, age: state.lease_count - idle.idle_since.load(Relaxed) }
+            });
+            let Some(index) = victim(candidates.collect(), excess) else { return };
+            state.idle.remove(index);
+        }
     }
 
     /// Gives every idle buffer back to the device, which is full or gone.

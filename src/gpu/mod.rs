@@ -10,6 +10,7 @@ mod copy;
 mod device;
 mod dispatch;
 mod encoder;
+mod eviction;
 mod fault;
 mod kernel;
 mod ledger;
