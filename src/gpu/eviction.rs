@@ -1,4 +1,6 @@
-//! Which idle buffer makes way for a new one.
+//! Which idle buffers make way for a new one.
+
+use std::collections::BTreeSet;
 
 /// A buffer that has been idle for this many leases belongs to no job that is being repeated.
 const STALE_AGE: u64 = 128;
@@ -11,21 +13,28 @@ pub(super) struct Candidate {
     pub(super) age: u64,
 }
 
-/// The index of the next buffer to evict, of some that are listed oldest first, to free `excess` bytes.
+/// The indices of the buffers to evict to free `excess` bytes, from some that are listed oldest first.
 ///
 /// A repeated job needs its oldest buffer next, so evicting by age alone would make all of them again in every run. So
-/// unless one is stale, this takes the largest of the smallest ones that together suffice.
-pub(super) fn victim(mut candidates: Vec<Candidate>, excess: u64) -> Option<usize> {
-    if let Some(stale) = candidates.first().filter(|oldest| oldest.age >= STALE_AGE) {
-        return Some(stale.index);
+/// stale ones go first, and then the smallest that suffice.
+pub(super) fn victims(mut candidates: Vec<Candidate>, excess: u64) -> BTreeSet<usize> {
+    let stale_count = candidates.partition_point(|candidate| candidate.age >= STALE_AGE);
+    candidates[stale_count..].sort_by_key(|candidate| candidate.size);
+    let (mut count, mut freed) = (0, 0);
+    while freed < excess && count < candidates.len() {
+        freed += candidates[count].size;
+        count += 1;
     }
-    candidates.sort_by_key(|candidate| candidate.size);
-    let mut freed = 0;
-    let last_needed = candidates.iter().find(|candidate| {
-        freed += candidate.size;
-        freed >= excess
-    });
-    last_needed.or(candidates.last()).map(|candidate| candidate.index)
+    // The last of those may free so much that others can stay.
+    let mut victims = BTreeSet::new();
+    for &Candidate { index, size, age } in candidates[..count].iter().rev() {
+        if age < STALE_AGE && freed - size >= excess {
+            freed -= size;
+        } else {
+            victims.insert(index);
+        }
+    }
+    victims
 }
 
 #[cfg(test)]
@@ -36,14 +45,24 @@ mod tests {
     use crate::{Context, ContextOptions};
 
     #[test]
-    fn a_stale_buffer_goes_first_and_else_a_small_one() {
-        let listed = |oldest_age| {
+    fn stale_buffers_go_first_and_then_small_ones() {
+        let evicted = |oldest_age, excess| {
             let candidate = |(index, size)| Candidate { index, size, age: oldest_age - index as u64 };
-            [160, 1, 8, 8, 20].into_iter().enumerate().map(candidate).collect()
+            Vec::from_iter(victims([160, 1, 8, 8, 20].into_iter().enumerate().map(candidate).collect(), excess))
         };
-        assert_eq!(victim(listed(STALE_AGE), 1), Some(0));
-        assert_eq!([1, 2, 17, 18, 38, 999].map(|excess| victim(listed(9), excess)), [1, 2, 3, 4, 0, 0].map(Some));
-        assert_eq!(victim(Vec::new(), 1), None);
+        let cases: [(u64, u64, &[usize]); 8] = [
+            (STALE_AGE, 1, &[0]),
+            (STALE_AGE, 165, &[0, 2]),
+            (9, 1, &[1]),
+            (9, 2, &[2]),
+            (9, 17, &[1, 2, 3]),
+            (9, 18, &[4]),
+            (9, 38, &[0]),
+            (9, 999, &[0, 1, 2, 3, 4]),
+        ];
+        for (oldest_age, excess, expected) in cases {
+            assert_eq!(evicted(oldest_age, excess), expected, "{oldest_age}, {excess}");
+        }
     }
 
     /// The job's two phases together just pass what the pool may keep.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 use super::device::{Device, ScopeResult};
-use super::eviction::{Candidate, victim};
+use super::eviction::{Candidate, victims};
 use super::fault::{Contents, Fault};
 use super::waiting::Hold;
 use super::{lock, platform};
@@ -258,14 +258,15 @@ impl Pool {
         let most = self.budget.min(state.peak_leased_bytes + slack);
         // The upload ring is small, and slow to make again. Only a refusal, which ends the slack, evicts it.
         let stays = |idle: &Arc<Allocation>| idle.is_awaited() || (idle.usage == Usage::Upload && slack > 0);
-        // Each eviction lowers the total at once.
-        while let excess @ 1.. = (self.allocated_bytes.load(Relaxed) + size).saturating_sub(most) {
-            let candidates = state.idle.iter().enumerate().filter(|(_, idle)| !stays(idle)).map(|(index, idle)| {
-                Candidate { index, size: idle.size, age: state.lease_count - idle.idle_since.load(Relaxed) }
-            });
-            let Some(index) = victim(candidates.collect(), excess) else { return };
-            state.idle.remove(index);
+        let excess = (self.allocated_bytes.load(Relaxed) + size).saturating_sub(most);
+        if excess == 0 {
+            return;
         }
+        let age = |idle: &Allocation| state.lease_count - idle.idle_since.load(Relaxed);
+        let movable = state.idle.iter().enumerate().filter(|(_, idle)| !stays(idle));
+        let candidates = movable.map(|(index, idle)| Candidate { index, size: idle.size, age: age(idle) });
+        let (victims, mut indices) = (victims(candidates.collect(), excess), 0..);
+        state.idle.retain(|_| indices.next().is_some_and(|index| !victims.contains(&index)));
     }
 
     /// Gives every idle buffer back to the device, which is full or gone.
