@@ -85,6 +85,7 @@ pub(crate) fn with_balanced_limbs(prelude: Prelude, prime: &Prime) -> Prelude {
         digits_of(&raised, bits, count).into_iter().map(|limb| limb.wrapping_sub(half)).collect()
     };
     let inverse = negated_inverse(&prime.modulus, bits);
+    // 1/2^bits mod p. It is above p/2 just if `inverse` is half a limb or more, and is then taken as negative.
     let place_inverse = (&prime.modulus * inverse + 1u32) >> bits;
     let place_inverse = match inverse < half {
         true => limbs(&place_inverse),
