@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { openPages } from '../../scripts/lib/pages.js';
 import { ROOT } from '../../scripts/lib/shell.js';
+import { trackGpuWork } from './idle.js';
 
 const IS_FULL = 'PRIMESHADE_FULL' in process.env;
 const FOLDER = new URL('suites/', import.meta.url);
@@ -32,6 +33,7 @@ export async function runSuites({ sharing }) {
       page = await pages.newPage();
       page.on('pageerror', (error) => complaints.push(error.stack));
       page.on('console', (message) => message.type() === 'error' && complaints.push(message.text()));
+      await page.evaluate(trackGpuWork);
     }
     await test(suite, async (context) => {
       const names = await page.evaluate(
@@ -44,6 +46,7 @@ export async function runSuites({ sharing }) {
       );
       for (const name of inTiersOrder(names)) {
         await context.test(name, { timeout: 600_000 }, async () => {
+          await page.evaluate(() => globalThis.untilGpuIsIdle());
           await page.evaluate((name) => globalThis.suite[name](), name);
           assert.deepEqual(complaints.splice(0), []);
         });
