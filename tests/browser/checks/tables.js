@@ -2,10 +2,11 @@
 
 import { outcomes, until } from '../support.js';
 
-/** The tables of a small BN254 key have a kernel for each group, and five pieces that each take a wait. */
+/** The tables of a small BN254 key have a kernel for each group. */
 export async function finishTables(gpu) {
   await until(() => outcomes(gpu, 'multiples of points on the curve bn254').length === 2);
-  for (let wait = 0; wait < 12; wait++) await gpu.sync();
+  await globalThis.untilGpuIsIdle();
+  await gpu.sync();
 }
 
 export async function proveUntilTables(gpu, prove) {

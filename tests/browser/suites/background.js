@@ -83,7 +83,7 @@ export default {
       await prover.prove(wtns);
       await until(() => refusals > 0);
     }
-    await new Promise((resolve) => setTimeout(resolve, 1000));
+    await globalThis.untilGpuIsIdle();
     await gpu.sync();
     await assertVerifies(zkey, await prover.prove(wtns));
   },
