@@ -218,7 +218,7 @@ impl Curve {
                 .set("count", count)
                 .set("chunk_start", piece.start - first)
                 .set_words("modulus", &prime.modulus.to_u32_digits())
-                .set_words("factor", &prime.kernel_factor(&prime.kernel_radix[0]))
+                .set_words("factor", &base.plain_twin().load_factor())
                 .bind("findings", &findings.0)
                 .bind("points", points)
                 .bind("roots", roots)

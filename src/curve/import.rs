@@ -85,10 +85,8 @@ pub(super) struct Importer<'a> {
 impl<'a> Importer<'a> {
     /// For coordinates in the encoding of this field.
     pub(super) fn new(curve: &'a Curve, encoding: &Field) -> Result<Self> {
-        let Field { prime, endian, .. } = encoding;
-        let factor = prime.kernel_factor(&(&prime.kernel_radix[0] * &encoding.encoding_factor()[1]));
         let (program, findings) = (curve.import_program(), Findings::new(curve)?);
-        Ok(Self { curve, program, factor, endian: *endian, findings, imported: 0 })
+        Ok(Self { curve, program, factor: encoding.load_factor(), endian: encoding.endian, findings, imported: 0 })
     }
 
     pub(super) fn import_all(mut self, points: Chunks) -> Unchecked {

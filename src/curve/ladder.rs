@@ -130,10 +130,10 @@ impl Ladder<'_> {
         };
         let (factor, big_endian) = match self.operation {
             Operation::Copy | Operation::Add(_) | Operation::Multiply(_) => {
-                (curve.base.encoding_factor()[0].clone(), *endian == Endian::Big)
+                (curve.base.store_factor(), *endian == Endian::Big)
             }
             // These are kept with resident points, or compared with them.
-            _ => (prime.kernel_radix[0].clone(), false),
+            _ => (prime.kernel_radix[0].to_u32_digits(), false),
         };
         let program = curve.ladder_program();
         let mut run = gpu
@@ -142,7 +142,7 @@ impl Ladder<'_> {
             .set("first_result", first_result)
             .set("first_point", first_point * copies)
             .set("point_stride", stride(chunks) * copies)
-            .set_words("factor", &factor.to_u32_digits())
+            .set_words("factor", &factor)
             .set("big_endian", big_endian)
             .bind("findings", findings)
             .bind("results", results)

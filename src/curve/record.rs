@@ -1,12 +1,14 @@
 //! The curves, each one record, and the WGSL that makes a kernel work on one.
 
+use std::sync::Arc;
+
 use ark_ec::short_weierstrass::SWCurveConfig;
 use num_bigint::BigUint;
 
 use super::compression::{ARKWORKS, Format, SEC_1, ZCASH_BLS, ZCASH_PASTA};
 use super::host::{self, Term};
 use crate::error::{Error, ErrorCode, Result};
-use crate::field::{Multiplier, Prime, digits_of, preludes_with};
+use crate::field::{Arithmetic, Multiplier, Prime, digits_of};
 use crate::gpu::{Prelude, Target, wgsl};
 
 /// A curve y² = x³ + b, over a prime field or its extension by √−1. Points are lists of
@@ -91,7 +93,7 @@ impl Record {
     }
 
     /// The interface of `shaders/curve/point.wgsl`, once for each multiplier, fastest first.
-    pub(crate) fn preludes(&self, base: &Prime, target: Target) -> Vec<Prelude> {
+    pub(crate) fn preludes(&self, base: &Arc<Prime>, target: Target) -> Vec<Prelude> {
         let element = |value: &BigUint| format!("array({})", Prelude::literals(&base.kernel_limbs(value)));
         let b: Vec<String> = (self.b)().iter().map(element).collect();
         let complete = |field: Prelude| {
@@ -103,7 +105,8 @@ impl Record {
                 .line(format_args!("const CURVE_B = array({});", b.join(", ")))
                 .line(wgsl!("curve/point"))
         };
-        preludes_with(Multiplier::Looped { terms: self.degree() }, base, target).into_iter().map(complete).collect()
+        let multiplier = Multiplier::Looped { terms: self.degree() };
+        Arithmetic::of_prime(base).preludes(multiplier, target).into_iter().map(complete).collect()
     }
 }
 

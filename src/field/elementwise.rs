@@ -1,7 +1,7 @@
 //! Element-wise operations on vectors.
 //!
-//! Data keeps the user's encoding, x·E with E = 1 or R, while a kernel's `mul` divides by its own
-//! radix ρ. Each operation ends with one multiplication by a constant that sets both right.
+//! No operation converts its data. Each ends with one multiplication by a constant, which undoes the multiplier's radix ρ
+//! and restores the encoding E: see `encoding.rs`.
 
 use num_bigint::BigUint;
 
@@ -42,13 +42,13 @@ impl Field {
     /// Sets each of the first `count` values x to (x/ρ)^exponent · factor.
     fn power(&self, values: &Buffer, count: u32, exponent: &BigUint, factor: &BigUint) {
         self.gpu
-            .dispatch(&self.arithmetic(Operations::Power), &POWER)
+            .dispatch(&self.elementwise(Operations::Power), &POWER)
             .set("count", count)
             .set("exponent_bits", exponent.bits() as u32)
             .set_words("exponent", &exponent.to_u32_digits())
             .set_words("factor", &factor.to_u32_digits())
             .bind("values", values)
-            .threads(count, (2 * exponent.bits() + 1) * self.prime.multiplication_work());
+            .threads(count, (2 * exponent.bits() + 1) * self.arithmetic().multiplication_work());
     }
 
     /// Inverts the first `count` values. `scratch` has two buffers for each level of runs.
@@ -61,7 +61,7 @@ impl Field {
             return self.power(values, count, &(&prime.modulus - 2u32), &factor);
         };
         let runs = count.div_ceil(INVERSION_RUN);
-        let program = self.arithmetic(Operations::Inverse);
+        let program = self.elementwise(Operations::Inverse);
         let half = |kernel| {
             self.gpu
                 .dispatch(&program, kernel)
@@ -129,7 +129,7 @@ impl Vector {
 
     /// Multiplies each element by a plain value.
     pub fn scale(&mut self, factor: &BigUint) -> Result<&mut Self> {
-        self.product(Operand::None, None, factor)
+        self.product(Operand::None, None, &self.field.prime.kernel_factor(factor))
     }
 
     /// Raises each element to a power. 0^0 is 1.
@@ -142,8 +142,7 @@ impl Vector {
             0 => BigUint::ZERO,
             _ => (exponent - 1u32) % (&prime.modulus - 1u32) + 1u32,
         };
-        let [encoding, decoding] = field.encoding_factor();
-        let factor = prime.mul(&encoding, &prime.pow(&(&prime.kernel_radix[0] * decoding), exponent.clone()));
+        let factor = prime.mul(&field.encoding_factor()[0], &prime.pow(&field.load_ratio(), exponent.clone()));
         chunks.iter().for_each(|(buffer, count)| field.power(buffer, count, &exponent, &factor));
         Ok(self)
     }
@@ -166,9 +165,8 @@ impl Vector {
             Binary::Add => self.linear(Linear::Add, other),
             Binary::Sub => self.linear(Linear::Subtract, other),
             Binary::Mul => {
-                let [_, decoding] = self.field.encoding_factor();
                 let operand = if other.is_some() { Operand::Other } else { Operand::Itself };
-                self.product(operand, other, &(&self.field.prime.kernel_radix[0] * decoding))
+                self.product(operand, other, &self.field.load_factor())
             }
         }
     }
@@ -180,10 +178,10 @@ impl Vector {
         })
     }
 
-    fn product(&mut self, operand: Operand, other: Option<&Self>, factor: &BigUint) -> Result<&mut Self> {
-        let (operand, factor) = (operand as u32, self.field.prime.kernel_factor(factor));
+    fn product(&mut self, operand: Operand, other: Option<&Self>, factor: &[u32]) -> Result<&mut Self> {
+        let operand = operand as u32;
         self.in_place(Operations::Product, other, |dispatch| {
-            dispatch.set("operand", operand).set_words("factor", &factor)
+            dispatch.set("operand", operand).set_words("factor", factor)
         })
     }
 
@@ -196,8 +194,8 @@ impl Vector {
     ) -> Result<&mut Self> {
         let Self { field, chunks } = self;
         chunks.make_writable(&field.gpu, &[])?;
-        let (program, kernel) = (field.arithmetic(operations), operations.kernels()[0]);
-        let work = field.move_work() + 2 * field.prime.multiplication_work();
+        let (program, kernel) = (field.elementwise(operations), operations.kernels()[0]);
+        let work = field.move_work() + 2 * field.arithmetic().multiplication_work();
         let per_thread = values_per_thread(field.prime.words);
         for (index, (buffer, count)) in chunks.iter().enumerate() {
             let mut dispatch = field.gpu.dispatch(&program, kernel).set("count", count).bind("values", buffer);

@@ -1,11 +1,9 @@
 //! The element-wise kernels.
 
-use std::sync::Arc;
-
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::{Field, Multiplier, Prime, preludes_with, self_test};
+use super::{Arithmetic, Field, Multiplier, self_test};
 use crate::error::Result;
 use crate::gpu::{Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernel};
 
@@ -41,12 +39,12 @@ impl Operations {
 }
 
 #[derive(PartialEq)]
-pub(crate) struct Arithmetic {
-    pub(crate) prime: Arc<Prime>,
+pub(crate) struct Elementwise {
+    pub(crate) arithmetic: Arithmetic,
     pub(crate) operations: Operations,
 }
 
-impl Family for Arithmetic {
+impl Family for Elementwise {
     fn subject(&self) -> String {
         let operations = match self.operations {
             Operations::Linear => "sums",
@@ -55,7 +53,7 @@ impl Family for Arithmetic {
             Operations::Power => "powers",
             Operations::Inverse => "inverses",
         };
-        format!("{operations} in the field {}", self.prime.name)
+        format!("{operations} in the field {}", self.arithmetic.name())
     }
 
     fn kernels(&self) -> Vec<&'static Kernel> {
@@ -63,25 +61,25 @@ impl Family for Arithmetic {
     }
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
-        preludes_with(Multiplier::Unrolled, &self.prime, target)
+        self.arithmetic.preludes(Multiplier::Unrolled, target)
     }
 
     fn prerequisites(&self, gpu: &Gpu) -> Vec<Registration> {
         match self.operations {
             Operations::Inverse => {
-                vec![gpu.register(Self { prime: self.prime.clone(), operations: Operations::Power })]
+                vec![gpu.register(Self { arithmetic: self.arithmetic.clone(), operations: Operations::Power })]
             }
             _ => Vec::new(),
         }
     }
 
     fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
-        self_test::computes_known_answers(Field::plain(gpu, &self.prime), self.operations).boxed()
+        self_test::computes_known_answers(Field::plain(gpu, &self.arithmetic.prime), self.operations).boxed()
     }
 }
 
 impl Field {
-    pub(super) fn arithmetic(&self, operations: Operations) -> Program {
-        self.gpu.program(Arithmetic { prime: self.prime.clone(), operations })
+    pub(super) fn elementwise(&self, operations: Operations) -> Program {
+        self.gpu.program(Elementwise { arithmetic: self.arithmetic(), operations })
     }
 }

@@ -1,6 +1,8 @@
 //! Prime fields, vectors of their elements on the GPU, and element-wise operations.
 
+mod arithmetic;
 mod elementwise;
+mod encoding;
 mod kernels;
 mod layout;
 mod one_call;
@@ -15,14 +17,15 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
+pub(crate) use self::arithmetic::{Arithmetic, Representation};
 pub(crate) use self::elementwise::Binary;
 #[cfg(test)]
-pub(crate) use self::kernels::Arithmetic;
+pub(crate) use self::kernels::Elementwise;
 pub(crate) use self::kernels::Operations;
 pub(crate) use self::layout::ColumnGroup;
 #[cfg(test)]
 pub(crate) use self::layout::{Layout, Movement};
-pub(crate) use self::prelude::{Multiplier, field_preludes, preludes_with, storage_prelude, with_balanced_limbs};
+pub(crate) use self::prelude::{Multiplier, field_preludes, storage_prelude, with_balanced_limbs};
 pub(crate) use self::prime::{Prime, digits_of, modulus_named, root_named};
 pub(crate) use self::self_test::sample_values;
 pub(crate) use self::square_root::{NonSquare, SquareRoots};
@@ -83,6 +86,8 @@ impl FieldOptions {
 pub struct Field {
     pub(crate) gpu: Gpu,
     pub(crate) prime: Arc<Prime>,
+    /// The coefficients in an element.
+    pub(crate) degree: u32,
     pub(crate) endian: Endian,
     pub(crate) montgomery: bool,
     /// The root of unity of order 2^i, for each i that the field's root allows.
@@ -104,7 +109,7 @@ impl Field {
             "root is {root}, whose order is not a power of two; expected a root of unity such as {}",
             prime.root
         );
-        Ok(Self { gpu, prime, endian: options.endian, montgomery: options.montgomery, roots: roots.into() })
+        Ok(Self { gpu, prime, degree: 1, endian: options.endian, montgomery: options.montgomery, roots: roots.into() })
     }
 
     /// With plain, little-endian values and the default root, as self-tests take it.
@@ -117,6 +122,10 @@ impl Field {
         Self { endian: Endian::Little, montgomery: false, ..self.clone() }
     }
 
+    pub(crate) fn arithmetic(&self) -> Arithmetic {
+        Arithmetic { prime: self.prime.clone(), degree: self.degree }
+    }
+
     /// The prime p.
     pub fn modulus(&self) -> &BigUint {
         &self.prime.modulus
@@ -127,37 +136,9 @@ impl Field {
         self.prime.byte_length() as usize
     }
 
-    /// The residues of these plain values, in this field's encoding.
-    pub fn encode(&self, values: &[BigUint]) -> Vec<u8> {
-        let [factor, _] = self.encoding_factor();
-        let elements = values.iter().flat_map(|value| {
-            let mut bytes = self.prime.mul(value, &factor).to_bytes_le();
-            bytes.resize(self.byte_length(), 0);
-            if self.endian == Endian::Big {
-                bytes.reverse();
-            }
-            bytes
-        });
-        elements.collect()
-    }
-
-    /// The plain, canonical values of data in this field's encoding.
-    pub fn decode<W: Word>(&self, data: &[W]) -> Result<Vec<BigUint>> {
-        let bytes: &[u8] = bytemuck::cast_slice(data);
-        self.count_elements(bytes.len() as u64)?;
-        let [_, inverse] = self.encoding_factor();
-        let parse = if self.endian == Endian::Big { BigUint::from_bytes_be } else { BigUint::from_bytes_le };
-        Ok(bytes.chunks(self.byte_length()).map(|element| self.prime.mul(&parse(element), &inverse)).collect())
-    }
-
-    /// What a plain value is multiplied by when it is stored, and the inverse of that.
-    pub(crate) fn encoding_factor(&self) -> [BigUint; 2] {
-        if self.montgomery { self.prime.stored_radix.clone() } else { [1u32, 1].map(BigUint::from) }
-    }
-
     /// The programs of the element-wise and data-moving kernels.
     pub(crate) fn vector_programs(&self) -> Vec<Program> {
-        let mut programs = Vec::from(Operations::ALL.map(|operations| self.arithmetic(operations)));
+        let mut programs = Vec::from(Operations::ALL.map(|operations| self.elementwise(operations)));
         programs.push(self.column_program());
         programs.extend(self.byte_order_program());
         programs

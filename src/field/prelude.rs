@@ -1,8 +1,11 @@
 //! The WGSL that makes a kernel work in one field.
 
+use std::sync::Arc;
+
 use num_bigint::BigUint;
 
-use super::prime::{LIMB_BITS, Prime, digits_of, low_word};
+use super::arithmetic::{Arithmetic, LIMB_BITS, Representation};
+use super::prime::{Prime, digits_of, low_word};
 use crate::gpu::{Prelude, Target, wgsl};
 
 /// The stored form of an element of so many words, with no arithmetic.
@@ -33,23 +36,29 @@ pub(crate) enum Multiplier {
     Looped { terms: u32 },
 }
 
-/// The field interface of `shaders/field/wide.wgsl` with the looped multiplier, and then with its integer twin.
-pub(crate) fn field_preludes(prime: &Prime, target: Target) -> Vec<Prelude> {
-    preludes_with(Multiplier::Looped { terms: 1 }, prime, target)
+/// The interface of a prime field, with the multiplier that is quickest to compile.
+pub(crate) fn field_preludes(prime: &Arc<Prime>, target: Target) -> Vec<Prelude> {
+    Arithmetic::of_prime(prime).preludes(Multiplier::Looped { terms: 1 }, target)
 }
 
-pub(crate) fn preludes_with(multiplier: Multiplier, prime: &Prime, target: Target) -> Vec<Prelude> {
+impl Arithmetic {
+    /// The field interface of `shaders/field/wide.wgsl`. A wide field has a float variant, and then its integer twin.
+    pub(crate) fn preludes(&self, multiplier: Multiplier, target: Target) -> Vec<Prelude> {
+        let storage = storage_prelude(self.words(), target)
+            .constant("LIMBS", self.prime.limbs)
+            .constant("VALUES_PER_THREAD", values_per_thread(self.words()));
+        match self.prime.representation {
+            Representation::Goldilocks => vec![storage.line(wgsl!("field/goldilocks"))],
+            Representation::Wide { .. } => wide_preludes(storage, multiplier, &self.prime, target),
+        }
+    }
+}
+
+fn wide_preludes(storage: Prelude, multiplier: Multiplier, prime: &Prime, target: Target) -> Vec<Prelude> {
     let (terms, float_source) = match multiplier {
         Multiplier::Unrolled => (1, wgsl!("field/multiply_float")),
         Multiplier::Looped { terms } => (terms, wgsl!("field/multiply_looped")),
     };
-    let storage = storage_prelude(prime.words, target)
-        .constant("LIMBS", prime.limbs)
-        .constant("VALUES_PER_THREAD", values_per_thread(prime.words));
-    if prime.is_goldilocks() {
-        return vec![storage.line(wgsl!("field/goldilocks"))];
-    }
-
     let modulus = &prime.modulus;
     let range = prime.stored_range();
     // The least multiple of p from which any stored value or product can be subtracted.

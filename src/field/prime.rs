@@ -2,13 +2,10 @@
 
 use num_bigint::BigUint;
 
+use super::arithmetic::{LIMB_BITS, Representation};
 use crate::error::{Error, ErrorCode, Result, ensure};
 
 const MAX_MODULUS_BITS: u64 = 384;
-pub(super) const LIMB_BITS: u32 = 22;
-/// The multiplier's radix exceeds the stored words by this many bits, so that sums can go unreduced.
-const HEADROOM_BITS: u32 = 8;
-const GOLDILOCKS: &str = "goldilocks";
 
 /// A named field.
 struct Record {
@@ -28,7 +25,7 @@ enum Generator {
 }
 
 const RECORDS: [Record; 11] = [
-    Record::new(GOLDILOCKS, Generator::Always(7), "ffffffff00000001"),
+    Record::new("goldilocks", Generator::Always(7), "ffffffff00000001"),
     Record::new("bn254.fr", Generator::Least, "30644e72e131a029b85045b68181585d2833e84879b9709143e1f593f0000001"),
     Record::new("bn254.fp", Generator::Least, "30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47"),
     Record::new(
@@ -101,6 +98,7 @@ pub(crate) struct Prime {
     pub(crate) modulus: BigUint,
     /// The 32-bit words of a stored element.
     pub(crate) words: u32,
+    pub(crate) representation: Representation,
     /// The limbs of an element in a kernel.
     pub(crate) limbs: u32,
     /// A quadratic non-residue.
@@ -137,8 +135,8 @@ impl Prime {
 
         let name = record.map_or_else(|| format!("{modulus:#x}"), |record| record.name.into());
         let words = (bits as u32).div_ceil(32);
-        let wide_limbs = (32 * words + HEADROOM_BITS).div_ceil(LIMB_BITS);
-        let (limbs, log_kernel_radix) = if name == GOLDILOCKS { (2, 0) } else { (wide_limbs, LIMB_BITS * wide_limbs) };
+        let representation = Representation::of(&modulus, words);
+        let limbs = representation.limbs();
 
         let order = &modulus - 1u32;
         let is_non_residue = |candidate: &u32| BigUint::from(*candidate).modpow(&(&order >> 1), &modulus) == order;
@@ -151,12 +149,8 @@ impl Prime {
 
         let half = (&modulus + 1u32) >> 1u32;
         let radix = |log: u32| [BigUint::from(2u32), half.clone()].map(|base| base.modpow(&log.into(), &modulus));
-        let (stored_radix, kernel_radix) = (radix(32 * words), radix(log_kernel_radix));
-        Ok(Self { name, modulus, words, limbs, generator, root, stored_radix, kernel_radix })
-    }
-
-    pub(crate) fn is_goldilocks(&self) -> bool {
-        self.name == GOLDILOCKS
+        let (stored_radix, kernel_radix) = (radix(32 * words), radix(representation.log_radix()));
+        Ok(Self { name, modulus, words, representation, limbs, generator, root, stored_radix, kernel_radix })
     }
 
     pub(crate) fn byte_length(&self) -> u64 {

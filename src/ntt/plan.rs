@@ -36,10 +36,11 @@ impl Engine {
             let most = limits.max_compute_workgroup_storage_size / bytes_per_thread;
             1 << most.min(limits.workgroup_size().into()).ilog2()
         };
-        if prime.is_goldilocks() && log_rows >= 4 && limits.binding_bytes() >= LEAST_RADIX_16_BINDING_BYTES {
+        let fits_radix_16 = log_rows >= 4 && limits.binding_bytes() >= LEAST_RADIX_16_BINDING_BYTES;
+        if let Some(twiddle_bytes) = prime.representation.radix_16_twiddle_bytes().filter(|_| fits_radix_16) {
             let threads: u32 = fitted(17 * 4);
             let butterflies = Butterflies::Radix16;
-            return Self { butterflies, threads, log_tile: threads.ilog2() + 4, twiddle_bytes: 16, max_log_radix: 8 };
+            return Self { butterflies, threads, log_tile: threads.ilog2() + 4, twiddle_bytes, max_log_radix: 8 };
         }
         let threads: u32 = fitted(2 * 4 * u64::from(prime.limbs));
         let log_tile = threads.ilog2() + 1;

@@ -10,7 +10,7 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use num_bigint::BigUint;
 
-use crate::field::{self, Prime, modulus_named};
+use crate::field::{self, Arithmetic, Prime, modulus_named};
 use crate::gpu::{ArgumentKind, CHECKSUM, Family, Kernel, Limits, Prelude, Target};
 use crate::ntt::Engine;
 use crate::stark::{self, Hash};
@@ -84,9 +84,9 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
         }
         families.push(Box::new(field::SquareRoots(prime.clone())));
         for operations in field::Operations::ALL {
-            families.push(Box::new(field::Arithmetic { prime: prime.clone(), operations }));
+            families.push(Box::new(field::Elementwise { arithmetic: Arithmetic::of_prime(&prime), operations }));
         }
-        for log_rows in if prime.is_goldilocks() { &[0, 20][..] } else { &[20] } {
+        for log_rows in if prime.representation.radix_16_twiddle_bytes().is_some() { &[0, 20][..] } else { &[20] } {
             families.push(Box::new(Engine::new(&prime, *log_rows, limits).family(&prime)));
         }
     }

@@ -13,6 +13,7 @@ pub use self::hash::Hash;
 pub use self::opening::Opening;
 pub use self::tree::Tree;
 use crate::error::{Result, ensure};
+use crate::field::Representation;
 use crate::gpu::{ByteSource, Program};
 use crate::ntt::{Kind, Transform};
 use crate::task::{compile_time, compute_time, upload_time};
@@ -51,7 +52,8 @@ impl CommitOptions {
 
     /// The commitment to so many elements, unless it would be refused beside this upload.
     fn plan(&self, field: &Field, length: u64, upload: &[u64]) -> Result<Commitment> {
-        ensure!(field.prime.is_goldilocks(), InvalidInput, "the field is {}; expected goldilocks", field.prime.name);
+        let is_goldilocks = field.prime.representation == Representation::Goldilocks;
+        ensure!(is_goldilocks, InvalidInput, "the field is {}; expected goldilocks", field.prime.name);
         let options =
             NttOptions::new().columns(self.columns).shift(self.shift.clone()).output_order(Order::BitReversed);
         let extension =
