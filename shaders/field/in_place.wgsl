@@ -1,4 +1,4 @@
-// The frame of a kernel that replaces each of the first `params.count` values with `result_at(index)`.
+// The frame of a kernel that replaces each value from `params.first` to `params.end` with `result_at(index)`.
 //
 // A wide element is several lanes, so threads that each stored their own would write to memory with
 // gaps, which costs a fifth of its speed. Results go through workgroup memory, and leave in order.
@@ -24,11 +24,11 @@ fn value_at(index: u32) -> Stored {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let first = (params.first_group + group.x) * TILE_VALUES;
+    let first = params.first + (params.first_group + group.x) * TILE_VALUES;
     // @unroll
     for (var turn = 0; turn < VALUES_PER_THREAD; turn++) {
         let place = turn * WORKGROUP_SIZE + thread;
-        let result = result_at(min(first + place, params.count - 1u));
+        let result = result_at(min(first + place, params.end - 1u));
         // @unroll
         for (var lane = 0; lane < WORDS / LANE_WORDS; lane++) {
             tile[place * LANES + lane] = result[lane];
@@ -38,7 +38,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     // @unroll
     for (var turn = 0; turn < VALUES_PER_THREAD * WORDS / LANE_WORDS; turn++) {
         let place = turn * WORKGROUP_SIZE + thread;
-        if first * LANES + place < params.count * LANES {
+        if first * LANES + place < params.end * LANES {
             values[first * LANES + place] = tile[place];
         }
     }

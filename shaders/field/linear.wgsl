@@ -2,7 +2,10 @@
 
 struct Params {
     first_group: u32,
-    count: u32,
+    first: u32,
+    end: u32,
+    // What takes a value's index to its operand's, with wrap-around.
+    operand_offset: u32, // @optional
     operation: u32,
     // WebGPU cannot bind one buffer as both `values` and `operands`.
     operand_is_self: u32,
@@ -17,7 +20,7 @@ fn result_at(index: u32) -> Stored {
     var left = value_at(index);
     var right = left;
     if params.operand_is_self == 0u {
-        right = operands[index];
+        right = operands[index + params.operand_offset];
     }
     if params.operation == NEGATE {
         left = Stored();

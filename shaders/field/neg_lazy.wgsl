@@ -3,7 +3,8 @@
 
 struct Params {
     first_group: u32,
-    count: u32,
+    first: u32,
+    end: u32,
     modulus: Number,
     largest_multiple: Number,
 }

@@ -5,7 +5,10 @@
 
 struct Params {
     first_group: u32,
-    count: u32,
+    first: u32,
+    end: u32,
+    // What takes a value's index to its operand's, with wrap-around.
+    operand_offset: u32, // @optional
     operand: u32,
     factor: Number,
 }
@@ -19,7 +22,7 @@ fn result_at(index: u32) -> Stored {
     var operand = value_at(index);
     var value = unpack(operand);
     if params.operand == OPERAND_OTHER {
-        operand = operands[index];
+        operand = operands[index + params.operand_offset];
     }
     // A loop, so that the shader holds one copy of the multiplier.
     for (var step = u32(params.operand == OPERAND_NONE); step < 2u; step++) {

@@ -9,7 +9,7 @@ use super::kernels::{INVERSE_DOWN, INVERSE_UP, Operations, POWER};
 use super::prelude::values_per_thread;
 use super::{Field, Vector};
 use crate::error::{Result, ensure};
-use crate::gpu::{Buffer, Dispatch};
+use crate::gpu::{Buffer, Dispatch, Overlap};
 
 /// The values that one thread multiplies together in batch inversion.
 const INVERSION_RUN: u32 = 16;
@@ -197,10 +197,17 @@ impl Vector {
         let (program, kernel) = (field.elementwise(operations), operations.kernels()[0]);
         let work = field.move_work() + 2 * field.arithmetic().multiplication_work();
         let per_thread = values_per_thread(field.prime.words);
-        for (index, (buffer, count)) in chunks.iter().enumerate() {
-            let mut dispatch = field.gpu.dispatch(&program, kernel).set("count", count).bind("values", buffer);
-            if let Some(other) = other {
-                dispatch = dispatch.bind("operands", &other.chunks.buffers[index]);
+        for Overlap { own: (values, first), other: (operands, first_operand), count } in
+            chunks.zip(other.map_or(chunks, |other| &other.chunks))
+        {
+            let mut dispatch = field
+                .gpu
+                .dispatch(&program, kernel)
+                .set("first", first)
+                .set("end", first + count)
+                .bind("values", values);
+            if other.is_some() {
+                dispatch = dispatch.set("operand_offset", first_operand.wrapping_sub(first)).bind("operands", operands);
             }
             set_params(dispatch).threads(count.div_ceil(per_thread), u64::from(per_thread) * work);
         }

@@ -1,12 +1,14 @@
 //! Arrays that are split across buffers, each within one binding.
 
+use std::ops::Range;
+
 use super::{Buffer, ByteSink, Gpu, Limits};
 use crate::error::{Result, ensure};
 
 /// The largest array. Element indices stay within 30 bits, and one typed array can hold it.
 const MAX_ARRAY_BYTES: u64 = 1 << 32;
 
-/// How an array of equal items is split: every chunk but the last is as long as a binding allows.
+/// How an array of equal items is split: every chunk but the last has `per_chunk` items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Chunking {
     pub(crate) length: u32,
@@ -15,7 +17,7 @@ pub(crate) struct Chunking {
 }
 
 impl Chunking {
-    /// Takes items that fit a binding, as any of up to 512 bytes do.
+    /// Into chunks as long as a binding allows. Takes items that fit one, as any of up to 512 bytes do.
     pub(crate) fn new(length: u64, item_bytes: u64, limits: &Limits) -> Result<Self> {
         let bytes = u128::from(length) * u128::from(item_bytes);
         ensure!(
@@ -50,6 +52,14 @@ pub(crate) struct Chunks {
     pub(crate) buffers: Vec<Buffer>,
 }
 
+/// Items that lie in one buffer of each of two arrays. Each side is a buffer, and the first item's index there.
+#[derive(Clone, Copy)]
+pub(crate) struct Overlap<'a> {
+    pub(crate) own: (&'a Buffer, u32),
+    pub(crate) other: (&'a Buffer, u32),
+    pub(crate) count: u32,
+}
+
 impl Chunks {
     /// Allocates an array, and a scratch buffer in the same step.
     pub(crate) fn with_scratch(gpu: &Gpu, chunking: Chunking, scratch_size: u64) -> Result<(Self, Buffer)> {
@@ -68,6 +78,29 @@ impl Chunks {
         let Chunking { length, per_chunk, .. } = self.chunking;
         let within = index % per_chunk;
         ((&self.buffers[(index / per_chunk) as usize], within), (per_chunk - within).min(length - index))
+    }
+
+    /// Pairs the items with those of an array of the same length, which may be split in another way.
+    pub(crate) fn zip<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Overlap<'a>> {
+        self.zip_ranges(0, other, 0..self.chunking.length)
+    }
+
+    /// Pairs the items from `start` on with a range of another array's.
+    pub(crate) fn zip_ranges<'a>(
+        &'a self,
+        mut start: u32,
+        other: &'a Self,
+        mut range: Range<u32>,
+    ) -> impl Iterator<Item = Overlap<'a>> {
+        std::iter::from_fn(move || {
+            (!range.is_empty()).then(|| {
+                let ((own, own_left), (other, other_left)) = (self.locate(start), other.locate(range.start));
+                let count = own_left.min(other_left).min(range.end - range.start);
+                start += count;
+                range.start += count;
+                Overlap { own, other, count }
+            })
+        })
     }
 
     /// A copy in buffers of its own.

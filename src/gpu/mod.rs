@@ -16,6 +16,7 @@ mod kernel;
 mod ledger;
 mod limits;
 mod mapping;
+mod matrix;
 mod memory;
 mod pipeline;
 #[cfg_attr(target_arch = "wasm32", path = "browser/mod.rs")]
@@ -43,7 +44,7 @@ pub use self::adapter::{Info, PowerPreference};
 pub(crate) use self::bytes::{ByteSink, ByteSource, Part};
 #[cfg(test)]
 pub(crate) use self::checksum::CHECKSUM;
-pub(crate) use self::chunks::{Chunking, Chunks};
+pub(crate) use self::chunks::{Chunking, Chunks, Overlap};
 use self::command::Command;
 pub(crate) use self::device::Device;
 pub(crate) use self::dispatch::Dispatch;
@@ -51,6 +52,7 @@ pub(crate) use self::dispatch::Dispatch;
 pub(crate) use self::kernel::ArgumentKind;
 pub(crate) use self::kernel::{Kernel, kernel, wgsl};
 pub use self::limits::Limits;
+pub(crate) use self::matrix::Matrix;
 pub(crate) use self::memory::Buffer;
 use self::memory::{Filled, Pool, Usage};
 pub(crate) use self::platform::Background;

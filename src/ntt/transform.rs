@@ -114,6 +114,11 @@ impl Transform {
         Self { group_columns, ..self }
     }
 
+    /// Splits the result between its rows. Takes a row that fits a binding.
+    pub(crate) fn in_whole_rows(self) -> Self {
+        Self { output: self.output.in_whole_rows(self.columns), ..self }
+    }
+
     /// All that [`Transform::run`] dispatches.
     pub(crate) fn programs(&self) -> Vec<Program> {
         let columns = (self.group_columns < self.columns).then(|| self.field.column_program());
@@ -150,14 +155,16 @@ impl Transform {
             }));
         }
 
+        let mut chunking = self.output;
         if overwrite {
             buffers.extend(input.buffers.iter().cloned());
+            chunking = input.chunking;
         }
         if self.group_columns == self.columns {
             let result = self.run_passes(self.columns, &twiddles, &input.buffers[0], &buffers);
-            return Ok(Chunks { chunking: self.output, buffers: vec![result.clone()] });
+            return Ok(Chunks { chunking, buffers: vec![result.clone()] });
         }
-        let output = Chunks { chunking: self.output, buffers: buffers.split_off(2) };
+        let output = Chunks { chunking, buffers: buffers.split_off(2) };
         for first in (0..self.columns).step_by(self.group_columns as usize) {
             let count = self.group_columns.min(self.columns - first);
             let group = ColumnGroup { matrix_columns: self.columns, first, count };

@@ -10,7 +10,7 @@ use super::opening::opening_bytes;
 use super::tree::{HASH_WORK, LEAVES, NODES, Tree};
 use crate::error::Result;
 use crate::field::{Field, FieldOptions, Prime, field_preludes};
-use crate::gpu::{Family, Gpu, Kernel, Limits, Prelude, Program, Target, wgsl};
+use crate::gpu::{Chunks, Family, Gpu, Kernel, Limits, Matrix, Prelude, Program, Target, wgsl};
 
 const FULL_ROUNDS: u32 = 8;
 const PARTIAL_ROUNDS: u32 = 22;
@@ -118,7 +118,10 @@ impl Hash {
     }
 
     async fn has_root(self, field: &Field, rows: usize, columns: usize, expected: u64) -> Result<bool> {
-        let tree = Tree::build(field.upload(&sample_matrix(rows, columns))?, columns as u32, self).await?;
+        let (values, columns) = (sample_matrix(rows, columns), columns as u32);
+        let chunking = field.chunking(values.len() as u64)?.in_whole_rows(columns);
+        let buffers = field.gpu.upload(bytemuck::cast_slice::<u64, u8>(&values), &chunking.sizes())?;
+        let tree = Tree::build(field.clone(), Matrix::new(Chunks { chunking, buffers }, columns), self).await?;
         Ok(tree.root().starts_with(&expected.to_le_bytes()))
     }
 }

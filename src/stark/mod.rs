@@ -14,7 +14,7 @@ pub use self::opening::Opening;
 pub use self::tree::Tree;
 use crate::error::{Result, ensure};
 use crate::field::Representation;
-use crate::gpu::{ByteSource, Program};
+use crate::gpu::{ByteSource, Matrix, Program};
 use crate::ntt::{Kind, Transform};
 use crate::task::{compile_time, compute_time, upload_time};
 use crate::{Field, NttOptions, Order, TaskOptions, Vector, Word};
@@ -58,9 +58,10 @@ impl CommitOptions {
             NttOptions::new().columns(self.columns).shift(self.shift.clone()).output_order(Order::BitReversed);
         let extension =
             Transform::new(field, length, Kind::Extend { log_blowup: self.log_blowup }, &options)?.with_small_scratch();
-        let extended = field.chunking(length << self.log_blowup)?;
-        let (values, rows) = (u64::from(extended.length), extended.length / self.columns as u32);
-        let (_, tree_sizes) = tree::layout(field, rows, self.columns as u32, self.hash)?;
+        let (columns, values) = (self.columns as u32, length << self.log_blowup);
+        let rows = values as u32 / columns;
+        let (_, tree_sizes) = tree::layout(field, rows, columns, self.hash)?;
+        let (extension, extended) = (extension.in_whole_rows(), field.chunking(values)?.in_whole_rows(columns));
         field.gpu.check_room(&[upload, &extension.sizes(false)].concat())?;
         field.gpu.check_room(&[extended.sizes(), tree_sizes].concat())?;
 
@@ -71,7 +72,7 @@ impl CommitOptions {
         let work = extension_work + self.hash.work(values);
         Ok(Commitment {
             extension,
-            columns: self.columns as u32,
+            columns,
             hash: self.hash,
             stages: self.task.stages([upload_time(upload.iter().sum()), compile_time(&programs), compute_time(work)]),
             extension_share: extension_work as f64 / work as f64,
@@ -120,7 +121,7 @@ impl Commitment {
         let result = extended.buffers[0].clone();
         let extending =
             async { gpu.read_words(&result, 1).await.map(|_| compute.report("hash", self.extension_share)) };
-        let building = Tree::build(Vector { field, chunks: extended }, self.columns, self.hash);
+        let building = Tree::build(field, Matrix::new(extended, self.columns), self.hash);
         // The device frees that memory only once the extension has run, which under a budget is worth a wait.
         let tree = if gpu.has_budget() {
             extending.and_then(|()| building).await?

@@ -11,7 +11,7 @@ use super::tree::DIGEST_BYTES;
 use super::{Hash, Tree};
 use crate::error::{Result, ensure};
 use crate::field::{Field, Prime, field_preludes, to_words};
-use crate::gpu::{Buffer, Chunking, Chunks, Family, Gpu, Kernel, Prelude, Target, kernel};
+use crate::gpu::{Buffer, Chunking, Chunks, Family, Gpu, Kernel, Matrix, Prelude, Target, kernel};
 
 static OPEN: Kernel = kernel!("stark/open", "stark/plain_value");
 
@@ -33,11 +33,11 @@ impl Tree {
     /// The rows at these indices of [`Tree::evaluations`], with their paths.
     pub async fn open(&self, indices: &[usize]) -> Result<Vec<Opening>> {
         let parts = self.gather(indices)?;
-        let size = opening_bytes(self.rows(), self.columns) as usize;
+        let size = opening_bytes(self.rows(), self.matrix.columns()) as usize;
         let mut bytes = vec![0; indices.len() * size];
         self.evaluations.field.gpu.read(&parts, bytes.as_mut_slice()).await?;
         let opening = |bytes: &[u8]| {
-            let (row, path) = bytes.split_at(8 * self.columns as usize);
+            let (row, path) = bytes.split_at(8 * self.matrix.columns() as usize);
             Opening { row: to_words(row), siblings: path.as_chunks().0.into() }
         };
         Ok(bytes.chunks(size).map(opening).collect())
@@ -50,7 +50,7 @@ impl Tree {
             ensure!(index < rows as usize, InvalidInput, "indices[{place}] is {index}; expected a row below {rows}");
         }
         let (gpu, program) = (&field.gpu, field.gpu.program(Openings(field.prime.clone())));
-        let batches = Chunking::new(indices.len() as u64, opening_bytes(rows, self.columns), gpu.limits())?;
+        let batches = Chunking::new(indices.len() as u64, opening_bytes(rows, self.matrix.columns()), gpu.limits())?;
         let outputs = gpu.allocate(&batches.sizes())?;
         for (output, batch) in outputs.iter().zip(indices.chunks(batches.per_chunk as usize)) {
             let indices = gpu.upload_words(&batch.iter().map(|&index| index as u32).collect::<Vec<_>>())?;
@@ -60,7 +60,7 @@ impl Tree {
                 for (chunk, (start, length)) in source.buffers.iter().zip(source.chunking.spans()) {
                     gpu.dispatch(&program, &OPEN)
                         .set("count", count)
-                        .set("columns", self.columns)
+                        .set("columns", self.matrix.columns())
                         .set("log_rows", rows.ilog2())
                         .set("is_montgomery", field.montgomery)
                         .set("is_tree", is_tree)
@@ -108,9 +108,10 @@ async fn opens_known_rows(field: Field) -> Result<bool> {
     let digests: Vec<u8> = (0..=255).collect();
     let chunking = Chunking { length: 2 * ROWS as u32, item_bytes: DIGEST_BYTES, per_chunk: ROWS as u32 };
     let nodes = Chunks { chunking, buffers: field.gpu.upload(digests.as_slice(), &chunking.sizes())? };
+    let evaluations = field.upload(&stored)?;
     let tree = Tree {
-        evaluations: field.upload(&stored)?,
-        columns: COLUMNS as u32,
+        matrix: Matrix::new(evaluations.chunks.clone(), COLUMNS as u32),
+        evaluations,
         hash: Hash::default(),
         nodes,
         root: [0; 32],

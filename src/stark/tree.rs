@@ -6,7 +6,7 @@ use super::Hash;
 use super::opening::opening_bytes;
 use crate::error::{Result, ensure};
 use crate::field::{Field, Vector};
-use crate::gpu::{Buffer, Chunking, Chunks, Kernel, kernel};
+use crate::gpu::{Buffer, Chunking, Chunks, Kernel, Matrix, kernel};
 
 pub(super) static LEAVES: Kernel = kernel!("stark/leaves", "stark/plain_value");
 pub(super) static NODES: Kernel = kernel!("stark/nodes");
@@ -17,15 +17,16 @@ pub(super) const HASH_WORK: u64 = 30_000;
 
 /// A committed matrix and its Merkle tree, on the GPU. Dropping it frees both.
 pub struct Tree {
-    pub(crate) evaluations: Vector,
-    pub(super) columns: u32,
+    /// The matrix's own buffers.
+    pub(super) evaluations: Vector,
+    pub(super) matrix: Matrix,
     pub(super) hash: Hash,
     /// Node i has children 2·i and 2·i + 1. The root is node 1, and the leaves are the second half.
     pub(super) nodes: Chunks,
     pub(super) root: [u8; 32],
 }
 
-/// How a tree's nodes are split, and the buffers that building it takes: the nodes', one row's, and one for
+/// How a tree's nodes are split, and the buffers that building it takes: the nodes', and one for
 /// the hash's states between passes.
 pub(super) fn layout(field: &Field, rows: u32, columns: u32, hash: Hash) -> Result<(Chunking, Vec<u64>)> {
     let limits = field.gpu.limits();
@@ -42,18 +43,19 @@ pub(super) fn layout(field: &Field, rows: u32, columns: u32, hash: Hash) -> Resu
     let row_bytes = 8 * u64::from(columns);
     let rows_at_once = u64::from(rows).min(limits.binding_bytes() / row_bytes);
     let states_bytes = rows_at_once * u64::from(hash.state_digests(columns, limits)) * DIGEST_BYTES;
-    Ok((chunking, [chunking.sizes(), vec![row_bytes, states_bytes.max(DIGEST_BYTES)]].concat()))
+    Ok((chunking, [chunking.sizes(), vec![states_bytes.max(DIGEST_BYTES)]].concat()))
 }
 
 impl Tree {
     /// Takes a matrix whose count of rows is a power of two.
-    pub(super) async fn build(evaluations: Vector, columns: u32, hash: Hash) -> Result<Self> {
-        let gpu = evaluations.field.gpu.clone();
-        let (chunking, sizes) = layout(&evaluations.field, evaluations.len() as u32 / columns, columns, hash)?;
+    pub(super) async fn build(field: Field, matrix: Matrix, hash: Hash) -> Result<Self> {
+        let gpu = field.gpu.clone();
+        let (chunking, sizes) = layout(&field, matrix.rows(), matrix.columns(), hash)?;
         let mut buffers = gpu.allocate(&sizes)?;
-        let scratch = buffers.split_off(sizes.len() - 2);
-        let mut tree = Self { evaluations, columns, hash, nodes: Chunks { chunking, buffers }, root: [0; 32] };
-        tree.hash_leaves(&scratch[0], &scratch[1]);
+        let states = buffers.pop().expect("one buffer for each size");
+        let evaluations = Vector { field, chunks: matrix.chunks().clone() };
+        let mut tree = Self { evaluations, matrix, hash, nodes: Chunks { chunking, buffers }, root: [0; 32] };
+        tree.hash_leaves(&states);
         tree.hash_nodes();
         tree.root.copy_from_slice(bytemuck::cast_slice(&gpu.read_words(&tree.nodes.buffers[0], 16).await?[8..]));
         Ok(tree)
@@ -70,35 +72,27 @@ impl Tree {
     }
 
     pub(super) fn rows(&self) -> u32 {
-        self.nodes.chunking.length / 2
+        self.matrix.rows()
     }
 
-    /// A row that starts in one chunk of the matrix and ends in the next is put together in `spare_row`.
-    fn hash_leaves(&self, spare_row: &Buffer, states: &Buffer) {
-        let Self { evaluations: Vector { field, chunks: matrix }, columns, .. } = self;
+    fn hash_leaves(&self, states: &Buffer) {
+        let (field, columns) = (&self.evaluations.field, self.matrix.columns());
         let (gpu, program) = (&field.gpu, self.hash.program(field));
         let mut row = 0;
         while row < self.rows() {
-            let (mut values, values_left) = matrix.locate(row * columns);
+            let (values, rows_left) = self.matrix.locate_row(row);
             let (digests, digests_left) = self.nodes.locate(self.rows() + row);
-            if values_left < *columns {
-                let (start, front) = (8 * u64::from(values.1), 8 * u64::from(values_left));
-                let ((next, _), _) = matrix.locate(row * columns + values_left);
-                gpu.copy_range(values.0, start..start + front, spare_row, 0);
-                gpu.copy_range(next, 0..8 * u64::from(*columns) - front, spare_row, front);
-                values = (spare_row, 0);
-            }
-            let count = (values_left / columns).clamp(1, digests_left);
-            for pass in self.hash.passes(*columns, gpu.limits()) {
+            let count = rows_left.min(digests_left);
+            for pass in self.hash.passes(columns, gpu.limits()) {
                 gpu.dispatch(&program, &LEAVES)
                     .set("count", count)
-                    .set("columns", *columns)
+                    .set("columns", columns)
                     .set("first_column", pass.start)
                     .set("end_column", pass.end)
                     .set("first_value", values.1)
                     .set("first_digest", digests.1)
                     .set("is_montgomery", field.montgomery)
-                    .set("state_digests", self.hash.state_digests(*columns, gpu.limits()))
+                    .set("state_digests", self.hash.state_digests(columns, gpu.limits()))
                     .bind("matrix", values.0)
                     .bind("digests", digests.0)
                     .bind("states", states)
@@ -131,6 +125,6 @@ impl Tree {
 
 impl fmt::Debug for Tree {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:?} tree of {} rows and {} columns", self.hash, self.rows(), self.columns)
+        write!(formatter, "{:?} tree of {} rows and {} columns", self.hash, self.rows(), self.matrix.columns())
     }
 }
