@@ -1,12 +1,10 @@
-// The field interface (see wide.wgsl) for p = 2^64 − 2^32 + 1, with ρ = 1.
-//
-// An Element is a low and a high word, and is always below p.
+// The scalar interface (see small.wgsl) for p = 2^64 − 2^32 + 1, with ρ = 1. A Scalar is a low and a high word.
 
-alias Element = vec2u;
+alias Scalar = vec2u;
 
-const ONE = Element(1u, 0u);
+const SCALAR_ONE = vec2u(1u, 0u);
 // 2^64 mod p. Adding it with wrap-around subtracts p.
-const EPSILON = Element(0xffffffffu, 0u);
+const EPSILON = vec2u(0xffffffffu, 0u);
 
 fn wrapping_add(a: vec2u, b: vec2u) -> vec2u {
     let low = a.x + b.x;
@@ -22,28 +20,25 @@ fn is_below(a: vec2u, b: vec2u) -> bool {
 }
 
 // Takes any 64 bits.
-fn canonical(a: vec2u) -> Element {
-    return select(a, Element(a.x - 1u, 0u), (a.y == 0xffffffffu) & (a.x != 0u));
+fn canonical(a: vec2u) -> Scalar {
+    return select(a, Scalar(a.x - 1u, 0u), (a.y == 0xffffffffu) & (a.x != 0u));
 }
 
-fn unpack(stored: Stored) -> Element {
-    return canonical(stored[0]);
+fn coefficient(words: Words, place: u32) -> vec2u {
+    return vec2u(words[2u * place], words[2u * place + 1u]);
 }
 
-fn pack(a: Element) -> Stored {
-    return array<Lane, 1>(a);
+fn set_coefficient(words: ptr<function, Words>, place: u32, value: Scalar) {
+    (*words)[2u * place] = value.x;
+    (*words)[2u * place + 1u] = value.y;
 }
 
-fn pack_product(a: Element) -> Stored {
-    return array<Lane, 1>(a);
-}
-
-fn add(a: Element, b: Element) -> Element {
+fn scalar_add(a: Scalar, b: Scalar) -> Scalar {
     let sum = wrapping_add(a, b);
     return select(canonical(sum), wrapping_add(sum, EPSILON), is_below(sum, a));
 }
 
-fn sub(a: Element, b: Element) -> Element {
+fn scalar_sub(a: Scalar, b: Scalar) -> Scalar {
     let difference = wrapping_sub(a, b);
     return select(difference, wrapping_sub(difference, EPSILON), is_below(a, b));
 }
@@ -56,12 +51,12 @@ fn multiply_add(a: u32, b: u32, c: u32, d: u32) -> vec2u {
     return vec2u(a * b + c + d, (a >> 16u) * (b >> 16u) + (left >> 16u) + (right >> 16u));
 }
 
-fn mul(a: Element, b: Element) -> Element {
+fn scalar_mul(a: Scalar, b: Scalar) -> Scalar {
     let first = multiply_add(a.x, b.x, 0u, 0u);
     let left = multiply_add(a.x, b.y, first.y, 0u);
     let right = multiply_add(a.y, b.x, left.x, 0u);
     let top = multiply_add(a.y, b.y, left.y, right.y);
     // 2^64 ≡ 2^32 − 1 and 2^96 ≡ −1.
     let third_word = wrapping_sub(vec2u(0u, top.x), vec2u(top.x, 0u));
-    return add(sub(canonical(vec2u(first.x, right.x)), Element(top.y, 0u)), third_word);
+    return scalar_add(scalar_sub(canonical(vec2u(first.x, right.x)), Scalar(top.y, 0u)), third_word);
 }

@@ -76,8 +76,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
     }
 
-    var plain_one = Element();
-    plain_one[0] = 1u;
+    let plain_one = unpack(from_number(array(vec4u(1u, 0u, 0u, 0u), vec4u(), vec4u())));
     var root = to_number(pack_product(mul(state[X], plain_one)));
     let negated = difference(params.modulus, root).value;
     if is_less(negated, root) {

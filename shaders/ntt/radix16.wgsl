@@ -1,17 +1,20 @@
-// Two rounds of a Goldilocks transform, with 16 elements in each thread's registers.
+// Two rounds of a transform in a small field, with 16 elements in each thread's registers.
 //
 // The first round has a radix of 1 to 16, called `ways`, and the second a radix of 16. A line belongs
 // to `ways` threads, which trade elements through workgroup memory between the rounds.
 //
-// Butterflies always use 2^12 as their root of unity. The real root is another power of it, which
-// gives the same results in another order, so only the addresses depend on the root.
+// Butterflies always use one fixed root of unity. The real root is another power of it, which gives
+// the same results in another order, so only the addresses depend on the root.
+//
+// The field's own file defines a Spread, which is an element in SPREAD_LIMBS of the type Limb, and for it `spread`,
+// `gather`, `plus`, `minus`, `twist` by a Twiddle, and `times_root` by a power of the fixed root.
 
 // The padding keeps the threads of one line in different banks.
 const TRADE_STRIDE = TILE_THREADS + TILE_THREADS / 16;
 const REVERSED = array(0u, 8u, 4u, 12u, 2u, 10u, 6u, 14u, 1u, 9u, 5u, 13u, 3u, 11u, 7u, 15u);
 
 // One limb at a time, which keeps it small enough for several workgroups to share a core.
-var<workgroup> trade: array<i32, 16 * TRADE_STRIDE>;
+var<workgroup> trade: array<Limb, 16 * TRADE_STRIDE>;
 
 @compute @workgroup_size(TILE_THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -52,8 +55,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
                 for (var pair = 0; pair < 8; pair++) {
                     const UPPER = 2 * pair - pair % HALF;
                     let odd = times_root(x[UPPER + HALF], REVERSED[pair / HALF] / 2u);
-                    x[UPPER + HALF] = x[UPPER] - odd;
-                    x[UPPER] += odd;
+                    x[UPPER + HALF] = minus(x[UPPER], odd);
+                    x[UPPER] = plus(x[UPPER], odd);
                 }
             }
         }
@@ -64,7 +67,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
         // Each thread now takes the same result of all 16 of its line's small transforms.
         if log_ways > 0u {
             // @unroll
-            for (var limb = 0; limb < 4; limb++) {
+            for (var limb = 0; limb < SPREAD_LIMBS; limb++) {
                 workgroupBarrier();
                 // @unroll
                 for (var i = 0; i < 16; i++) {

@@ -9,7 +9,10 @@
 //
 // Products and left shifts are in u32, since Safari leaves the overflow of an i32 undefined.
 
+alias Limb = i32;
 alias Spread = vec4i;
+
+const SPREAD_LIMBS = 4;
 
 // A Spread whose limbs are within ±(2^15 + 514).
 alias Twiddle = vec4i;
@@ -18,6 +21,14 @@ alias Twiddle = vec4i;
 fn spread(value: vec2u) -> Spread {
     let middle = (value.x >> 24u) | ((value.y & 0xffffu) << 8u);
     return Spread(i32(value.x & 0xffffffu), i32(middle), i32(value.y >> 16u), 0);
+}
+
+fn plus(x: Spread, y: Spread) -> Spread {
+    return x + y;
+}
+
+fn minus(x: Spread, y: Spread) -> Spread {
+    return x - y;
 }
 
 // x·2^bits, wrapped to 32 bits.

@@ -48,7 +48,7 @@ impl Arithmetic {
             .constant("LIMBS", self.prime.limbs)
             .constant("VALUES_PER_THREAD", values_per_thread(self.words()));
         match self.prime.representation {
-            Representation::Goldilocks => vec![storage.line(wgsl!("field/goldilocks"))],
+            Representation::Goldilocks => vec![storage.line(wgsl!("field/goldilocks")).line(wgsl!("field/small"))],
             Representation::Wide { .. } => wide_preludes(storage, multiplier, &self.prime, target),
         }
     }
