@@ -7,7 +7,7 @@ import { type LdeOptions, type NttOptions, rawTransform } from './transform.js';
 import { Vector } from './vector.js';
 
 /** The fields that have a name. */
-export type FieldName = 'goldilocks' | `${'bn254' | 'bls12_381' | 'bls12_377' | 'secp256k1' | 'pallas'}.${'fp' | 'fr'}`;
+export type FieldName = 'goldilocks' | 'babybear' | 'koalabear' | `${'bn254' | 'bls12_381' | 'bls12_377' | 'secp256k1' | 'pallas'}.${'fp' | 'fr'}`;
 
 /** How a field's elements are encoded, and which roots of unity its transforms use. */
 export interface FieldOptions extends EncodingOptions {

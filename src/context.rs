@@ -96,7 +96,7 @@ impl Context {
         self.gpu.dispose();
     }
 
-    /// The field `goldilocks`, or the `.fp` or `.fr` of `bn254`, `bls12_381`, `bls12_377`, `secp256k1` or `pallas`.
+    /// The field `goldilocks`, `babybear` or `koalabear`, or the `.fp` or `.fr` of `bn254`, `bls12_381`, `bls12_377`, `secp256k1` or `pallas`.
     pub fn field(&self, name: &str, options: &FieldOptions) -> Result<Field> {
         self.prime_field(&modulus_named(name)?, &options.or_root(root_named(name)?))
     }

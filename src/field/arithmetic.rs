@@ -14,6 +14,8 @@ const HEADROOM_BITS: u32 = 8;
 /// How kernels hold an element of a prime field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Representation {
+    /// One word, for a prime below 2^31, as in `word.wgsl`.
+    Word,
     /// Two words, as in `goldilocks.wgsl`.
     Goldilocks,
     /// Limbs of 22 bits, as in `wide.wgsl`.
@@ -23,6 +25,7 @@ pub(crate) enum Representation {
 impl Representation {
     pub(super) fn of(modulus: &BigUint, words: u32) -> Self {
         match u64::try_from(modulus) {
+            Ok(..0x8000_0000) => Self::Word,
             Ok(GOLDILOCKS) => Self::Goldilocks,
             _ => Self::Wide { limbs: (32 * words + HEADROOM_BITS).div_ceil(LIMB_BITS) },
         }
@@ -31,6 +34,7 @@ impl Representation {
     /// The 32-bit registers of an element.
     pub(super) fn limbs(self) -> u32 {
         match self {
+            Self::Word => 1,
             Self::Goldilocks => 2,
             Self::Wide { limbs } => limbs,
         }
@@ -39,6 +43,7 @@ impl Representation {
     /// The logarithm of ρ, by which a kernel's `mul` divides.
     pub(super) fn log_radix(self) -> u32 {
         match self {
+            Self::Word => 32,
             Self::Goldilocks => 0,
             Self::Wide { limbs } => LIMB_BITS * limbs,
         }
@@ -47,6 +52,7 @@ impl Representation {
     /// The size of a twiddle of the radix-16 transform, which needs 16 elements to fit a thread's registers.
     pub(crate) fn radix_16_twiddle_bytes(self) -> Option<u64> {
         match self {
+            Self::Word => Some(4),
             Self::Goldilocks => Some(16),
             Self::Wide { .. } => None,
         }

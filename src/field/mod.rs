@@ -26,7 +26,7 @@ pub(crate) use self::layout::ColumnGroup;
 #[cfg(test)]
 pub(crate) use self::layout::{Layout, Movement};
 pub(crate) use self::prelude::{Multiplier, field_preludes, storage_prelude, with_balanced_limbs};
-pub(crate) use self::prime::{Prime, digits_of, modulus_named, root_named};
+pub(crate) use self::prime::{Prime, digits_of, low_word, modulus_named, root_named};
 pub(crate) use self::self_test::sample_values;
 pub(crate) use self::square_root::{NonSquare, SquareRoots};
 pub(crate) use self::vector::to_words;

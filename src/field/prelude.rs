@@ -24,7 +24,7 @@ pub(crate) fn storage_prelude(words: u32, target: Target) -> Prelude {
 
 /// For `shaders/field/in_place.wgsl`.
 pub(super) fn values_per_thread(words: u32) -> u32 {
-    if words <= 2 { 2 } else { 1 }
+    (4 / words).max(1)
 }
 
 /// Which float multiplier a family of kernels takes.
@@ -47,11 +47,23 @@ impl Arithmetic {
         let storage = storage_prelude(self.words(), target)
             .constant("LIMBS", self.prime.limbs)
             .constant("VALUES_PER_THREAD", values_per_thread(self.words()));
-        match self.prime.representation {
-            Representation::Goldilocks => vec![storage.line(wgsl!("field/goldilocks")).line(wgsl!("field/small"))],
-            Representation::Wide { .. } => wide_preludes(storage, multiplier, &self.prime, target),
-        }
+        let scalars = match self.prime.representation {
+            Representation::Word => word_prelude(storage, &self.prime),
+            Representation::Goldilocks => storage.line(wgsl!("field/goldilocks")),
+            Representation::Wide { .. } => return wide_preludes(storage, multiplier, &self.prime, target),
+        };
+        vec![scalars.line(wgsl!("field/small"))]
     }
+}
+
+fn word_prelude(storage: Prelude, prime: &Prime) -> Prelude {
+    let modulus = low_word(&prime.modulus);
+    storage
+        .word("MODULUS", modulus)
+        // An odd number's order modulo 2^32 divides 2^30.
+        .word("MODULUS_INVERSE", modulus.wrapping_pow((1 << 30) - 1))
+        .word("SCALAR_ONE", low_word(&prime.kernel_radix[0]))
+        .line(wgsl!("field/word"))
 }
 
 fn wide_preludes(storage: Prelude, multiplier: Multiplier, prime: &Prime, target: Target) -> Vec<Prelude> {

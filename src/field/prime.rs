@@ -24,8 +24,10 @@ enum Generator {
     ByName(u32),
 }
 
-const RECORDS: [Record; 11] = [
+const RECORDS: [Record; 13] = [
     Record::new("goldilocks", Generator::Always(7), "ffffffff00000001"),
+    Record::new("babybear", Generator::ByName(31), "78000001"),
+    Record::new("koalabear", Generator::Least, "7f000001"),
     Record::new("bn254.fr", Generator::Least, "30644e72e131a029b85045b68181585d2833e84879b9709143e1f593f0000001"),
     Record::new("bn254.fp", Generator::Least, "30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47"),
     Record::new(
@@ -104,7 +106,7 @@ pub(crate) struct Prime {
     /// A quadratic non-residue.
     pub(crate) generator: BigUint,
     /// The default root of unity, of the largest order that is a power of two.
-    pub(super) root: BigUint,
+    pub(crate) root: BigUint,
     /// R = 2^(32·words) and its inverse: the factor in users' Montgomery form.
     pub(crate) stored_radix: [BigUint; 2],
     /// ρ and its inverse: the factor that a kernel's `mul` divides by.
@@ -169,7 +171,7 @@ impl Prime {
 
     /// A rough count of the 32-bit operations in one multiplication.
     pub(crate) fn multiplication_work(&self) -> u64 {
-        u64::from(6 * self.limbs * self.limbs + 100)
+        if self.representation == Representation::Word { 30 } else { u64::from(6 * self.limbs * self.limbs + 100) }
     }
 
     pub(crate) fn mul(&self, left: &BigUint, right: &BigUint) -> BigUint {
@@ -206,7 +208,7 @@ pub(crate) fn digits_of(value: &BigUint, bits: u32, count: u32) -> Vec<u32> {
     (0..count).map(|place| low_word(&(value >> (bits * place))) % (1 << bits)).collect()
 }
 
-pub(super) fn low_word(value: &BigUint) -> u32 {
+pub(crate) fn low_word(value: &BigUint) -> u32 {
     value.iter_u32_digits().next().unwrap_or(0)
 }
 

@@ -36,6 +36,11 @@ impl Prelude {
         self.line(format_args!("const {name} = {value};"))
     }
 
+    /// Adds a constant `u32`.
+    pub(crate) fn word(self, name: &str, value: u32) -> Self {
+        self.line(format_args!("const {name} = {value:#x}u;"))
+    }
+
     /// Adds a constant `array<u32, N>`.
     pub(crate) fn array(self, name: &str, values: &[u32]) -> Self {
         self.line(format_args!("const {name} = array({});", Self::literals(values)))

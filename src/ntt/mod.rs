@@ -1,6 +1,7 @@
 //! Number-theoretic transforms and low-degree extension.
 
 mod plan;
+mod radix16;
 mod self_test;
 mod stage;
 mod transform;

@@ -15,7 +15,7 @@ const LEAST_RADIX_16_BINDING_BYTES: u64 = 4096;
 pub(crate) enum Butterflies {
     /// For any field and any size.
     Radix2,
-    /// For Goldilocks, from 16 rows.
+    /// For Goldilocks and primes below 2^31, from 16 rows.
     Radix16,
 }
 
@@ -32,17 +32,15 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub(crate) fn new(prime: &Prime, log_rows: u32, limits: &Limits) -> Self {
-        let fitted = |bytes_per_thread: u64| {
-            let most = limits.max_compute_workgroup_storage_size / bytes_per_thread;
-            1 << most.min(limits.workgroup_size().into()).ilog2()
-        };
-        let fits_radix_16 = log_rows >= 4 && limits.binding_bytes() >= LEAST_RADIX_16_BINDING_BYTES;
+        let fits_radix_16 =
+            log_rows >= 4 && prime.two_adicity() >= 4 && limits.binding_bytes() >= LEAST_RADIX_16_BINDING_BYTES;
         if let Some(twiddle_bytes) = prime.representation.radix_16_twiddle_bytes().filter(|_| fits_radix_16) {
-            let threads: u32 = fitted(17 * 4);
+            let threads: u32 =
+                limits.fitting_threads(if prime.words == 1 { 512 } else { limits.workgroup_size() }, 17 * 4);
             let butterflies = Butterflies::Radix16;
             return Self { butterflies, threads, log_tile: threads.ilog2() + 4, twiddle_bytes, max_log_radix: 8 };
         }
-        let threads: u32 = fitted(2 * 4 * u64::from(prime.limbs));
+        let threads: u32 = limits.fitting_threads(limits.workgroup_size(), 2 * 4 * u64::from(prime.limbs));
         let log_tile = threads.ilog2() + 1;
         // A pass of radix r over n rows has at most 2.2·√(n·r) + 1.5·r twiddles. They fit a binding that holds
         // n elements if r ≤ n/8, or if r = 2 and n ≥ 10.
@@ -207,7 +205,10 @@ mod tests {
     #[test]
     fn rounds_cover_every_size_and_tables_tile_their_buffer() {
         for limits in [Limits::baseline(), smallest_limits()] {
-            for plan in ["goldilocks", "bn254.fr", "bls12_381.fp"].iter().flat_map(|name| plans(name, limits, 0..=28)) {
+            for plan in ["babybear", "goldilocks", "bn254.fr", "bls12_381.fp"]
+                .iter()
+                .flat_map(|name| plans(name, limits, 0..=28))
+            {
                 let mut log_done = plan.shape.log_blowup;
                 for pass in &plan.passes {
                     let mut tables = Vec::new();
@@ -233,7 +234,9 @@ mod tests {
 
     #[test]
     fn a_binding_of_data_takes_three_passes_and_a_sixteenth_in_twiddles() {
-        for (name, log_sizes, element_bytes) in [("goldilocks", 22..=24, 8u64), ("bn254.fr", 22..=22, 32)] {
+        for (name, log_sizes, element_bytes) in
+            [("babybear", 23..=24, 4), ("goldilocks", 22..=24, 8u64), ("bn254.fr", 22..=22, 32)]
+        {
             for plan in plans(name, Limits::baseline(), log_sizes) {
                 assert!(plan.passes.len() <= 3, "{plan:?}");
                 assert!(
@@ -247,7 +250,7 @@ mod tests {
     #[test]
     fn twiddles_fit_any_binding_that_their_column_fits() {
         let named = ["goldilocks", "bn254.fr", "bls12_381.fp"].map(|name| modulus_named(name).unwrap());
-        let others = [0x7800_0001u128, (1 << 89) - 1].map(Into::into);
+        let others = [0x7800_0001u128, 0xc000_0001, (1 << 89) - 1].map(Into::into);
         for prime in named.into_iter().chain(others).map(|modulus| Prime::new(modulus).unwrap()) {
             for binding in (512..9000).step_by(16).chain((14..=20).map(|log| 1 << log)) {
                 let limits = Limits { max_storage_buffer_binding_size: binding, ..Limits::baseline() };

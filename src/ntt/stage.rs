@@ -7,9 +7,10 @@ use futures_util::future::BoxFuture;
 use num_bigint::BigUint;
 
 use super::plan::{Butterflies, Engine, Pass, Plan, Round, Shape, Table};
+use super::radix16::{fixed_root, with_word_butterflies};
 use super::{Order, self_test};
 use crate::error::Result;
-use crate::field::{Field, Prime, field_preludes};
+use crate::field::{Field, Prime, Representation, field_preludes};
 use crate::gpu::{Buffer, Family, Gpu, Kernel, Prelude, Program, Target, kernel, wgsl};
 
 static RADIX_2: Kernel = kernel!("ntt/radix2", "ntt/stockham");
@@ -38,12 +39,13 @@ impl Family for Transforms {
     }
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
-        let twiddles = match self.butterflies {
-            Butterflies::Radix2 => wgsl!("ntt/plain_twiddle"),
-            Butterflies::Radix16 => wgsl!("ntt/spread"),
+        let complete = |prelude: Prelude| match (self.butterflies, self.prime.representation) {
+            (Butterflies::Radix2, _) => prelude.line(wgsl!("ntt/plain_twiddle")),
+            (Butterflies::Radix16, Representation::Word) => with_word_butterflies(prelude, &self.prime),
+            (Butterflies::Radix16, _) => prelude.line(wgsl!("ntt/spread")),
         };
         let preludes = field_preludes(&self.prime, target).into_iter();
-        preludes.map(|prelude| prelude.constant("TILE_THREADS", self.threads).line(twiddles)).collect()
+        preludes.map(|prelude| complete(prelude.constant("TILE_THREADS", self.threads))).collect()
     }
 
     fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
@@ -161,7 +163,7 @@ impl Stage {
         let lines = columns << (log_rows - pass.log_radix);
         let roots = match plan.engine.butterflies {
             Butterflies::Radix2 => pass.roots.map_or(NO_TABLE, |table| table.start),
-            Butterflies::Radix16 => self.power_that_is_a_shift(),
+            Butterflies::Radix16 => self.power_of_fixed_root(),
         };
         let multiplications = u64::from(pass.log_radix / 2 + 3) << plan.engine.log_tile;
         field
@@ -188,11 +190,12 @@ impl Stage {
             );
     }
 
-    /// The power of this Goldilocks transform's 16th root of unity that equals 2^12.
-    fn power_that_is_a_shift(&self) -> u32 {
+    /// The power of this transform's 16th root of unity that equals the fixed one.
+    fn power_of_fixed_root(&self) -> u32 {
         let (prime, root) = (&self.field.prime, &self.field.roots[4]);
         let mut powers = std::iter::successors(Some(root.clone()), |power| Some(prime.mul(power, root)));
-        let power = powers.position(|power| power == BigUint::from(1u32 << 12)).expect("2^12 has order 16") as u32 + 1;
+        let fixed = fixed_root(prime);
+        let power = powers.position(|power| power == fixed).expect("both roots have order 16") as u32 + 1;
         if self.plan.shape.inverse { 16 - power } else { power }
     }
 }

@@ -62,10 +62,10 @@ fn host_reads_the_same_interface(module: &naga::Module, kernel: &Kernel) {
     assert!(members[0].name.as_deref() == Some("first_group") && *span <= 256 && globals.len() <= 5, "{}", kernel.name);
 }
 
-/// One prime for each shape of generated code: Goldilocks, 1 and 3 words, and both reductions.
+/// One prime for each shape of generated code: both small ones, wide ones of 1 and 3 words, and both reductions.
 fn primes() -> Vec<Arc<Prime>> {
-    let named = ["goldilocks", "bn254.fr", "bls12_381.fp"].map(|name| modulus_named(name).unwrap());
-    let others = [0x7800_0001u128, (1 << 89) - 1].map(BigUint::from);
+    let named = ["babybear", "goldilocks", "bn254.fr", "bls12_381.fp"].map(|name| modulus_named(name).unwrap());
+    let others = [0xc000_0001u128, (1 << 89) - 1].map(BigUint::from);
     named.into_iter().chain(others).map(|modulus| Prime::new(modulus).unwrap().into()).collect()
 }
 

@@ -4,6 +4,8 @@ import { assert } from 'chai';
 import { PrimeshadeError } from 'primeshade';
 
 export const GOLDILOCKS = 2n ** 64n - 2n ** 32n + 1n;
+export const BABY_BEAR = 2n ** 31n - 2n ** 27n + 1n;
+export const KOALA_BEAR = 2n ** 31n - 2n ** 24n + 1n;
 
 export const byTier = (quick, full) => (globalThis.FULL_TIER ? full : quick);
 export const range = (length) => Array.from({ length }, (_, index) => index);

@@ -9,12 +9,12 @@ use crate::support::*;
 fn diagnostics_name_each_self_test_and_its_variant() {
     let gpu = context(ContextOptions::new());
     assert_eq!(gpu.diagnostics(), []);
-    let field = gpu.prime_field(&big(0x7800_0001), &FieldOptions::new()).unwrap();
+    let field = gpu.prime_field(&big(0xc000_0001), &FieldOptions::new()).unwrap();
     assert_eq!(block_on(field.square(&[3u32])).unwrap(), [9]);
 
     let [diagnostic] = &gpu.diagnostics()[..] else { panic!("{:?}", gpu.diagnostics()) };
     let variant = if gpu.info().software { "integer" } else { "float" };
-    assert_eq!((diagnostic.subject.as_str(), diagnostic.variant), ("products in the field 0x78000001", variant));
+    assert_eq!((diagnostic.subject.as_str(), diagnostic.variant), ("products in the field 0xc0000001", variant));
     assert!(diagnostic.passed && diagnostic.milliseconds > 0.0);
 }
 

@@ -22,6 +22,8 @@ pub static VECTORS: LazyLock<serde_json::Value> =
     LazyLock::new(|| serde_json::from_str(include_str!("../vectors.json")).unwrap());
 
 pub const GOLDILOCKS: u64 = 0xffff_ffff_0000_0001;
+pub const BABY_BEAR: u64 = 0x7800_0001;
+pub const KOALA_BEAR: u64 = 0x7f00_0001;
 
 pub fn context(options: ContextOptions) -> Context {
     block_on(Context::new(&options)).expect("these tests need an adapter; `npm test` sets one up")
@@ -92,7 +94,7 @@ macro_rules! for_every_field {
     ($check:ident) => {
         mod $check {
             use ark_ff::PrimeField;
-            use $crate::support::{GOLDILOCKS, big, two_to};
+            use $crate::support::{BABY_BEAR, GOLDILOCKS, KOALA_BEAR, big, two_to};
 
             $crate::support::for_every_field! { $check:
                 goldilocks = big(GOLDILOCKS),
@@ -107,7 +109,11 @@ macro_rules! for_every_field {
                 pallas_fr = ark_pallas::Fr::MODULUS.into(),
                 pallas_fp = ark_pallas::Fq::MODULUS.into(),
                 three = big(3),
-                baby_bear_31_bits = big(0x7800_0001),
+                baby_bear = big(BABY_BEAR),
+                koala_bear = big(KOALA_BEAR),
+                mersenne_31_bits = two_to(31) - 1u32,
+                prime_of_14_bits = big(12_289),
+                prime_of_32_bits = big(0xc000_0001),
                 prime_of_33_bits = big(0x1_0050_0001),
                 mersenne_127_bits = two_to(127) - 1u32,
                 curve25519_255_bits = two_to(255) - 19u32,

@@ -7,7 +7,7 @@ import { createContext } from 'primeshade';
 import vectors from '../../vectors.json';
 import { checkField } from '../checks/fields.js';
 import { disguiseAdapter } from '../inject.js';
-import { assertVariant, byTier, GOLDILOCKS, same, toBytes } from '../support.js';
+import { assertVariant, BABY_BEAR, byTier, GOLDILOCKS, KOALA_BEAR, same, toBytes } from '../support.js';
 
 const BOTH = ['float', 'integer'];
 
@@ -18,7 +18,10 @@ const FIELDS = [
   ['bn254.fr', bn254.fields.Fr.ORDER, { montgomery: true }, BOTH],
   ['bls12_381.fp', bls12_381.fields.Fp.ORDER, {}],
   ['secp256k1.fp', secp256k1.Point.Fp.ORDER, { endian: 'big', montgomery: true }],
-  [2013265921n, 2013265921n, { montgomery: true }],
+  ['babybear', BABY_BEAR, { montgomery: true }, ['integer']],
+  ['koalabear', KOALA_BEAR, { endian: 'big' }, ['integer']],
+  [2n ** 31n - 1n, 2n ** 31n - 1n, {}, ['integer']],
+  [2n ** 32n - 5n, 2n ** 32n - 5n, { montgomery: true }],
   [2n ** 127n - 1n, 2n ** 127n - 1n, { endian: 'big' }],
   [2n ** 384n - 317n, 2n ** 384n - 317n, {}],
   ...byTier(

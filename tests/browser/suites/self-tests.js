@@ -8,8 +8,8 @@ import { contextWithFloats, disguiseAdapter, editShaders, onOneDevice } from '..
 import { fixture, rejects, same, stillWorks } from '../support.js';
 
 const words = (length) => new BigUint64Array(length).fill(3n);
-// Small, so that its kernels compile quickly.
-const BABY_BEAR = 2013265921n;
+// Of the primes that take the float multiplier, the smallest compile most quickly.
+const WIDE_PRIME = 3n * 2n ** 30n + 1n;
 const breakFloats = (code) => code.replace(/(let estimate = u32\((i32\()?high)/g, '$1 * 1.001');
 const breakIntegers = (code) => code.replaceAll('carry = sums.z +', 'carry = sums.z + (sums.z >> 20u) +');
 const outcomes = (gpu, subject) =>
@@ -96,7 +96,7 @@ export default {
     using _ = editShaders(breakFloats);
     using gpu = await contextWithFloats();
     assert.isEmpty(gpu.diagnostics);
-    const F = gpu.field(BABY_BEAR);
+    const F = gpu.field(WIDE_PRIME);
     using vector = F.upload(F.encode([-3n, 2n]));
     same(F.decode(await vector.square().ntt().scale(-1n).neg().read()), [13n, 5n]);
     assert.deepEqual(outcomes(gpu, /products/), ['float false', 'integer true']);
@@ -110,7 +110,7 @@ export default {
   async 'with both multipliers corrupted, the error is self-test'() {
     using _ = editShaders((code) => breakIntegers(breakFloats(code)));
     using gpu = await contextWithFloats();
-    const F = gpu.field(BABY_BEAR);
+    const F = gpu.field(WIDE_PRIME);
     await rejects(F.square(F.encode([1n])), 'self-test', /known answers/);
     await rejects(F.ntt(F.encode([1n, 1n])), 'self-test');
     await rejects(F.ready(), 'self-test');
