@@ -32,6 +32,7 @@ mod gpu;
 pub mod groth16;
 mod msm;
 mod ntt;
+mod polynomial;
 #[cfg(test)]
 mod shader_tests;
 pub mod stark;
@@ -45,7 +46,7 @@ pub use crate::bytewise::{Bytewise, BytewiseBatch, BytewiseOperation};
 pub use crate::context::{Context, ContextOptions};
 pub use crate::curve::{Bases, Curve, CurveOptions, DecompressOptions};
 pub use crate::error::{Error, ErrorCode, Result};
-pub use crate::field::{Endian, Field, FieldOptions, Vector, Word};
+pub use crate::field::{Endian, Field, FieldOptions, Value, Vector, Word};
 pub use crate::gpu::{Diagnostic, Info, Limits, PowerPreference};
 pub use crate::msm::UploadOptions;
 pub use crate::ntt::{NttOptions, Order};

@@ -7,20 +7,27 @@ struct Params {
     // What takes a value's index to its operand's, with wrap-around.
     operand_offset: u32, // @optional
     operation: u32,
-    // WebGPU cannot bind one buffer as both `values` and `operands`.
-    operand_is_self: u32,
+    operand: u32,
+    // The operand of every value, as it would be stored.
+    constant: Number, // @optional
 }
 
 const ADD = 0u;
 const NEGATE = 2u;
+
+// Any other operand is the value itself, as WebGPU cannot bind one buffer as both `values` and `operands`.
+const OPERAND_OTHER = 0u;
+const OPERAND_CONSTANT = 2u;
 
 @group(0) @binding(2) var<storage, read> operands: array<Stored>; // @optional
 
 fn result_at(index: u32) -> Stored {
     var left = value_at(index);
     var right = left;
-    if params.operand_is_self == 0u {
+    if params.operand == OPERAND_OTHER {
         right = operands[index + params.operand_offset];
+    } else if params.operand == OPERAND_CONSTANT {
+        right = from_number(params.constant);
     }
     if params.operation == NEGATE {
         left = Stored();

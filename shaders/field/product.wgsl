@@ -14,7 +14,7 @@ struct Params {
 }
 
 const OPERAND_OTHER = 0u;
-const OPERAND_NONE = 2u;
+const OPERAND_CONSTANT = 2u;
 
 @group(0) @binding(2) var<storage, read> operands: array<Stored>; // @optional
 
@@ -25,7 +25,7 @@ fn result_at(index: u32) -> Stored {
         operand = operands[index + params.operand_offset];
     }
     // A loop, so that the shader holds one copy of the multiplier.
-    for (var step = u32(params.operand == OPERAND_NONE); step < 2u; step++) {
+    for (var step = u32(params.operand == OPERAND_CONSTANT); step < 2u; step++) {
         if step == 1u {
             operand = from_number(params.factor);
         }

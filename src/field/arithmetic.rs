@@ -72,8 +72,14 @@ impl Arithmetic {
         Self { prime: prime.clone(), degree: 1 }
     }
 
+    /// The prime field's name, and an extension's degree after it: `babybear^4`.
     pub(crate) fn name(&self) -> String {
-        self.prime.name.clone()
+        if self.degree == 1 { self.prime.name.clone() } else { format!("{}^{}", self.prime.name, self.degree) }
+    }
+
+    /// The count of non-zero elements.
+    pub(crate) fn group_order(&self) -> BigUint {
+        self.prime.modulus.pow(self.degree) - 1u32
     }
 
     /// The 32-bit words of a stored element.

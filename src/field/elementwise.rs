@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 
 use super::kernels::{INVERSE_DOWN, INVERSE_UP, Operations, POWER};
 use super::prelude::values_per_thread;
-use super::{Field, Vector};
+use super::{Field, Plain, Value, Vector, is_scalar};
 use crate::error::{Result, ensure};
 use crate::gpu::{Buffer, Dispatch, Overlap};
 
@@ -16,7 +16,7 @@ const INVERSION_RUN: u32 = 16;
 /// Batch inversion stops at this many totals, which a GPU can raise to a power all at once.
 const DIRECT_INVERSIONS: u32 = 1 << 12;
 
-/// An operation on two vectors.
+/// An operation with two operands, in the order that kernels number them.
 #[derive(Clone, Copy)]
 pub(crate) enum Binary {
     Add,
@@ -24,18 +24,29 @@ pub(crate) enum Binary {
     Mul,
 }
 
-/// `operation` in `linear.wgsl`.
-enum Linear {
-    Add,
-    Subtract,
-    Negate,
+/// `operation` in `linear.wgsl`, after addition and subtraction.
+const NEGATE: u32 = 2;
+
+/// `operand` in `linear.wgsl` and `product.wgsl`.
+#[derive(Clone, Copy)]
+enum Operand<'a> {
+    Other(&'a Vector),
+    Itself,
+    Constant,
 }
 
-/// `operand` in `product.wgsl`.
-enum Operand {
-    Other,
-    Itself,
-    None,
+impl<'a> Operand<'a> {
+    fn code(self) -> u32 {
+        match self {
+            Self::Other(_) => 0,
+            Self::Itself => 1,
+            Self::Constant => 2,
+        }
+    }
+
+    fn vector(self) -> Option<&'a Vector> {
+        if let Self::Other(vector) = self { Some(vector) } else { None }
+    }
 }
 
 impl Field {
@@ -58,7 +69,7 @@ impl Field {
             // Fermat's little theorem. Every result is linear in these, so they carry the encoding.
             let [encoding, _] = self.encoding_factor();
             let factor = prime.mul(&(&encoding * &encoding), &prime.kernel_radix[1]);
-            return self.power(values, count, &(&prime.modulus - 2u32), &factor);
+            return self.power(values, count, &(self.arithmetic().group_order() - 1u32), &factor);
         };
         let runs = count.div_ceil(INVERSION_RUN);
         let program = self.elementwise(Operations::Inverse);
@@ -70,7 +81,7 @@ impl Field {
                 .bind("values", values)
                 .bind("prefixes", prefixes)
                 .bind("totals", totals)
-                .threads(runs, 3 * u64::from(INVERSION_RUN) * prime.multiplication_work());
+                .threads(runs, 3 * u64::from(INVERSION_RUN) * self.arithmetic().multiplication_work());
         };
         half(&INVERSE_UP);
         self.invert(totals, runs, deeper);
@@ -79,11 +90,11 @@ impl Field {
 
     /// The scratch that inverting a vector of this length needs.
     pub(crate) fn inversion_scratch_sizes(&self, length: u32) -> Vec<u64> {
-        let mut count = length.min((self.gpu.limits().binding_bytes() / self.prime.byte_length()) as u32);
+        let mut count = length.min((self.gpu.limits().binding_bytes() / self.element_bytes()) as u32);
         let mut sizes = Vec::new();
         while count > if sizes.is_empty() { 0 } else { DIRECT_INVERSIONS } {
             let runs = count.div_ceil(INVERSION_RUN);
-            sizes.extend([count, runs].map(|elements| u64::from(elements) * self.prime.byte_length()));
+            sizes.extend([count, runs].map(|elements| u64::from(elements) * self.element_bytes()));
             count = runs;
         }
         sizes
@@ -91,7 +102,7 @@ impl Field {
 }
 
 impl Vector {
-    /// Adds the other vector's elements to these.
+    /// Adds the other vector's elements to these. Here and in `sub` and `mul`, it may be in an extension's base field.
     pub fn add(&mut self, other: &Self) -> Result<&mut Self> {
         self.combine(Binary::Add, Some(other))
     }
@@ -113,12 +124,13 @@ impl Vector {
 
     /// Negates each element.
     pub fn neg(&mut self) -> Result<&mut Self> {
-        self.linear(Linear::Negate, None)
+        self.linear(NEGATE, Operand::Itself, &[])
     }
 
     /// Negates without reducing: each stored x becomes k·p − x, plus p if that is negative, where
-    /// k·p is the largest multiple of p that fits an element.
+    /// k·p is the largest multiple of p that fits an element. An extension does not have it.
     pub fn neg_lazy(&mut self) -> Result<&mut Self> {
+        self.field.check_is_prime("lazy negation")?;
         let prime = &self.field.prime;
         let largest_multiple = (prime.stored_range() / &prime.modulus * &prime.modulus).to_u32_digits();
         let modulus = prime.modulus.to_u32_digits();
@@ -127,9 +139,25 @@ impl Vector {
         })
     }
 
-    /// Multiplies each element by a plain value.
+    /// Adds a plain value to each element.
+    pub fn add_value(&mut self, value: &impl Value) -> Result<&mut Self> {
+        self.combine_with_value(Binary::Add, "the value", &value.to_plain())
+    }
+
+    /// Subtracts a plain value from each element.
+    pub fn sub_value(&mut self, value: &impl Value) -> Result<&mut Self> {
+        self.combine_with_value(Binary::Sub, "the value", &value.to_plain())
+    }
+
+    /// Multiplies each element by a plain value. Unlike [`Vector::scale`], it takes one of an extension too.
+    pub fn mul_value(&mut self, value: &impl Value) -> Result<&mut Self> {
+        self.combine_with_value(Binary::Mul, "the value", &value.to_plain())
+    }
+
+    /// Multiplies each element by a plain value of the prime field.
     pub fn scale(&mut self, factor: &BigUint) -> Result<&mut Self> {
-        self.product(Operand::None, None, &self.field.prime.kernel_factor(factor))
+        let factor = self.field.prime.kernel_factor(factor);
+        self.for_coefficients(|coefficients| coefficients.product(Operand::Constant, &factor))
     }
 
     /// Raises each element to a power. 0^0 is 1.
@@ -137,10 +165,10 @@ impl Vector {
         let Self { field, chunks } = self;
         chunks.make_writable(&field.gpu, &[])?;
         let prime = &field.prime;
-        // Into 1..=p − 1 and not to 0, which would turn zeros into ones.
+        // Into 1..=order and not to 0, which would turn zeros into ones.
         let exponent = match exponent.bits() {
             0 => BigUint::ZERO,
-            _ => (exponent - 1u32) % (&prime.modulus - 1u32) + 1u32,
+            _ => (exponent - 1u32) % field.arithmetic().group_order() + 1u32,
         };
         let factor = prime.mul(&field.encoding_factor()[0], &prime.pow(&field.load_ratio(), exponent.clone()));
         chunks.iter().for_each(|(buffer, count)| field.power(buffer, count, &exponent, &factor));
@@ -157,36 +185,40 @@ impl Vector {
 
     /// Applies an operation with another vector, or with this one itself.
     pub(crate) fn combine(&mut self, operation: Binary, other: Option<&Self>) -> Result<&mut Self> {
-        if let Some(other) = other {
-            self.field.check_same(&other.field)?;
-            check_equal_lengths(self.len() as u64, other.len() as u64)?;
-        }
-        match operation {
-            Binary::Add => self.linear(Linear::Add, other),
-            Binary::Sub => self.linear(Linear::Subtract, other),
-            Binary::Mul => {
-                let operand = if other.is_some() { Operand::Other } else { Operand::Itself };
-                self.product(operand, other, &self.field.load_factor())
+        other.map_or(Ok(()), |other| self.check_operand(other))?;
+        match (operation, other.map_or(Operand::Itself, Operand::Other)) {
+            (_, Operand::Other(other)) if other.field.degree < self.field.degree => {
+                self.with_scalars(operation as u32, other)
             }
+            (Binary::Mul, operand) => self.product(operand, &self.field.load_factor()),
+            (_, operand) => self.linear(operation as u32, operand, &[]),
         }
     }
 
-    fn linear(&mut self, operation: Linear, other: Option<&Self>) -> Result<&mut Self> {
-        let operation = operation as u32;
-        self.in_place(Operations::Linear, other, |dispatch| {
-            dispatch.set("operation", operation).set("operand_is_self", other.is_none())
+    /// Applies an operation with the argument of this name.
+    pub(crate) fn combine_with_value(&mut self, operation: Binary, name: &str, value: &Plain) -> Result<&mut Self> {
+        let value = self.field.element(name, value)?;
+        match operation {
+            Binary::Mul if is_scalar(&value) => self.scale(&value[0]),
+            Binary::Mul => self.product(Operand::Constant, &self.field.arithmetic().kernel_factor(&value)),
+            _ => self.linear(operation as u32, Operand::Constant, &self.field.stored_words(&value)),
+        }
+    }
+
+    fn linear(&mut self, operation: u32, operand: Operand<'_>, constant: &[u32]) -> Result<&mut Self> {
+        self.in_place(Operations::Linear, operand.vector(), |dispatch| {
+            dispatch.set("operation", operation).set("operand", operand.code()).set_words("constant", constant)
         })
     }
 
-    fn product(&mut self, operand: Operand, other: Option<&Self>, factor: &[u32]) -> Result<&mut Self> {
-        let operand = operand as u32;
-        self.in_place(Operations::Product, other, |dispatch| {
-            dispatch.set("operand", operand).set_words("factor", factor)
+    fn product(&mut self, operand: Operand<'_>, factor: &[u32]) -> Result<&mut Self> {
+        self.in_place(Operations::Product, operand.vector(), |dispatch| {
+            dispatch.set("operand", operand.code()).set_words("factor", factor)
         })
     }
 
     /// Runs a kernel that `in_place.wgsl` completes, chunk by chunk.
-    fn in_place(
+    pub(super) fn in_place(
         &mut self,
         operations: Operations,
         other: Option<&Self>,
@@ -196,7 +228,7 @@ impl Vector {
         chunks.make_writable(&field.gpu, &[])?;
         let (program, kernel) = (field.elementwise(operations), operations.kernels()[0]);
         let work = field.move_work() + 2 * field.arithmetic().multiplication_work();
-        let per_thread = values_per_thread(field.prime.words);
+        let per_thread = values_per_thread(field.arithmetic().words());
         for Overlap { own: (values, first), other: (operands, first_operand), count } in
             chunks.zip(other.map_or(chunks, |other| &other.chunks))
         {

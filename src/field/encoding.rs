@@ -9,12 +9,13 @@ use super::{Endian, Field, Word};
 use crate::error::Result;
 
 impl Field {
-    /// The residues of these plain values, in this field's encoding.
+    /// The residues of these plain values, in this field's encoding. In an extension they are the coefficients of each element
+    /// in turn.
     pub fn encode(&self, values: &[BigUint]) -> Vec<u8> {
         let [factor, _] = self.encoding_factor();
         let elements = values.iter().flat_map(|value| {
             let mut bytes = self.prime.mul(value, &factor).to_bytes_le();
-            bytes.resize(self.byte_length(), 0);
+            bytes.resize(self.prime.byte_length() as usize, 0);
             if self.endian == Endian::Big {
                 bytes.reverse();
             }
@@ -23,13 +24,23 @@ impl Field {
         elements.collect()
     }
 
-    /// The plain, canonical values of data in this field's encoding.
+    /// The plain, canonical values of data in this field's encoding. In an extension they are the coefficients of each
+    /// element in turn.
     pub fn decode<W: Word>(&self, data: &[W]) -> Result<Vec<BigUint>> {
         let bytes: &[u8] = bytemuck::cast_slice(data);
         self.count_elements(bytes.len() as u64)?;
         let [_, inverse] = self.encoding_factor();
         let parse = if self.endian == Endian::Big { BigUint::from_bytes_be } else { BigUint::from_bytes_le };
-        Ok(bytes.chunks(self.byte_length()).map(|element| self.prime.mul(&parse(element), &inverse)).collect())
+        Ok(bytes
+            .chunks(self.prime.byte_length() as usize)
+            .map(|element| self.prime.mul(&parse(element), &inverse))
+            .collect())
+    }
+
+    /// The words of an element as it lies on the GPU.
+    pub(crate) fn stored_words(&self, element: &[BigUint]) -> Vec<u32> {
+        let arithmetic = self.arithmetic();
+        arithmetic.words_of(&arithmetic.scale(element, &self.encoding_factor()[0]))
     }
 
     /// E and its inverse.

@@ -10,6 +10,7 @@ use crate::gpu::{Family, Gpu, Kernel, Prelude, Program, Registration, Target, ke
 static LINEAR: Kernel = kernel!("field/linear", "field/in_place");
 static NEG_LAZY: Kernel = kernel!("field/neg_lazy", "field/in_place");
 static PRODUCT: Kernel = kernel!("field/product", "field/in_place");
+static WITH_SCALARS: Kernel = kernel!("field/with_scalars", "field/in_place");
 pub(super) static POWER: Kernel = kernel!("field/power");
 pub(super) static INVERSE_UP: Kernel = kernel!("field/inverse_up", "field/is_zero");
 pub(super) static INVERSE_DOWN: Kernel = kernel!("field/inverse_down", "field/is_zero");
@@ -22,16 +23,22 @@ pub(crate) enum Operations {
     Product,
     Power,
     Inverse,
+    WithScalars,
 }
 
 impl Operations {
-    pub(crate) const ALL: [Self; 5] = [Self::Inverse, Self::Power, Self::Product, Self::Linear, Self::NegLazy];
+    /// All that a field of this degree has.
+    pub(crate) fn of(degree: u32) -> impl Iterator<Item = Self> {
+        let own = if degree == 1 { Self::NegLazy } else { Self::WithScalars };
+        [Self::Inverse, Self::Power, Self::Product, Self::Linear, own].into_iter()
+    }
 
     pub(super) fn kernels(self) -> Vec<&'static Kernel> {
         match self {
             Self::Linear => vec![&LINEAR],
             Self::NegLazy => vec![&NEG_LAZY],
             Self::Product => vec![&PRODUCT],
+            Self::WithScalars => vec![&WITH_SCALARS],
             Self::Power => vec![&POWER],
             Self::Inverse => vec![&INVERSE_UP, &INVERSE_DOWN],
         }
@@ -51,6 +58,7 @@ impl Family for Elementwise {
             Operations::NegLazy => "lazy negations",
             Operations::Product => "products",
             Operations::Power => "powers",
+            Operations::WithScalars => "base-field operands",
             Operations::Inverse => "inverses",
         };
         format!("{operations} in the field {}", self.arithmetic.name())
@@ -74,7 +82,7 @@ impl Family for Elementwise {
     }
 
     fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
-        self_test::computes_known_answers(Field::plain(gpu, &self.arithmetic.prime), self.operations).boxed()
+        self_test::computes_known_answers(Field::for_self_test(gpu, &self.arithmetic), self.operations).boxed()
     }
 }
 

@@ -8,7 +8,7 @@ use futures_util::future::BoxFuture;
 use super::prelude::storage_prelude;
 use super::{Endian, Field, Prime};
 use crate::error::Result;
-use crate::gpu::{Buffer, Chunking, Chunks, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
+use crate::gpu::{Buffer, Chunks, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
 
 static SWAP_BYTES: Kernel = kernel!("field/swap_bytes");
 static COLUMNS: Kernel = kernel!("field/columns");
@@ -72,9 +72,10 @@ impl Field {
         self.layout(Movement::Columns)
     }
 
-    /// Reverses the bytes of each of a buffer's first elements.
+    /// Reverses the bytes of each coefficient of a buffer's first elements.
     pub(super) fn swap_bytes(&self, values: &Buffer, count: u32) {
         let (program, work) = (self.layout(Movement::SwapBytes), self.move_work());
+        let count = count * self.degree;
         self.gpu.dispatch(&program, &SWAP_BYTES).set("count", count).bind("values", values).threads(count, work);
     }
 
@@ -111,8 +112,8 @@ impl Field {
     }
 
     /// What reading and writing one element costs, counted as 32-bit operations.
-    pub(super) fn move_work(&self) -> u64 {
-        16 * self.prime.byte_length()
+    pub(crate) fn move_work(&self) -> u64 {
+        16 * self.element_bytes()
     }
 }
 
@@ -123,8 +124,7 @@ async fn moves_known_bytes(field: Field, movement: Movement) -> Result<bool> {
     let rows = (field.gpu.limits().binding_bytes() as usize / (2 * size)).min(100);
     let rows = rows - usize::from(rows.is_multiple_of(3));
     let bytes: Vec<u8> = (0..3 * rows * size).map(|index| (index % 251) as u8).collect();
-    let chunking = Chunking { length: 3 * rows as u32, item_bytes: size as u64, per_chunk: 2 * rows as u32 };
-    let matrix = Chunks { chunking, buffers: field.gpu.upload(bytes.as_slice(), &chunking.sizes())? };
+    let matrix = field.upload_in_chunks(&bytes, 2 * rows as u32)?.chunks;
     let expected: Vec<u8> = if movement == Movement::SwapBytes {
         matrix.iter().for_each(|(buffer, count)| field.swap_bytes(buffer, count));
         bytes.chunks(size).flat_map(|element| element.iter().rev()).copied().collect()

@@ -1,15 +1,18 @@
-//! Prime fields, vectors of their elements on the GPU, and element-wise operations.
+//! Prime fields and extensions, vectors of their elements on the GPU, and element-wise operations.
 
 mod arithmetic;
 mod elementwise;
 mod encoding;
+mod extension;
 mod kernels;
 mod layout;
 mod one_call;
 mod prelude;
 mod prime;
+mod rearrange;
 mod self_test;
 mod square_root;
+mod value;
 mod vector;
 
 use std::fmt;
@@ -27,8 +30,13 @@ pub(crate) use self::layout::ColumnGroup;
 pub(crate) use self::layout::{Layout, Movement};
 pub(crate) use self::prelude::{Multiplier, field_preludes, storage_prelude, with_balanced_limbs};
 pub(crate) use self::prime::{Prime, digits_of, low_word, modulus_named, root_named};
+pub(crate) use self::rearrange::count_rows;
+#[cfg(test)]
+pub(crate) use self::rearrange::{Pattern, Rearrangement};
 pub(crate) use self::self_test::sample_values;
 pub(crate) use self::square_root::{NonSquare, SquareRoots};
+pub use self::value::Value;
+pub(crate) use self::value::{Element, Plain, is_scalar};
 pub(crate) use self::vector::to_words;
 pub use self::vector::{Vector, Word};
 use crate::error::{Result, ensure};
@@ -78,7 +86,7 @@ impl FieldOptions {
     }
 }
 
-/// A prime field with one encoding, on one context. Clones are cheap.
+/// A prime field or an [extension](Field::extension), with one encoding, on one context. Clones are cheap.
 ///
 /// Every bit pattern is a valid input and stands for its residue. Every result is below the
 /// modulus, except those of `neg_lazy`.
@@ -117,6 +125,11 @@ impl Field {
         Self::new(gpu, prime.clone(), &FieldOptions::new()).expect("the default root's order is a power of two")
     }
 
+    /// The same for any arithmetic.
+    pub(crate) fn for_self_test(gpu: Gpu, arithmetic: &Arithmetic) -> Self {
+        Self { degree: arithmetic.degree, ..Self::plain(gpu, &arithmetic.prime) }
+    }
+
     /// This field with plain, little-endian values.
     pub(crate) fn plain_twin(&self) -> Self {
         Self { endian: Endian::Little, montgomery: false, ..self.clone() }
@@ -131,14 +144,19 @@ impl Field {
         &self.prime.modulus
     }
 
-    /// The bytes of one element: the modulus's size, rounded up to whole 32-bit words.
+    /// The bytes of one element: the modulus's size, rounded up to whole 32-bit words, for each coefficient.
     pub fn byte_length(&self) -> usize {
-        self.prime.byte_length() as usize
+        self.element_bytes() as usize
+    }
+
+    pub(crate) fn element_bytes(&self) -> u64 {
+        u64::from(self.degree) * self.prime.byte_length()
     }
 
     /// The programs of the element-wise and data-moving kernels.
     pub(crate) fn vector_programs(&self) -> Vec<Program> {
-        let mut programs = Vec::from(Operations::ALL.map(|operations| self.elementwise(operations)));
+        let mut programs: Vec<_> = Operations::of(self.degree).map(|operations| self.elementwise(operations)).collect();
+        programs.extend((self.degree > 1).then(|| self.base().elementwise(Operations::Product)));
         programs.push(self.column_program());
         programs.extend(self.byte_order_program());
         programs
@@ -146,7 +164,7 @@ impl Field {
 
     pub(crate) fn check_same(&self, other: &Self) -> Result<()> {
         ensure!(self.gpu == other.gpu, InvalidInput, "the operand belongs to another context; expected this one");
-        let key = |field: &Self| (field.endian, field.montgomery, field.roots.len());
+        let key = |field: &Self| (field.degree, field.endian, field.montgomery, field.roots.len());
         let is_same =
             self.modulus() == other.modulus() && key(self) == key(other) && self.roots.last() == other.roots.last();
         ensure!(is_same, InvalidInput, "the operand is in the field {other:?}; expected {self:?}");
@@ -158,7 +176,7 @@ impl fmt::Debug for Field {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let endian = if self.endian == Endian::Big { "big" } else { "little" };
         let form = if self.montgomery { "Montgomery" } else { "plain" };
-        write!(formatter, "{} ({endian}-endian, {form}", self.prime.name)?;
+        write!(formatter, "{} ({endian}-endian, {form}", self.arithmetic().name())?;
         match self.roots.last().filter(|&root| *root != self.prime.root) {
             Some(root) => write!(formatter, ", root {root})"),
             None => write!(formatter, ")"),

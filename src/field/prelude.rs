@@ -52,7 +52,19 @@ impl Arithmetic {
             Representation::Goldilocks => storage.line(wgsl!("field/goldilocks")),
             Representation::Wide { .. } => return wide_preludes(storage, multiplier, &self.prime, target),
         };
-        vec![scalars.line(wgsl!("field/small"))]
+        vec![match self.prime.extension.filter(|_| self.degree > 1) {
+            Some(extension) => self.extension_prelude(scalars, extension.non_residue),
+            None => scalars.line(wgsl!("field/small")),
+        }]
+    }
+
+    fn extension_prelude(&self, scalars: Prelude, non_residue: u32) -> Prelude {
+        let non_residue = Self::of_prime(&self.prime).kernel_factor(&[non_residue.into()]);
+        scalars
+            .constant("DEGREE", self.degree)
+            .line(format_args!("const ONE = array(SCALAR_ONE{});", ", Scalar()".repeat(self.degree as usize - 1)))
+            .line(format_args!("const NON_RESIDUE = Scalar({});", Prelude::literals(&non_residue)))
+            .line(wgsl!("field/extension"))
     }
 }
 

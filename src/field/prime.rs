@@ -12,6 +12,14 @@ struct Record {
     name: &'static str,
     modulus_hex: &'static str,
     generator: Generator,
+    extension: Option<Extension>,
+}
+
+/// F[x]/(x^degree − non_residue).
+#[derive(Clone, Copy)]
+pub(crate) struct Extension {
+    pub(crate) degree: u32,
+    pub(crate) non_residue: u32,
 }
 
 /// The non-residue behind a field's default roots of unity.
@@ -25,9 +33,9 @@ enum Generator {
 }
 
 const RECORDS: [Record; 13] = [
-    Record::new("goldilocks", Generator::Always(7), "ffffffff00000001"),
-    Record::new("babybear", Generator::ByName(31), "78000001"),
-    Record::new("koalabear", Generator::Least, "7f000001"),
+    Record::new("goldilocks", Generator::Always(7), "ffffffff00000001").extended(2, 7),
+    Record::new("babybear", Generator::ByName(31), "78000001").extended(4, 11),
+    Record::new("koalabear", Generator::Least, "7f000001").extended(4, 3),
     Record::new("bn254.fr", Generator::Least, "30644e72e131a029b85045b68181585d2833e84879b9709143e1f593f0000001"),
     Record::new("bn254.fp", Generator::Least, "30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47"),
     Record::new(
@@ -58,7 +66,11 @@ const RECORDS: [Record; 13] = [
 
 impl Record {
     const fn new(name: &'static str, generator: Generator, modulus_hex: &'static str) -> Self {
-        Self { name, modulus_hex, generator }
+        Self { name, modulus_hex, generator, extension: None }
+    }
+
+    const fn extended(self, degree: u32, non_residue: u32) -> Self {
+        Self { extension: Some(Extension { degree, non_residue }), ..self }
     }
 
     /// Letter case and surrounding spaces do not matter.
@@ -103,6 +115,8 @@ pub(crate) struct Prime {
     pub(crate) representation: Representation,
     /// The limbs of an element in a kernel.
     pub(crate) limbs: u32,
+    /// The one that Plonky3 takes its challenges from.
+    pub(crate) extension: Option<Extension>,
     /// A quadratic non-residue.
     pub(crate) generator: BigUint,
     /// The default root of unity, of the largest order that is a power of two.
@@ -152,7 +166,8 @@ impl Prime {
         let half = (&modulus + 1u32) >> 1u32;
         let radix = |log: u32| [BigUint::from(2u32), half.clone()].map(|base| base.modpow(&log.into(), &modulus));
         let (stored_radix, kernel_radix) = (radix(32 * words), radix(representation.log_radix()));
-        Ok(Self { name, modulus, words, representation, limbs, generator, root, stored_radix, kernel_radix })
+        let extension = record.and_then(|record| record.extension);
+        Ok(Self { name, modulus, words, representation, limbs, extension, generator, root, stored_radix, kernel_radix })
     }
 
     pub(crate) fn byte_length(&self) -> u64 {

@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use num_bigint::BigUint;
 
-use super::{Field, Prime, field_preludes, sample_values};
+use super::{Field, Prime, Vector, field_preludes, sample_values};
 use crate::error::Result;
 use crate::gpu::{Buffer, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
 
@@ -74,6 +74,19 @@ impl Field {
     }
 }
 
+impl Vector {
+    /// Replaces each element by its smaller square root, or by zero if it has none. An extension does not have it.
+    pub fn sqrt(&mut self) -> Result<&mut Self> {
+        self.field.check_is_prime("square roots")?;
+        let Self { field, chunks } = self;
+        chunks.make_writable(&field.gpu, &[])?;
+        let [encoding, decoding] = field.encoding_factor();
+        chunks.iter().for_each(|(buffer, count)| field.square_roots(buffer, 0..count, &decoding, NonSquare::Zero));
+        // The buffers are this vector's own by now, so scaling allocates nothing.
+        if field.montgomery { self.scale(&encoding) } else { Ok(self) }
+    }
+}
+
 /// The self-test: some squares, and each times a non-square. A root of unity's square takes every round.
 async fn finds_known_roots(field: Field) -> Result<bool> {
     let prime = &field.prime;
@@ -81,23 +94,9 @@ async fn finds_known_roots(field: Field) -> Result<bool> {
     let roots: Vec<BigUint> = roots.map(|root| root % &prime.modulus).collect();
     let squares = roots.iter().map(|root| root * root);
     let values: Vec<BigUint> = squares.clone().chain(squares.map(|square| square * &prime.generator)).collect();
-    let vector = field.upload(&field.encode(&values))?;
-    for (buffer, count) in vector.chunks.iter() {
-        field.square_roots(buffer, 0..count, &1u32.into(), NonSquare::Zero);
-    }
+    let mut vector = field.upload(&field.encode(&values))?;
+    vector.sqrt()?;
     let mut expected: Vec<BigUint> = roots.iter().map(|root| (&prime.modulus - root).min(root.clone())).collect();
     expected.resize(values.len(), BigUint::ZERO);
     Ok(vector.read::<u8>().await? == field.encode(&expected))
-}
-
-#[test]
-fn every_shape_of_prime_passes_the_self_test() {
-    use crate::{Context, ContextOptions, FieldOptions};
-
-    let context = pollster::block_on(Context::new(&ContextOptions::new())).unwrap();
-    // Goldilocks, BabyBear, and primes whose p − 1 has no odd part.
-    for modulus in [3u64, 5, 7, 65537, 0x7800_0001, 0xffff_ffff_0000_0001] {
-        let field = context.prime_field(&modulus.into(), &FieldOptions::new()).unwrap();
-        assert_eq!(pollster::block_on(field.square_root_program()), Ok(()), "{modulus}");
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::elementwise::check_equal_lengths;
 use super::{Endian, Field};
 use crate::error::{Result, ensure};
 use crate::gpu::{Buffer, ByteSink, ByteSource, Chunking, Chunks, Conversion, Piece};
@@ -63,12 +64,17 @@ impl Field {
         Vector { field: self.clone(), chunks }
     }
 
+    /// A vector for queued commands to fill.
+    pub(crate) fn allocate(&self, length: u64) -> Result<Vector> {
+        Ok(Vector { field: self.clone(), chunks: Chunks::new(&self.gpu, self.chunking(length)?)? })
+    }
+
     pub(crate) fn chunking(&self, length: u64) -> Result<Chunking> {
-        Chunking::new(length, self.prime.byte_length(), self.gpu.limits())
+        Chunking::new(length, self.element_bytes(), self.gpu.limits())
     }
 
     pub(crate) fn count_elements(&self, bytes: u64) -> Result<u64> {
-        let size = self.prime.byte_length();
+        let size = self.element_bytes();
         ensure!(
             bytes.is_multiple_of(size),
             InvalidInput,
@@ -87,6 +93,13 @@ impl Vector {
     /// Whether there are no elements.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Fails unless the operand has this length, and is in this field or its base field.
+    pub(crate) fn check_operand(&self, operand: &Self) -> Result<()> {
+        Field { degree: operand.field.degree.min(self.field.degree), ..self.field.clone() }
+            .check_same(&operand.field)?;
+        check_equal_lengths(self.len() as u64, operand.len() as u64)
     }
 
     /// A copy that changes independently.

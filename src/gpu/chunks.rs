@@ -61,6 +61,19 @@ pub(crate) struct Overlap<'a> {
 }
 
 impl Chunks {
+    /// Allocates an array, whose contents start out arbitrary.
+    pub(crate) fn new(gpu: &Gpu, chunking: Chunking) -> Result<Self> {
+        Ok(Self { chunking, buffers: gpu.allocate(&chunking.sizes())? })
+    }
+
+    /// The same bytes as items of another size, which divides that of every chunk.
+    pub(crate) fn with_item_bytes(self, item_bytes: u64) -> Self {
+        let convert = |count: u32| (u64::from(count) * self.chunking.item_bytes / item_bytes) as u32;
+        let chunking =
+            Chunking { length: convert(self.chunking.length), item_bytes, per_chunk: convert(self.chunking.per_chunk) };
+        Self { chunking, ..self }
+    }
+
     /// Allocates an array, and a scratch buffer in the same step.
     pub(crate) fn with_scratch(gpu: &Gpu, chunking: Chunking, scratch_size: u64) -> Result<(Self, Buffer)> {
         let mut buffers = gpu.allocate(&[chunking.sizes(), vec![scratch_size]].concat())?;
@@ -86,7 +99,7 @@ impl Chunks {
     }
 
     /// Pairs the items from `start` on with a range of another array's.
-    pub(crate) fn zip_ranges<'a>(
+    fn zip_ranges<'a>(
         &'a self,
         mut start: u32,
         other: &'a Self,
@@ -101,6 +114,31 @@ impl Chunks {
                 Overlap { own, other, count }
             })
         })
+    }
+
+    /// The items of a range that lie in each buffer: that buffer with the first one's index there, and their own range.
+    pub(crate) fn pieces(&self, range: Range<u32>) -> impl Iterator<Item = ((&Buffer, u32), Range<u32>)> {
+        let mut start = range.start;
+        self.zip_ranges(start, self, range).map(move |Overlap { own, count, .. }| {
+            start += count;
+            (own, start - count..start)
+        })
+    }
+
+    /// Queues the copying of a range of another array's items, to those from `start` on.
+    pub(crate) fn copy_from(&self, gpu: &Gpu, start: u32, source: &Self, range: Range<u32>) {
+        let offset = |index: u32| u64::from(index) * self.chunking.item_bytes;
+        for Overlap { own: (to, first), other: (from, first_source), count } in self.zip_ranges(start, source, range) {
+            gpu.copy_range(from, offset(first_source)..offset(first_source + count), to, offset(first));
+        }
+    }
+
+    /// Queues the zeroing of the items from `start` on.
+    pub(crate) fn clear_from(&self, gpu: &Gpu, start: u32) {
+        let offset = |index: u32| u64::from(index) * self.chunking.item_bytes;
+        for ((buffer, first), piece) in self.pieces(start..self.chunking.length) {
+            gpu.clear_range(buffer, offset(first)..offset(first + piece.end - piece.start));
+        }
     }
 
     /// A copy in buffers of its own.

@@ -47,6 +47,6 @@ pub(super) enum Action {
         /// Set once this submit and all before it have settled.
         expected_checksum: Arc<OnceLock<u32>>,
     },
-    /// Zeroes the start of the operand.
-    Clear { size: u64 },
+    /// Zeroes a part of the operand.
+    Clear { offset: u64, size: u64 },
 }

@@ -14,8 +14,14 @@ impl Gpu {
 
     /// Queues the zeroing of a buffer's first bytes, a multiple of 4.
     pub(crate) fn clear(&self, buffer: &Buffer, size: u64) {
+        self.clear_range(buffer, 0..size);
+    }
+
+    /// Queues the zeroing of a range of whole words.
+    pub(crate) fn clear_range(&self, buffer: &Buffer, range: Range<u64>) {
+        let size = range.end - range.start;
         self.enqueue(Command {
-            action: Action::Clear { size },
+            action: Action::Clear { offset: range.start, size },
             operands: vec![Operand::new(buffer, true)],
             work: 4 * size,
         });

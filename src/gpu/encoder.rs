@@ -68,7 +68,7 @@ impl Encoder {
                     recording.end_pass().copy_buffer_to_buffer(buffer(0), offset, buffer(1), 0, size);
                     checksum_places.push((buffer(1), size));
                 }
-                Action::Clear { size } => recording.end_pass().clear_buffer(buffer(0), 0, Some(size)),
+                Action::Clear { offset, size } => recording.end_pass().clear_buffer(buffer(0), offset, Some(size)),
             }
         }
         let encoder = recording.end_pass();

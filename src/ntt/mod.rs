@@ -1,5 +1,6 @@
 //! Number-theoretic transforms and low-degree extension.
 
+mod extension_coset;
 mod plan;
 mod radix16;
 mod self_test;
@@ -12,7 +13,7 @@ use num_bigint::BigUint;
 pub(crate) use self::plan::Engine;
 pub(crate) use self::transform::{Kind, Transform};
 use crate::error::Result;
-use crate::field::{Field, Vector, Word};
+use crate::field::{Field, Plain, Vector, Word};
 use crate::gpu::Program;
 
 /// The order of a matrix's rows.
@@ -29,14 +30,19 @@ pub enum Order {
 #[derive(Clone, Debug)]
 pub struct NttOptions {
     columns: u64,
-    shift: BigUint,
+    shift: Plain,
     input_order: Order,
     output_order: Order,
 }
 
 impl Default for NttOptions {
     fn default() -> Self {
-        Self { columns: 1, shift: 1u32.into(), input_order: Order::Natural, output_order: Order::Natural }
+        Self {
+            columns: 1,
+            shift: Plain::Scalar(1u32.into()),
+            input_order: Order::Natural,
+            output_order: Order::Natural,
+        }
     }
 }
 
@@ -53,7 +59,12 @@ impl NttOptions {
 
     /// Puts the values on the coset shift·⟨ω⟩. The shift is a plain value, and not zero.
     pub fn shift(self, shift: impl Into<BigUint>) -> Self {
-        Self { shift: shift.into(), ..self }
+        Self { shift: Plain::Scalar(shift.into()), ..self }
+    }
+
+    /// Like [`NttOptions::shift`], with the coefficients of an extension's element.
+    pub fn extension_shift(self, coefficients: Vec<BigUint>) -> Self {
+        Self { shift: Plain::Coefficients(coefficients), ..self }
     }
 
     /// Sets the order of the input's rows.
@@ -85,12 +96,18 @@ impl Vector {
     }
 
     pub(crate) fn transformed(&self, kind: Kind, options: &NttOptions) -> Result<Self> {
+        if let Some(shift) = options.shift_outside_base(&self.field)? {
+            return self.transformed_on_extension_coset(kind, options, &shift);
+        }
         let transform = Transform::new(&self.field, self.len() as u64, kind, options)?;
         Ok(Self { field: self.field.clone(), chunks: transform.run(&self.chunks, false)? })
     }
 
     pub(crate) fn transform(&mut self, kind: Kind, options: &NttOptions) -> Result<&mut Self> {
-        Transform::new(&self.field, self.len() as u64, kind, options)?.in_place(&mut self.chunks)?;
+        match options.shift_outside_base(&self.field)? {
+            Some(shift) => *self = self.transformed_on_extension_coset(kind, options, &shift)?,
+            None => Transform::new(&self.field, self.len() as u64, kind, options)?.in_place(&mut self.chunks)?,
+        }
         Ok(self)
     }
 }
@@ -115,7 +132,7 @@ impl Field {
         Transform::of_source(self, bytemuck::cast_slice::<W, u8>(data), kind, options)?.into_words().await
     }
 
-    /// An optional warm-up: compiles the field's kernels, and waits until they pass their self-tests.
+    /// An optional warm-up: compiles the field's element-wise kernels and transforms, and waits until they pass their self-tests.
     pub async fn ready(&self) -> Result<()> {
         self.gpu.check()?;
         let transforms = [0, 32].map(|log_rows| self.transform_program(log_rows));

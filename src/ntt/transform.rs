@@ -6,7 +6,7 @@ use super::plan::{Engine, Plan, Shape};
 use super::stage::Stage;
 use super::{NttOptions, Order};
 use crate::error::{Result, ensure};
-use crate::field::{ColumnGroup, Field, Vector};
+use crate::field::{ColumnGroup, Field, Vector, count_rows};
 use crate::gpu::{Buffer, ByteSource, Chunking, Chunks, Program};
 
 /// A round's twiddles may always take this much in one table, or a sixteenth of the data.
@@ -20,9 +20,12 @@ pub(crate) enum Kind {
 }
 
 /// A transform whose arguments have been checked.
+///
+/// Its roots are in the prime field, so each coefficient of an extension's elements is a column of its own.
 pub(crate) struct Transform {
+    /// A prime field.
     field: Field,
-    /// An extension is an inverse transform and then a longer forward one.
+    /// A low-degree extension is an inverse transform and then a longer forward one.
     stages: Vec<Stage>,
     columns: u32,
     /// The columns that are transformed at a time: all, unless the result is split across buffers.
@@ -33,23 +36,20 @@ pub(crate) struct Transform {
 }
 
 impl Transform {
+    /// Takes a shift that is in the prime field.
     pub(crate) fn new(field: &Field, length: u64, kind: Kind, options: &NttOptions) -> Result<Self> {
         let NttOptions { columns, input_order, output_order, .. } = *options;
         let (prime, limits) = (&field.prime, field.gpu.limits());
-        ensure!(columns > 0, InvalidInput, "columns is 0; expected at least 1");
-        ensure!(
-            length.is_multiple_of(columns),
-            InvalidInput,
-            "the data has {length} elements, which do not fill {columns} columns; expected a multiple of columns"
-        );
-        let rows = length / columns;
-        ensure!(rows.is_power_of_two(), InvalidInput, "the data has {rows} rows; expected a power of two, from 1");
-        let shift = &options.shift % &prime.modulus;
+        let rows = count_rows(length, columns)?;
+        let shift = field.element("shift", &options.shift)?.remove(0);
         ensure!(shift != BigUint::ZERO, InvalidInput, "shift is zero in this field; expected a non-zero value");
 
         let log_rows = rows.ilog2();
         let log_blowup = if let Kind::Extend { log_blowup } = kind { log_blowup } else { 0 };
         ensure!(log_blowup < 32, TooLarge, "logBlowup is {log_blowup}; expected a result of less than 4 GiB");
+        field.chunking(length)?;
+        let (length, columns, field) =
+            (length * u64::from(field.degree), columns * u64::from(field.degree), &field.base());
         let input = field.chunking(length)?;
         let output = field.chunking(length << log_blowup)?;
         let (log_output_rows, log_order) = (log_rows + log_blowup, field.roots.len() as u32 - 1);
@@ -98,6 +98,9 @@ impl Transform {
         kind: Kind,
         options: &NttOptions,
     ) -> Result<Vector> {
+        if options.shift_outside_base(field)?.is_some() {
+            return field.upload_from(source)?.transformed(kind, options);
+        }
         let transform = Self::new(field, field.count_elements(source.byte_length())?, kind, options)?;
         let in_place = transform.input == transform.output;
         field.gpu.check_room(&[transform.input.sizes(), transform.sizes(in_place)].concat())?;
@@ -138,6 +141,11 @@ impl Transform {
 
     /// Queues the transform. With `overwrite`, the input's buffers serve as scratch or as the result.
     pub(crate) fn run(&self, input: &Chunks, overwrite: bool) -> Result<Chunks> {
+        let coefficients = input.clone().with_item_bytes(self.input.item_bytes);
+        Ok(self.run_on_coefficients(&coefficients, overwrite)?.with_item_bytes(input.chunking.item_bytes))
+    }
+
+    fn run_on_coefficients(&self, input: &Chunks, overwrite: bool) -> Result<Chunks> {
         let gpu = &self.field.gpu;
         let keys: Vec<String> = self.stages.iter().map(Stage::twiddle_key).collect();
         let cached: Vec<Option<Vec<Buffer>>> = keys.iter().map(|key| gpu.cached_table(key)).collect();

@@ -14,7 +14,7 @@ use crate::field::{self, Arithmetic, Prime, modulus_named};
 use crate::gpu::{ArgumentKind, CHECKSUM, Family, Kernel, Limits, Prelude, Target};
 use crate::ntt::Engine;
 use crate::stark::{self, Hash};
-use crate::{BytewiseOperation, bytewise, curve, groth16, msm};
+use crate::{BytewiseOperation, bytewise, curve, groth16, msm, polynomial};
 
 fn validated(name: &str, source: &str) -> (naga::Module, ModuleInfo) {
     let module =
@@ -83,8 +83,19 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
             families.push(Box::new(field::Layout { prime: prime.clone(), movement }));
         }
         families.push(Box::new(field::SquareRoots(prime.clone())));
-        for operations in field::Operations::ALL {
-            families.push(Box::new(field::Elementwise { arithmetic: Arithmetic::of_prime(&prime), operations }));
+        for degree in [1].into_iter().chain(prime.extension.map(|extension| extension.degree)) {
+            let arithmetic = Arithmetic { prime: prime.clone(), degree };
+            for operations in field::Operations::of(degree) {
+                families.push(Box::new(field::Elementwise { arithmetic: arithmetic.clone(), operations }));
+            }
+            for pattern in [field::Pattern::Strided, field::Pattern::BitReversed] {
+                families.push(Box::new(field::Rearrangement { arithmetic: arithmetic.clone(), pattern }));
+            }
+            use polynomial::Operation::*;
+            let operations = [Sum, Evaluate, Dot, PrefixSum, PrefixProduct, Divide, Series];
+            for operation in operations.into_iter().chain((degree > 1).then_some(ScaledDot)) {
+                families.push(Box::new(polynomial::Polynomials { arithmetic: arithmetic.clone(), operation }));
+            }
         }
         for log_rows in if prime.representation.radix_16_twiddle_bytes().is_some() { &[0, 20][..] } else { &[20] } {
             families.push(Box::new(Engine::new(&prime, *log_rows, limits).family(&prime)));

@@ -1,0 +1,227 @@
+//! Operations that move a vector's elements, and compute nothing. Those that keep neighbours together are plain copies,
+//! and compile no kernel.
+
+use std::ops::{Bound, RangeBounds};
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, try_join};
+
+use super::{Arithmetic, Field, Plain, Value, Vector, storage_prelude};
+use crate::error::{Result, ensure};
+use crate::gpu::{Chunks, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
+
+static GATHER: Kernel = kernel!("field/gather");
+static BIT_REVERSE: Kernel = kernel!("field/bit_reverse");
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pattern {
+    Strided,
+    BitReversed,
+}
+
+#[derive(PartialEq)]
+pub(crate) struct Rearrangement {
+    pub(crate) arithmetic: Arithmetic,
+    pub(crate) pattern: Pattern,
+}
+
+impl Family for Rearrangement {
+    fn subject(&self) -> String {
+        let what = if self.pattern == Pattern::Strided { "strided copies" } else { "bit reversals" };
+        format!("{what} in the field {}", self.arithmetic.name())
+    }
+
+    fn kernels(&self) -> Vec<&'static Kernel> {
+        vec![if self.pattern == Pattern::Strided { &GATHER } else { &BIT_REVERSE }]
+    }
+
+    fn preludes(&self, target: Target) -> Vec<Prelude> {
+        vec![storage_prelude(self.arithmetic.words(), target)]
+    }
+
+    fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
+        moves_known_elements(Field::for_self_test(gpu, &self.arithmetic), self.pattern).boxed()
+    }
+}
+
+impl Field {
+    /// A new vector, in which every element is this plain value.
+    pub fn fill(&self, length: usize, value: &impl Value) -> Result<Vector> {
+        self.filled(length as u64, &value.to_plain())
+    }
+
+    pub(crate) fn filled(&self, length: u64, value: &Plain) -> Result<Vector> {
+        let (words, chunking) = (self.stored_words(&self.element("the value", value)?), self.chunking(length)?);
+        if length == 0 || words.iter().all(|&word| word == 0) {
+            return self.allocate(0)?.resized(length);
+        }
+        self.gpu.check_room(&[chunking.sizes(), vec![self.element_bytes()]].concat())?;
+        let chunks = Chunks { chunking: self.chunking(1)?, buffers: vec![self.gpu.upload_words(&words)?] };
+        Vector { field: self.clone(), chunks }.with_each_repeated(chunking.length)
+    }
+
+    fn rearrangement(&self, pattern: Pattern) -> Program {
+        self.gpu.program(Rearrangement { arithmetic: self.arithmetic(), pattern })
+    }
+}
+
+impl Vector {
+    /// A new vector of every `step`th element of a range. A negative step starts from the range's last element.
+    pub fn slice(&self, range: impl RangeBounds<usize>, step: isize) -> Result<Self> {
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => self.len(),
+        };
+        ensure!(step != 0, InvalidInput, "step is 0; expected a positive or a negative count of elements");
+        let length = self.len();
+        ensure!(
+            start <= end && end <= length,
+            InvalidInput,
+            "the range is {start}..{end}; expected one within 0..{length}"
+        );
+        let count = (end - start).div_ceil(step.unsigned_abs()) as u32;
+        let first = if step > 0 { start } else { end.saturating_sub(1) } as u32;
+        if step != 1 && count > 1 {
+            return self.gathered(first, step as i64, count, 1);
+        }
+        let result = self.field.allocate(count.into())?;
+        result.chunks.copy_from(&self.field.gpu, 0, &self.chunks, first..first + count);
+        Ok(result)
+    }
+
+    /// A new vector of this length: these elements, cut or padded with zeros.
+    pub fn resize(&self, length: usize) -> Result<Self> {
+        self.resized(length as u64)
+    }
+
+    /// Makes element i the old element (i + offset) mod length.
+    pub fn rotate(&mut self, offset: i64) -> Result<&mut Self> {
+        let (gpu, length) = (&self.field.gpu, self.chunks.chunking.length);
+        let offset = offset.rem_euclid(length.max(1).into()) as u32;
+        if offset == 0 {
+            return gpu.check().map(|()| self);
+        }
+        let result = self.field.allocate(length.into())?;
+        result.chunks.copy_from(gpu, 0, &self.chunks, offset..length);
+        result.chunks.copy_from(gpu, length - offset, &self.chunks, 0..offset);
+        *self = result;
+        Ok(self)
+    }
+
+    /// Takes these as a row-major matrix with a power of two of rows, and moves each row to the index whose bits are
+    /// those of its own, reversed.
+    pub fn bit_reverse(&mut self, columns: usize) -> Result<&mut Self> {
+        let Self { field, chunks } = &*self;
+        // As no rows at all have one order, an empty vector passes as one row does.
+        let log_rows = count_rows(if self.is_empty() { columns } else { self.len() } as u64, columns as u64)?.ilog2();
+        if log_rows < 2 {
+            return field.gpu.check().map(|()| self);
+        }
+        let (result, program) = (field.allocate(self.len() as u64)?, field.rearrangement(Pattern::BitReversed));
+        for (output, (output_start, output_length)) in result.chunks.buffers.iter().zip(result.chunks.chunking.spans())
+        {
+            for (input, (input_start, input_length)) in chunks.buffers.iter().zip(chunks.chunking.spans()) {
+                field
+                    .gpu
+                    .dispatch(&program, &BIT_REVERSE)
+                    .set("columns", columns as u32)
+                    .set("log_rows", log_rows)
+                    .set("output_start", output_start)
+                    .set("output_length", output_length)
+                    .set("input_start", input_start)
+                    .set("input_length", input_length)
+                    .set("is_whole", result.chunks.buffers.len() == 1)
+                    .bind("input", input)
+                    .bind("output", output)
+                    .threads(output_length, field.move_work());
+            }
+        }
+        *self = result;
+        Ok(self)
+    }
+
+    pub(crate) fn resized(&self, length: u64) -> Result<Self> {
+        let (result, gpu) = (self.field.allocate(length)?, &self.field.gpu);
+        let kept = self.chunks.chunking.length.min(length as u32);
+        result.chunks.copy_from(gpu, 0, &self.chunks, 0..kept);
+        result.chunks.clear_from(gpu, kept);
+        Ok(result)
+    }
+
+    /// Each element so many times in a row, from 1.
+    pub(crate) fn with_each_repeated(self, times: u32) -> Result<Self> {
+        if times == 1 { Ok(self) } else { self.gathered(0, 1, self.chunks.chunking.length, times) }
+    }
+
+    /// The elements at first, first + step and so on, of which there are `count`, each `repeat` times.
+    fn gathered(&self, first: u32, step: i64, count: u32, repeat: u32) -> Result<Self> {
+        let Self { field, chunks } = self;
+        let result = field.allocate(u64::from(count) * u64::from(repeat))?;
+        let program = field.rearrangement(Pattern::Strided);
+        let mut taken = 0;
+        while taken < count {
+            let index = (i64::from(first) + i64::from(taken) * step) as u32;
+            let ((input, within), left) = chunks.locate(index);
+            let room = if step > 0 { left - 1 } else { within };
+            let end = count.min(taken + 1 + room / step.unsigned_abs() as u32);
+            for ((output, first_output), piece) in result.chunks.pieces(taken * repeat..end * repeat) {
+                field
+                    .gpu
+                    .dispatch(&program, &GATHER)
+                    .set("first", piece.start)
+                    .set("count", piece.end - piece.start)
+                    .set("first_output", first_output)
+                    .set("start", first.wrapping_sub(index - within))
+                    .set("step", step as u32)
+                    .set("repeat", repeat)
+                    .bind("input", input)
+                    .bind("output", output)
+                    .threads(piece.end - piece.start, field.move_work());
+            }
+            taken = end;
+        }
+        Ok(result)
+    }
+}
+
+/// The rows of a matrix that must have a power of two of them.
+pub(crate) fn count_rows(length: u64, columns: u64) -> Result<u64> {
+    ensure!(columns > 0, InvalidInput, "columns is 0; expected at least 1");
+    ensure!(
+        length.is_multiple_of(columns),
+        InvalidInput,
+        "the data has {length} elements, which do not fill {columns} columns; expected a multiple of columns"
+    );
+    let rows = length / columns;
+    ensure!(rows.is_power_of_two(), InvalidInput, "the data has {rows} rows; expected a power of two, from 1");
+    Ok(rows)
+}
+
+/// The self-test, on a matrix in two chunks that has several tiles, if a binding has room for those.
+async fn moves_known_elements(field: Field, pattern: Pattern) -> Result<bool> {
+    const COLUMNS: usize = 3;
+    let size = field.byte_length();
+    let log_rows = (field.gpu.limits().binding_bytes() as usize / (COLUMNS * size)).ilog2().clamp(2, 8);
+    let length = COLUMNS << log_rows;
+    let bytes: Vec<u8> = (0..length * size).map(|index| (index % 251) as u8).collect();
+    let mut vector = field.upload_in_chunks(&bytes, length as u32 - 2)?;
+    let has_elements = async |vector: Vector, indices: Vec<usize>| {
+        let expected = indices.into_iter().flat_map(|index| &bytes[index * size..][..size]);
+        Ok(vector.read::<u8>().await?.iter().eq(expected))
+    };
+    if pattern == Pattern::BitReversed {
+        let source =
+            |index: usize| ((index / COLUMNS).reverse_bits() >> (usize::BITS - log_rows)) * COLUMNS + index % COLUMNS;
+        vector.bit_reverse(COLUMNS)?;
+        return has_elements(vector, (0..length).map(source).collect()).await;
+    }
+    let backwards = has_elements(vector.slice(.., -3)?, (0..length).rev().step_by(3).collect());
+    let twice = has_elements(vector.with_each_repeated(2)?, (0..2 * length).map(|index| index / 2).collect());
+    Ok(try_join(backwards, twice).await? == (true, true))
+}

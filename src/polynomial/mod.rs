@@ -1,0 +1,22 @@
+//! Vectors as polynomials: reductions, scans and series, each in linear work and logarithmic depth.
+//!
+//! Every level of a reduction or a scan is a dispatch of its own, so no workgroup waits for another.
+
+mod kernels;
+mod reduction;
+mod scan;
+mod self_test;
+mod series;
+
+#[cfg(test)]
+pub(crate) use self::kernels::{Operation, Polynomials};
+#[cfg(all(target_arch = "wasm32", feature = "npm"))]
+pub(crate) use self::reduction::Total;
+
+/// The values that one thread takes, and so how much shorter each level is than the one below.
+const RUN: u32 = 16;
+
+/// The count of runs on each level above so many values, down to 1.
+fn levels_above(count: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(count.div_ceil(RUN).max(1)), |&runs| (runs > 1).then(|| runs.div_ceil(RUN)))
+}

@@ -1,0 +1,110 @@
+//! Prefix sums, prefix products, and division by a linear factor.
+//!
+//! Each thread folds a run of neighbours to its total. An exclusive scan of the totals, by the same method, gives each run
+//! its first state, and a second pass writes the states. Chunks go in turn, and each hands its last state to the next.
+
+use num_bigint::BigUint;
+
+use super::kernels::{FOLD_VALUES, Operation};
+use super::{RUN, levels_above};
+use crate::error::Result;
+use crate::field::{Element, Field, Plain, Value, Vector};
+use crate::gpu::{Buffer, Dispatch};
+
+impl Vector {
+    /// Replaces each element by the sum of itself and all before it.
+    pub fn prefix_sum(&mut self) -> Result<&mut Self> {
+        self.scan(Operation::PrefixSum, Vec::new())
+    }
+
+    /// Replaces each element by the product of itself and all before it.
+    pub fn prefix_product(&mut self) -> Result<&mut Self> {
+        self.scan(Operation::PrefixProduct, Vec::new())
+    }
+
+    /// Replaces the coefficients of f, lowest first, by those of (f(x) − f(point))/(x − point) and a last zero.
+    pub fn divide_by_linear(&mut self, point: &impl Value) -> Result<&mut Self> {
+        self.divide_at(&point.to_plain())
+    }
+
+    /// The quotient's coefficients are the states of Horner's rule, each before it takes f's coefficient in that place.
+    pub(crate) fn divide_at(&mut self, point: &Plain) -> Result<&mut Self> {
+        self.scan(Operation::Divide, self.field.element("the point", point)?)
+    }
+
+    fn scan(&mut self, operation: Operation, point: Element) -> Result<&mut Self> {
+        let Self { field, chunks } = self;
+        let size = field.element_bytes();
+        let longest = chunks.chunking.length.min(chunks.chunking.per_chunk);
+        let levels = chunks
+            .make_writable(&field.gpu, &levels_above(longest).map(|runs| u64::from(runs) * size).collect::<Vec<_>>())?;
+        let (carry, totals) = levels.split_last().expect("there is a level");
+
+        let mut pieces: Vec<_> = chunks.iter().collect();
+        if operation == Operation::Divide {
+            pieces.reverse();
+        }
+        for (index, &(values, count)) in pieces.iter().enumerate() {
+            Scan { field, operation, totals, carry, has_carry: index > 0 }.level(0, values, count, &point);
+            // A short last run has no true total, so of all levels only the first ends in the right state.
+            if count > RUN && index + 1 < pieces.len() {
+                let end = u64::from(count.div_ceil(RUN)) * size;
+                field.gpu.copy_range(&totals[0], end - size..end, carry, 0);
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// The scan of one chunk.
+struct Scan<'a> {
+    field: &'a Field,
+    operation: Operation,
+    /// For each level that has more than one run.
+    totals: &'a [Buffer],
+    /// The state of the top level's only run.
+    carry: &'a Buffer,
+    has_carry: bool,
+}
+
+impl Scan<'_> {
+    /// Queues a level and all above it. Only a division has a point.
+    fn level(&self, level: usize, values: &Buffer, count: u32, point: &[BigUint]) {
+        let Self { field, operation, .. } = *self;
+        let (arithmetic, runs) = (field.arithmetic(), count.div_ceil(RUN));
+        let is_product = operation == Operation::PrefixProduct;
+        let factor = if is_product { field.load_factor() } else { arithmetic.kernel_factor(point) };
+        let states = if runs > 1 { &self.totals[level] } else { self.carry };
+        // The totals are in the order of their runs, whichever way those go.
+        let is_backwards = operation == Operation::Divide && level == 0;
+        let (start, direction) = if is_backwards { (count - 1, u32::MAX) } else { (0, 1) };
+        let finish = |dispatch: Dispatch<'_>, initial_product: BigUint| {
+            let initial = if is_product { field.stored_words(&[initial_product]) } else { Vec::new() };
+            dispatch
+                .set("runs", runs)
+                .set("turns", RUN)
+                .set("count", count)
+                .set("start", start)
+                .set("run_stride", direction.wrapping_mul(RUN))
+                .set("turn_stride", direction)
+                .set_words("initial", &initial)
+                .set_words("factor", &factor)
+                .bind("states", states)
+                .bind("values", values)
+                .threads(runs, field.run_work());
+        };
+
+        if runs > 1 {
+            // Each product with a stored value leaves a factor of E/ρ.
+            let correction = if is_product { field.prime.pow(&field.load_ratio(), RUN) } else { BigUint::ZERO };
+            let program = field.polynomials(operation.folded_by());
+            finish(field.gpu.dispatch(&program, &FOLD_VALUES).set("resumes", false), correction);
+            let point = if point.is_empty() { Vec::new() } else { arithmetic.pow(point, RUN) };
+            self.level(level + 1, states, runs, &point);
+        }
+        let program = field.polynomials(operation);
+        let scan = field.gpu.dispatch(&program, operation.kernel());
+        let is_inclusive = level == 0 && operation != Operation::Divide;
+        finish(scan.set("resumes", runs > 1 || self.has_carry).set("is_inclusive", is_inclusive), 1u32.into());
+    }
+}
