@@ -79,7 +79,13 @@ export function copied<T extends Data>(bytes: Uint8Array, make: ArrayMaker<T>): 
 export function makerLike<T extends Data>(name: string, data: T): ArrayMaker<Like<T>> {
   const base = classOf(name, data);
   const prototype: object = Object.getPrototypeOf(data);
-  return (byteLength) => Object.setPrototypeOf(new base(newBuffer(byteLength)), prototype);
+  return (byteLength) => {
+    if (base === BigUint64Array && byteLength % 8 !== 0) {
+      const message = `the result has ${byteLength} bytes, which do not fill a BigUint64Array; expected a read into a Uint32Array`;
+      throw new PrimeshadeError('invalid-input', message);
+    }
+    return Object.setPrototypeOf(new base(newBuffer(byteLength)), prototype);
+  };
 }
 
 export function newBuffer(byteLength: number): ArrayBuffer {

@@ -2,7 +2,7 @@ import { count, invalid, naturalHex, oneOf, optionsOf, tagOf } from './arguments
 import { Bytewise } from './bytewise.js';
 import { Curve, type CurveName, type CurveOptions } from './curve.js';
 import type { PrimeshadeError } from './errors.js';
-import { Field, type FieldName, type FieldOptions } from './field.js';
+import { type Field, type FieldName, type FieldOptions, openField } from './field.js';
 import { type RawContext, RawDevice } from './generated/glue.js';
 import { Handles } from './handles.js';
 import { type FoundAdapter, findAdapter, offering } from './host.js';
@@ -78,7 +78,7 @@ export class Context {
 
   /** A named field, or that of any odd prime of up to 384 bits. Asking again is cheap. */
   field(nameOrPrime: FieldName | bigint, options?: FieldOptions): Field {
-    return new Field(contexts.of(this), nameOrPrime, options);
+    return openField(contexts.of(this), nameOrPrime, options);
   }
 
   /** An elliptic curve, for MSMs and operations on points. Asking again is cheap. */

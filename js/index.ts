@@ -17,4 +17,5 @@ export { type ErrorCode, PrimeshadeError } from './errors.js';
 export type { Field, FieldName, FieldOptions } from './field.js';
 export type { Progress, TaskOptions } from './task.js';
 export type { LdeOptions, NttOptions } from './transform.js';
-export type { Vector } from './vector.js';
+export type { Value, ValueLike } from './values.js';
+export type { BitReverseOptions, Vector } from './vector.js';

@@ -1,4 +1,5 @@
-// The field interface (see wide.wgsl) for F[x]/(x^DEGREE − W), on the scalar interface (see small.wgsl).
+// The field interface (see wide.wgsl) for F[x]/(x^DEGREE − W), on the scalar interface (see small.wgsl). It has no
+// limbs, since transforms take each coefficient on its own.
 //
 // An Element is its coefficients, lowest first. The host defines DEGREE, ONE, and NON_RESIDUE = W·ρ.
 

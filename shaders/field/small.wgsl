@@ -9,17 +9,26 @@
 //   coefficient, set_coefficient   a Scalar's place in an element's words
 
 alias Element = Scalar;
+alias Registers = Words;
 
 const ONE = SCALAR_ONE;
 
+fn to_registers(a: Element) -> Registers {
+    var words = Words();
+    set_coefficient(&words, 0u, a);
+    return words;
+}
+
+fn from_registers(limbs: Registers) -> Element {
+    return coefficient(limbs, 0u);
+}
+
 fn unpack(stored: Stored) -> Element {
-    return canonical(coefficient(to_words(stored), 0u));
+    return canonical(from_registers(to_words(stored)));
 }
 
 fn pack(a: Element) -> Stored {
-    var words = Words();
-    set_coefficient(&words, 0u, a);
-    return from_words(words);
+    return from_words(to_registers(a));
 }
 
 fn pack_product(a: Element) -> Stored {

@@ -10,12 +10,14 @@
 //   sum_of_products   the same for Σ a[i]·b[i] over TERMS pairs, with one reduction
 //   pack(a)           the canonical residue; takes a < 32·R
 //   pack_product(a)   the same for a < 2·p, at less cost
+//   to_registers(a)   a as an array of LIMBS words, which `from_registers` takes back
 //   ONE               ρ mod p
 //
 // The host defines LIMBS, TERMS, MODULUS, BIAS and ONE. A multiplier file defines `sum_of_products`,
 // and a reduction file defines `pack`.
 
 alias Element = array<u32, LIMBS>;
+alias Registers = Element;
 alias Factors = array<Element, TERMS>;
 
 const LIMB_MASK = 0x3fffffu;
@@ -23,6 +25,14 @@ const LIMB_MASK = 0x3fffffu;
 // `word` times 2^by, for `by` between −32 and 32.
 fn shifted(word: u32, by: i32) -> u32 {
     return select(word >> u32(-by), word << u32(by), by >= 0);
+}
+
+fn to_registers(a: Element) -> Registers {
+    return a;
+}
+
+fn from_registers(limbs: Registers) -> Element {
+    return limbs;
 }
 
 fn unpack(stored: Stored) -> Element {

@@ -10,18 +10,19 @@ const TILE = 2 * TILE_THREADS;
 var<workgroup> tile: array<u32, LIMBS * TILE>;
 
 fn load(slot: u32) -> Element {
-    var value = Element();
+    var limbs = Registers();
     // @unroll
     for (var i = 0; i < LIMBS; i++) {
-        value[i] = tile[i * TILE + slot];
+        limbs[i] = tile[i * TILE + slot];
     }
-    return value;
+    return from_registers(limbs);
 }
 
 fn store(slot: u32, value: Element) {
+    let limbs = to_registers(value);
     // @unroll
     for (var i = 0; i < LIMBS; i++) {
-        tile[i * TILE + slot] = value[i];
+        tile[i * TILE + slot] = limbs[i];
     }
 }
 

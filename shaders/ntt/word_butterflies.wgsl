@@ -12,7 +12,7 @@ const SPREAD_LIMBS = 1;
 
 // Takes any 32 bits.
 fn spread(value: Lane) -> Spread {
-    return array(canonical(value[0]));
+    return array<u32, 1>(canonical(value[0]));
 }
 
 fn gather(x: Spread) -> Element {
@@ -20,11 +20,11 @@ fn gather(x: Spread) -> Element {
 }
 
 fn plus(x: Spread, y: Spread) -> Spread {
-    return array(add(x[0], y[0]));
+    return array<u32, 1>(add(x[0], y[0]));
 }
 
 fn minus(x: Spread, y: Spread) -> Spread {
-    return array(sub(x[0], y[0]));
+    return array<u32, 1>(sub(x[0], y[0]));
 }
 
 fn to_twiddle(value: Element) -> Twiddle {
@@ -32,7 +32,7 @@ fn to_twiddle(value: Element) -> Twiddle {
 }
 
 fn twist(x: Spread, w: Twiddle) -> Spread {
-    return array(mul(x[0], w));
+    return array<u32, 1>(mul(x[0], w));
 }
 
 // For a power below 8 that is known at compile time.

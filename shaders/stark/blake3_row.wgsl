@@ -1,8 +1,11 @@
-// The hash of a row's little-endian bytes. A chunk is 128 values, and chunks form a tree. A pass starts
+const BLOCK_VALUES = 16 / WORDS;
+const CHUNK_VALUES = 256 / WORDS;
+
+// The hash of a row's little-endian bytes. They are cut into chunks, which form a tree. A pass starts
 // with a whole chunk, and takes over the finished subtrees from the pass before it.
 fn hash_row(row: u32) -> Digest {
     let length = params.columns;
-    let first_chunk = params.first_column / 128u;
+    let first_chunk = params.first_column / CHUNK_VALUES;
     let first_state = row * params.state_digests;
     // The roots of the finished subtrees: one for each set bit of the count of chunks so far. A row within
     // one binding has at most 2^21 chunks.
@@ -12,20 +15,24 @@ fn hash_row(row: u32) -> Digest {
         subtrees[level] = states[first_state + level];
     }
     var digest = IV;
-    for (var chunk = first_chunk; 128u * chunk < params.end_column; chunk++) {
+    for (var chunk = first_chunk; CHUNK_VALUES * chunk < params.end_column; chunk++) {
         digest = IV;
-        let end = min(128u * chunk + 128u, length);
-        for (var column = 128u * chunk; column < end; column += 8u) {
+        let end = min(CHUNK_VALUES * chunk + CHUNK_VALUES, length);
+        for (var column = CHUNK_VALUES * chunk; column < end; column += BLOCK_VALUES) {
             var block = Block();
             // @unroll
-            for (var i = 0; i < 8; i++) {
+            for (var i = 0; i < BLOCK_VALUES; i++) {
                 if column + i < end {
-                    block[i] = matrix_value(row, column + i);
+                    let words = to_words(pack(matrix_value(row, column + i)));
+                    // @unroll
+                    for (var word = 0; word < WORDS; word++) {
+                        block[(WORDS * i + word) / 2][(WORDS * i + word) % 2] = words[word];
+                    }
                 }
             }
-            let ending = select(0u, CHUNK_END | select(0u, ROOT, length <= 128u), column + 8u >= end);
-            let flags = select(0u, CHUNK_START, column % 128u == 0u) | ending;
-            digest = compress(digest, block, chunk, 8u * min(end - column, 8u), flags);
+            let ending = select(0u, CHUNK_END | select(0u, ROOT, length <= CHUNK_VALUES), column + BLOCK_VALUES >= end);
+            let flags = select(0u, CHUNK_START, column % CHUNK_VALUES == 0u) | ending;
+            digest = compress(digest, block, chunk, 4u * WORDS * min(end - column, BLOCK_VALUES), flags);
         }
         // Subtrees of equal size join as soon as there are two, and all join after the last chunk.
         for (var joins = select(countTrailingZeros(chunk + 1u), depth, end == length); joins > 0u; joins--) {

@@ -8,15 +8,17 @@ struct Params {
     count: u32,
     columns: u32,
     log_rows: u32,
-    is_montgomery: u32,
     is_tree: u32,
-    // In units.
+    // In values for the matrix, and in units for the tree.
     chunk_start: u32,
     chunk_length: u32,
+    // What takes a stored value to a plain one, unless it is plain.
+    has_factor: u32,
+    factor: Number,
 }
 
 @group(0) @binding(1) var<storage, read> indices: array<u32>;
-@group(0) @binding(2) var<storage, read> chunk: array<vec2u>;
+@group(0) @binding(2) var<storage, read> chunk: array<u32>;
 @group(0) @binding(3) var<storage, read_write> openings: array<vec2u>;
 
 @compute @workgroup_size(WORKGROUP_SIZE)
@@ -33,7 +35,17 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let sibling = (((1u << params.log_rows) + row) >> (path_unit / 4u)) ^ 1u;
     // This wraps around for a unit before the chunk.
     let place = select(row * params.columns + unit, 4u * sibling + path_unit % 4u, is_tree) - params.chunk_start;
-    if place < params.chunk_length {
-        openings[index] = select(plain_value(chunk[place], params.is_montgomery), chunk[place], is_tree);
+    if place >= params.chunk_length {
+        return;
     }
+    if is_tree {
+        openings[index] = vec2u(chunk[2u * place], chunk[2u * place + 1u]);
+        return;
+    }
+    var words = Words();
+    // @unroll
+    for (var i = 0; i < WORDS; i++) {
+        words[i] = chunk[WORDS * place + i];
+    }
+    openings[index] = to_number(pack(converted(coefficient(words, 0u))))[0].xy;
 }

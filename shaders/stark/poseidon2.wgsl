@@ -1,67 +1,65 @@
-// Poseidon2 over Goldilocks at width 8, with Plonky3's matrices. The host defines ROUND_CONSTANTS, as
-// pairs of words in the order of their use, and the counts of rounds.
+// Poseidon2 with Plonky3's matrices, on a state of two digests. The field's own file defines `mix_internally`, and the
+// conversions between a digest's elements and the multiplier's form.
+//
+// The host defines WIDTH, the S-box's degree, the counts of rounds, and ROUND_CONSTANTS: their words in the multiplier's
+// form, in the order of their use.
 
-// Four canonical elements.
-alias Digest = array<vec2u, 4>;
+const RATE = WIDTH / 2;
+
+// 32 bytes of plain, canonical elements.
+alias Digest = array<Scalar, RATE>;
 
 // A variable, since naga and WebKit copy a `const` array wherever it is indexed at run time.
-var<private> round_constants: array<u32, 2 * (8 * FULL_ROUNDS + PARTIAL_ROUNDS)> = ROUND_CONSTANTS;
-var<private> state: array<Element, 8> = array<Element, 8>();
+var<private> round_constants: array<u32, WORDS * (WIDTH * FULL_ROUNDS + PARTIAL_ROUNDS)> = ROUND_CONSTANTS;
+var<private> state: array<Element, WIDTH> = array<Element, WIDTH>();
 
 fn double(x: Element) -> Element {
     return add(x, x);
 }
 
-// An odd x gains (p + 1)/2.
-fn halve(x: Element) -> Element {
-    return wrapping_add(vec2u((x.x >> 1u) | (x.y << 31u), x.y >> 1u), (x.x & 1u) * vec2u(0x80000001u, 0x7fffffffu));
-}
-
-// (x + a round constant)^7.
+// (x + a round constant)^SBOX_DEGREE, which is 3 or 7.
 fn substitute(x: Element, constant: u32) -> Element {
-    let base = add(x, Element(round_constants[2u * constant], round_constants[2u * constant + 1u]));
+    var words = Words();
+    // @unroll
+    for (var i = 0; i < WORDS; i++) {
+        words[i] = round_constants[WORDS * constant + i];
+    }
+    let base = add(x, coefficient(words, 0u));
     let square = mul(base, base);
-    return mul(mul(square, square), mul(square, base));
+    let cube = mul(square, base);
+    if SBOX_DEGREE == 3u {
+        return cube;
+    }
+    return mul(mul(square, square), cube);
 }
 
-// The circulant matrix (2, 3, 1, 1) on each half, and then the sum of the halves onto each.
+// The circulant matrix (2, 3, 1, 1) on each block of four, and then the sum of the blocks onto each.
 fn mix_externally() {
     // @unroll
-    for (var half = 0; half < 2; half++) {
-        let x = array(state[4 * half], state[4 * half + 1], state[4 * half + 2], state[4 * half + 3]);
+    for (var block = 0; block < WIDTH / 4; block++) {
+        let x = array(state[4 * block], state[4 * block + 1], state[4 * block + 2], state[4 * block + 3]);
         let front = add(x[0], x[1]);
         let back = add(x[2], x[3]);
         let total = add(front, back);
         let with_second = add(total, x[1]);
         let with_fourth = add(total, x[3]);
-        state[4 * half] = add(with_second, front);
-        state[4 * half + 1] = add(with_second, double(x[2]));
-        state[4 * half + 2] = add(with_fourth, back);
-        state[4 * half + 3] = add(with_fourth, double(x[0]));
+        state[4 * block] = add(with_second, front);
+        state[4 * block + 1] = add(with_second, double(x[2]));
+        state[4 * block + 2] = add(with_fourth, back);
+        state[4 * block + 3] = add(with_fourth, double(x[0]));
     }
     // @unroll
     for (var i = 0; i < 4; i++) {
-        let both = add(state[i], state[i + 4]);
-        state[i] = add(state[i], both);
-        state[i + 4] = add(state[i + 4], both);
+        var total = state[i];
+        // @unroll
+        for (var block = 1; block < WIDTH / 4; block++) {
+            total = add(total, state[4 * block + i]);
+        }
+        // @unroll
+        for (var block = 0; block < WIDTH / 4; block++) {
+            state[4 * block + i] = add(state[4 * block + i], total);
+        }
     }
-}
-
-// The matrix of ones plus the diagonal (−2, 1, 2, 1/2, 3, −1/2, −3, −4).
-fn mix_internally() {
-    var total = state[0];
-    // @unroll
-    for (var i = 1; i < 8; i++) {
-        total = add(total, state[i]);
-    }
-    state[0] = sub(total, double(state[0]));
-    state[1] = add(total, state[1]);
-    state[2] = add(total, double(state[2]));
-    state[3] = add(total, halve(state[3]));
-    state[4] = add(total, add(state[4], double(state[4])));
-    state[5] = sub(total, halve(state[5]));
-    state[6] = sub(total, add(state[6], double(state[6])));
-    state[7] = sub(total, double(double(state[7])));
 }
 
 // The partial rounds come after half of the full ones.
@@ -78,19 +76,29 @@ fn permute() {
             mix_internally();
         }
         // @unroll
-        for (var i = 0; i < 8; i++) {
+        for (var i = 0; i < WIDTH; i++) {
             state[i] = substitute(state[i], constant + i);
         }
-        constant += 8u;
+        constant += WIDTH;
     }
 }
 
-fn squeeze() -> Digest {
-    return array<vec2u, 4>(state[0], state[1], state[2], state[3]);
+// The state's first half, or its second.
+fn squeeze(is_second_half: bool) -> Digest {
+    var digest = Digest();
+    // @unroll
+    for (var i = 0; i < RATE; i++) {
+        digest[i] = to_digest(select(state[i], state[RATE + i], is_second_half));
+    }
+    return digest;
 }
 
 fn hash_pair(left: Digest, right: Digest) -> Digest {
-    state = array<Element, 8>(left[0], left[1], left[2], left[3], right[0], right[1], right[2], right[3]);
+    // @unroll
+    for (var i = 0; i < RATE; i++) {
+        state[i] = from_digest(left[i]);
+        state[RATE + i] = from_digest(right[i]);
+    }
     permute();
-    return squeeze();
+    return squeeze(false);
 }

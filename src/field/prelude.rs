@@ -62,7 +62,10 @@ impl Arithmetic {
         let non_residue = Self::of_prime(&self.prime).kernel_factor(&[non_residue.into()]);
         scalars
             .constant("DEGREE", self.degree)
-            .line(format_args!("const ONE = array(SCALAR_ONE{});", ", Scalar()".repeat(self.degree as usize - 1)))
+            .line(format_args!(
+                "const ONE = array<Scalar, DEGREE>(SCALAR_ONE{});",
+                ", Scalar()".repeat(self.degree as usize - 1)
+            ))
             .line(format_args!("const NON_RESIDUE = Scalar({});", Prelude::literals(&non_residue)))
             .line(wgsl!("field/extension"))
     }

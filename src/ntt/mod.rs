@@ -59,12 +59,16 @@ impl NttOptions {
 
     /// Puts the values on the coset shift·⟨ω⟩. The shift is a plain value, and not zero.
     pub fn shift(self, shift: impl Into<BigUint>) -> Self {
-        Self { shift: Plain::Scalar(shift.into()), ..self }
+        self.plain_shift(Plain::Scalar(shift.into()))
     }
 
     /// Like [`NttOptions::shift`], with the coefficients of an extension's element.
     pub fn extension_shift(self, coefficients: Vec<BigUint>) -> Self {
-        Self { shift: Plain::Coefficients(coefficients), ..self }
+        self.plain_shift(Plain::Coefficients(coefficients))
+    }
+
+    pub(crate) fn plain_shift(self, shift: Plain) -> Self {
+        Self { shift, ..self }
     }
 
     /// Sets the order of the input's rows.

@@ -76,7 +76,6 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
         Box::new(groth16::constraints::Evaluation(named("bn254.fr"))),
         Box::new(bytewise::kernels::Compaction),
         Box::new(msm::sort::Sorting),
-        Box::new(stark::opening::Openings(named("goldilocks"))),
     ];
     for prime in primes() {
         for movement in [field::Movement::SwapBytes, field::Movement::Columns] {
@@ -120,8 +119,11 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
         }
         families.push(Box::new(msm::buckets::BucketSums(key)));
     }
-    for hash in [Hash::Poseidon2, Hash::Blake3] {
-        families.push(Box::new(stark::hash::Hashing { hash, goldilocks: named("goldilocks") }));
+    for name in ["goldilocks", "babybear", "koalabear"] {
+        families.push(Box::new(stark::opening::Openings(named(name))));
+        for hash in [Hash::Poseidon2, Hash::Blake3] {
+            families.push(Box::new(stark::hash::Hashing { hash, prime: named(name) }));
+        }
     }
     families
 }

@@ -1,19 +1,23 @@
-//! STARK commitments that stay on the GPU: a Goldilocks matrix's extension under a Merkle tree, equal to
-//! Plonky3 0.8's.
+//! STARK commitments that stay on the GPU: a matrix's low-degree extension under a Merkle tree, equal to
+//! Plonky3 0.8's. The field is Goldilocks, BabyBear or KoalaBear, or the extension of one.
 
+mod config;
 pub(crate) mod hash;
 pub(crate) mod opening;
+mod poseidon2;
+mod self_test;
 mod tree;
 
 use futures_util::TryFutureExt;
 use futures_util::future::try_join;
 use num_bigint::BigUint;
 
+use self::config::Config;
 pub use self::hash::Hash;
+use self::hash::Hashing;
 pub use self::opening::Opening;
 pub use self::tree::Tree;
-use crate::error::{Result, ensure};
-use crate::field::Representation;
+use crate::error::Result;
 use crate::gpu::{ByteSource, Matrix, Program};
 use crate::ntt::{Kind, Transform};
 use crate::task::{compile_time, compute_time, upload_time};
@@ -24,20 +28,21 @@ use crate::{Field, NttOptions, Order, TaskOptions, Vector, Word};
 pub struct CommitOptions {
     columns: usize,
     log_blowup: u32,
-    shift: BigUint,
+    shift: Option<BigUint>,
     hash: Hash,
     task: TaskOptions,
 }
 
 impl CommitOptions {
-    /// For a row-major matrix of so many columns, extended by 2^log_blowup, with a shift of 7 and Poseidon2.
+    /// For a row-major matrix of so many columns, extended by 2^log_blowup, with Poseidon2.
     pub fn new(columns: usize, log_blowup: u32) -> Self {
-        Self { columns, log_blowup, shift: 7u32.into(), hash: Hash::default(), task: TaskOptions::new() }
+        Self { columns, log_blowup, shift: None, hash: Hash::default(), task: TaskOptions::new() }
     }
 
-    /// Sets the coset of the extension, by a plain value that is not zero.
+    /// Sets the coset of the extension, by a plain value that is not zero. The default is the field's generator: 7 for
+    /// Goldilocks, 31 for BabyBear and 3 for KoalaBear.
     pub fn shift(self, shift: impl Into<BigUint>) -> Self {
-        Self { shift: shift.into(), ..self }
+        Self { shift: Some(shift.into()), ..self }
     }
 
     /// Sets the hash.
@@ -52,24 +57,25 @@ impl CommitOptions {
 
     /// The commitment to so many elements, unless it would be refused beside this upload.
     fn plan(&self, field: &Field, length: u64, upload: &[u64]) -> Result<Commitment> {
-        let is_goldilocks = field.prime.representation == Representation::Goldilocks;
-        ensure!(is_goldilocks, InvalidInput, "the field is {}; expected goldilocks", field.prime.name);
-        let options =
-            NttOptions::new().columns(self.columns).shift(self.shift.clone()).output_order(Order::BitReversed);
+        let generator = Config::of(&field.prime)?.generator;
+        let shift = self.shift.clone().unwrap_or(generator.into());
+        let options = NttOptions::new().columns(self.columns).shift(shift).output_order(Order::BitReversed);
         let extension =
             Transform::new(field, length, Kind::Extend { log_blowup: self.log_blowup }, &options)?.with_small_scratch();
-        let (columns, values) = (self.columns as u32, length << self.log_blowup);
+        let (columns, values) =
+            (self.columns as u32 * field.degree, (length * u64::from(field.degree)) << self.log_blowup);
         let rows = values as u32 / columns;
         let (_, tree_sizes) = tree::layout(field, rows, columns, self.hash)?;
-        let (extension, extended) = (extension.in_whole_rows(), field.chunking(values)?.in_whole_rows(columns));
+        let (extension, extended) = (extension.in_whole_rows(), field.base().chunking(values)?.in_whole_rows(columns));
         field.gpu.check_room(&[upload, &extension.sizes(false)].concat())?;
         field.gpu.check_room(&[extended.sizes(), tree_sizes].concat())?;
 
+        let hashing = Hashing::new(self.hash, field);
         let mut programs = extension.programs();
-        programs.push(self.hash.program(field));
+        programs.push(field.gpu.program(Hashing::new(self.hash, field)));
         programs.extend(upload.first().and_then(|_| field.byte_order_program()));
         let extension_work = values * u64::from(rows.ilog2()) * field.prime.multiplication_work() / 4;
-        let work = extension_work + self.hash.work(values);
+        let work = extension_work + hashing.work(values);
         Ok(Commitment {
             extension,
             columns,
@@ -100,6 +106,7 @@ pub(crate) async fn commit_from(field: &Field, matrix: &dyn ByteSource, options:
 /// A commitment whose arguments have been checked, and whose kernels have started to compile.
 struct Commitment {
     extension: Transform,
+    /// Of coefficients.
     columns: u32,
     hash: Hash,
     programs: Vec<Program>,
@@ -121,7 +128,8 @@ impl Commitment {
         let result = extended.buffers[0].clone();
         let extending =
             async { gpu.read_words(&result, 1).await.map(|_| compute.report("hash", self.extension_share)) };
-        let building = Tree::build(field, Matrix::new(extended, self.columns), self.hash);
+        let matrix = Matrix::new(extended.with_item_bytes(field.prime.byte_length()), self.columns);
+        let building = Tree::build(field, matrix, self.hash);
         // The device frees that memory only once the extension has run, which under a budget is worth a wait.
         let tree = if gpu.has_budget() {
             extending.and_then(|()| building).await?

@@ -6,20 +6,20 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join};
 use num_bigint::BigUint;
 
-use super::hash::sample_matrix;
-use super::tree::DIGEST_BYTES;
+use super::self_test::sample_matrix;
+use super::tree::{DIGEST_BYTES, converting};
 use super::{Hash, Tree};
 use crate::error::{Result, ensure};
 use crate::field::{Field, Prime, field_preludes, to_words};
 use crate::gpu::{Buffer, Chunking, Chunks, Family, Gpu, Kernel, Matrix, Prelude, Target, kernel};
 
-static OPEN: Kernel = kernel!("stark/open", "stark/plain_value");
+static OPEN: Kernel = kernel!("stark/open", "stark/convert");
 
 /// One row, and what proves that it is in the tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Opening {
-    /// Plain, canonical values, whatever the field's encoding.
+    /// Plain, canonical values, whatever the field's encoding. An extension's are its elements' coefficients.
     pub row: Vec<u64>,
     /// From the leaf up.
     pub siblings: Vec<[u8; 32]>,
@@ -55,14 +55,13 @@ impl Tree {
         for (output, batch) in outputs.iter().zip(indices.chunks(batches.per_chunk as usize)) {
             let indices = gpu.upload_words(&batch.iter().map(|&index| index as u32).collect::<Vec<_>>())?;
             let count = batch.len() as u32 * (batches.item_bytes / 8) as u32;
-            for (source, is_tree) in [(&self.evaluations.chunks, false), (&self.nodes, true)] {
-                let units = (source.chunking.item_bytes / 8) as u32;
+            for (source, is_tree) in [(self.matrix.chunks(), false), (&self.nodes, true)] {
+                let units = source.chunking.item_bytes.div_ceil(8) as u32;
                 for (chunk, (start, length)) in source.buffers.iter().zip(source.chunking.spans()) {
-                    gpu.dispatch(&program, &OPEN)
+                    converting(gpu.dispatch(&program, &OPEN), field, &field.encoding_factor()[1])
                         .set("count", count)
                         .set("columns", self.matrix.columns())
                         .set("log_rows", rows.ilog2())
-                        .set("is_montgomery", field.montgomery)
                         .set("is_tree", is_tree)
                         .set("chunk_start", start * units)
                         .set("chunk_length", length * units)
@@ -82,7 +81,7 @@ pub(crate) struct Openings(pub(crate) Arc<Prime>);
 
 impl Family for Openings {
     fn subject(&self) -> String {
-        "Merkle openings".into()
+        format!("Merkle openings in the field {}", self.0.name)
     }
 
     fn kernels(&self) -> Vec<&'static Kernel> {
@@ -104,7 +103,7 @@ impl Family for Openings {
 async fn opens_known_rows(field: Field) -> Result<bool> {
     const ROWS: usize = 4;
     const COLUMNS: usize = 13;
-    let stored = sample_matrix(ROWS, COLUMNS);
+    let stored = sample_matrix(&field, (ROWS * COLUMNS) as u32);
     let digests: Vec<u8> = (0..=255).collect();
     let chunking = Chunking { length: 2 * ROWS as u32, item_bytes: DIGEST_BYTES, per_chunk: ROWS as u32 };
     let nodes = Chunks { chunking, buffers: field.gpu.upload(digests.as_slice(), &chunking.sizes())? };

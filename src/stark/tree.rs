@@ -2,23 +2,24 @@
 
 use std::fmt;
 
+use num_bigint::BigUint;
+
 use super::Hash;
+use super::hash::{BLOCK_WORK, Hashing};
 use super::opening::opening_bytes;
 use crate::error::{Result, ensure};
 use crate::field::{Field, Vector};
-use crate::gpu::{Buffer, Chunking, Chunks, Kernel, Matrix, kernel};
+use crate::gpu::{Buffer, Chunking, Chunks, Dispatch, Kernel, Matrix, Program, kernel};
 
-pub(super) static LEAVES: Kernel = kernel!("stark/leaves", "stark/plain_value");
+pub(super) static LEAVES: Kernel = kernel!("stark/leaves", "stark/convert");
 pub(super) static NODES: Kernel = kernel!("stark/nodes");
 
 pub(super) const DIGEST_BYTES: u64 = 32;
-/// A rough count of the 32-bit operations in absorbing four values, or in hashing one pair.
-pub(super) const HASH_WORK: u64 = 30_000;
 
 /// A committed matrix and its Merkle tree, on the GPU. Dropping it frees both.
 pub struct Tree {
-    /// The matrix's own buffers.
     pub(super) evaluations: Vector,
+    /// The same buffers, with a column for each coefficient of an extension's elements.
     pub(super) matrix: Matrix,
     pub(super) hash: Hash,
     /// Node i has children 2·i and 2·i + 1. The root is node 1, and the leaves are the second half.
@@ -40,10 +41,16 @@ pub(super) fn layout(field: &Field, rows: u32, columns: u32, hash: Hash) -> Resu
     // A power of two, so that a chunk's nodes all have their parents in one chunk.
     let whole = Chunking::new(2 * u64::from(rows), DIGEST_BYTES, limits)?;
     let chunking = Chunking { per_chunk: 1 << whole.per_chunk.ilog2(), ..whole };
-    let row_bytes = 8 * u64::from(columns);
+    let row_bytes = field.prime.byte_length() * u64::from(columns);
     let rows_at_once = u64::from(rows).min(limits.binding_bytes() / row_bytes);
-    let states_bytes = rows_at_once * u64::from(hash.state_digests(columns, limits)) * DIGEST_BYTES;
+    let states_bytes =
+        rows_at_once * u64::from(Hashing::new(hash, field).state_digests(columns, limits)) * DIGEST_BYTES;
     Ok((chunking, [chunking.sizes(), vec![states_bytes.max(DIGEST_BYTES)]].concat()))
+}
+
+/// Has `convert.wgsl` multiply stored values by this ratio.
+pub(super) fn converting<'a>(dispatch: Dispatch<'a>, field: &Field, ratio: &BigUint) -> Dispatch<'a> {
+    dispatch.set("has_factor", ratio.bits() > 1).set_words("factor", &field.prime.kernel_factor(ratio))
 }
 
 impl Tree {
@@ -53,7 +60,7 @@ impl Tree {
         let (chunking, sizes) = layout(&field, matrix.rows(), matrix.columns(), hash)?;
         let mut buffers = gpu.allocate(&sizes)?;
         let states = buffers.pop().expect("one buffer for each size");
-        let evaluations = Vector { field, chunks: matrix.chunks().clone() };
+        let evaluations = Vector::reinterpreted(matrix.chunks().clone(), field);
         let mut tree = Self { evaluations, matrix, hash, nodes: Chunks { chunking, buffers }, root: [0; 32] };
         tree.hash_leaves(&states);
         tree.hash_nodes();
@@ -61,7 +68,7 @@ impl Tree {
         Ok(tree)
     }
 
-    /// The commitment: four little-endian values for Poseidon2, or BLAKE3's bytes.
+    /// The commitment: Poseidon2's plain, little-endian values, or BLAKE3's bytes.
     pub fn root(&self) -> [u8; 32] {
         self.root
     }
@@ -75,28 +82,33 @@ impl Tree {
         self.matrix.rows()
     }
 
+    fn program(&self) -> Program {
+        let field = &self.evaluations.field;
+        field.gpu.program(Hashing::new(self.hash, field))
+    }
+
     fn hash_leaves(&self, states: &Buffer) {
         let (field, columns) = (&self.evaluations.field, self.matrix.columns());
-        let (gpu, program) = (&field.gpu, self.hash.program(field));
+        let (gpu, hashing) = (&field.gpu, Hashing::new(self.hash, field));
+        let program = self.program();
         let mut row = 0;
         while row < self.rows() {
             let (values, rows_left) = self.matrix.locate_row(row);
             let (digests, digests_left) = self.nodes.locate(self.rows() + row);
             let count = rows_left.min(digests_left);
-            for pass in self.hash.passes(columns, gpu.limits()) {
-                gpu.dispatch(&program, &LEAVES)
+            for pass in hashing.passes(columns, gpu.limits()) {
+                converting(gpu.dispatch(&program, &LEAVES), field, &field.load_ratio())
                     .set("count", count)
                     .set("columns", columns)
                     .set("first_column", pass.start)
                     .set("end_column", pass.end)
                     .set("first_value", values.1)
                     .set("first_digest", digests.1)
-                    .set("is_montgomery", field.montgomery)
-                    .set("state_digests", self.hash.state_digests(columns, gpu.limits()))
+                    .set("state_digests", hashing.state_digests(columns, gpu.limits()))
                     .bind("matrix", values.0)
                     .bind("digests", digests.0)
                     .bind("states", states)
-                    .threads(count, pass.len().div_ceil(4) as u64 * HASH_WORK);
+                    .threads(count, pass.len().div_ceil(hashing.rate() as usize) as u64 * BLOCK_WORK);
             }
             row += count;
         }
@@ -104,7 +116,7 @@ impl Tree {
 
     fn hash_nodes(&self) {
         let field = &self.evaluations.field;
-        let (program, per_chunk) = (self.hash.program(field), self.nodes.chunking.per_chunk);
+        let (program, per_chunk) = (self.program(), self.nodes.chunking.per_chunk);
         for level_start in (0..self.rows().ilog2()).rev().map(|level| 1 << level) {
             let count = (per_chunk / 2).min(level_start);
             for parent in (level_start..2 * level_start).step_by(count as usize) {
@@ -117,7 +129,7 @@ impl Tree {
                     .set("first_parent", parents.1)
                     .set("first_child", children.1)
                     .set("children_are_with_parents", is_one_chunk)
-                    .threads(count, HASH_WORK);
+                    .threads(count, BLOCK_WORK);
             }
         }
     }

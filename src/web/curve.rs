@@ -1,8 +1,8 @@
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use super::field::RawVector;
 use super::task::RawTask;
+use super::vector::RawVector;
 use crate::error::Result;
 use crate::gpu::{Chunks, Gpu, JsBytes};
 use crate::{Bases, Curve, UploadOptions};

@@ -1,12 +1,13 @@
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use super::{completion, natural, residue};
+use super::vector::RawVector;
+use super::{completion, plain};
 use crate::error::Result;
 use crate::field::Binary;
 use crate::gpu::JsBytes;
 use crate::ntt::{Kind, Transform};
-use crate::{Field, NttOptions, Order, Vector};
+use crate::{Endian, Field, NttOptions, Order};
 
 #[wasm_bindgen]
 #[derive(Clone, Copy)]
@@ -29,7 +30,7 @@ impl From<RawBinary> for Binary {
 /// A call to `ntt`, `intt` or `lde`, without its data.
 #[wasm_bindgen]
 pub struct RawTransform {
-    kind: Kind,
+    pub(super) kind: Kind,
     options: NttOptions,
     shift: String,
 }
@@ -55,8 +56,8 @@ impl RawTransform {
         Self { kind, options: options.columns(columns as usize), shift }
     }
 
-    fn options_for(self, field: &Field) -> NttOptions {
-        self.options.shift(residue(&self.shift, field.modulus()))
+    pub(super) fn options_for(self, field: &Field) -> NttOptions {
+        self.options.plain_shift(plain(&self.shift, field))
     }
 }
 
@@ -72,6 +73,19 @@ impl RawField {
     #[wasm_bindgen(js_name = byteLength)]
     pub fn byte_length(&self) -> usize {
         self.0.byte_length()
+    }
+
+    pub fn degree(&self) -> usize {
+        self.0.degree()
+    }
+
+    #[wasm_bindgen(js_name = isBigEndian)]
+    pub fn is_big_endian(&self) -> bool {
+        self.0.endian == Endian::Big
+    }
+
+    pub fn extension(&self) -> Result<Self> {
+        self.0.extension().map(Self)
     }
 
     /// What a plain value is multiplied by when it is stored, or the inverse of that.
@@ -100,6 +114,18 @@ impl RawField {
         self.0.upload_from(&JsBytes::from(data)).map(RawVector)
     }
 
+    pub fn fill(&self, length: f64, value: &str) -> Result<RawVector> {
+        self.0.filled(length as u64, &plain(value, &self.0)).map(RawVector)
+    }
+
+    pub fn powers(&self, base: &str, length: f64) -> Result<RawVector> {
+        self.0.geometric_series(&self.0.element("the base", &plain(base, &self.0))?, length as u64).map(RawVector)
+    }
+
+    pub fn lift(&self, scalars: &RawVector) -> Result<RawVector> {
+        self.0.lift(&scalars.0).map(RawVector)
+    }
+
     pub fn combined(&self, operation: RawBinary, a: Uint8Array, b: Uint8Array) -> Result<RawVector> {
         self.0.combined(operation.into(), &JsBytes::from(a), &b.into()).map(RawVector)
     }
@@ -111,75 +137,5 @@ impl RawField {
     pub fn transformed(&self, data: Uint8Array, transform: RawTransform) -> Result<RawVector> {
         Transform::of_source(&self.0, &JsBytes::from(data), transform.kind, &transform.options_for(&self.0))
             .map(RawVector)
-    }
-}
-
-#[wasm_bindgen]
-pub struct RawVector(pub(super) Vector);
-
-#[wasm_bindgen]
-impl RawVector {
-    pub fn length(&self) -> usize {
-        self.0.len()
-    }
-
-    #[wasm_bindgen(js_name = byteLength)]
-    pub fn byte_length(&self) -> f64 {
-        self.0.chunks.chunking.bytes() as f64
-    }
-
-    pub fn duplicate(&self) -> Result<Self> {
-        self.0.try_clone().map(Self)
-    }
-
-    pub fn combine(&mut self, operation: RawBinary, other: &Self) -> Result<()> {
-        self.0.combine(operation.into(), Some(&other.0)).map(drop)
-    }
-
-    #[wasm_bindgen(js_name = combineWithItself)]
-    pub fn combine_with_itself(&mut self, operation: RawBinary) -> Result<()> {
-        self.0.combine(operation.into(), None).map(drop)
-    }
-
-    pub fn neg(&mut self) -> Result<()> {
-        self.0.neg().map(drop)
-    }
-
-    #[wasm_bindgen(js_name = negLazy)]
-    pub fn neg_lazy(&mut self) -> Result<()> {
-        self.0.neg_lazy().map(drop)
-    }
-
-    pub fn inv(&mut self) -> Result<()> {
-        self.0.inv().map(drop)
-    }
-
-    pub fn pow(&mut self, exponent: &str) -> Result<()> {
-        self.0.pow(&natural(exponent)).map(drop)
-    }
-
-    pub fn scale(&mut self, factor: &str) -> Result<()> {
-        let factor = residue(factor, self.0.field.modulus());
-        self.0.scale(&factor).map(drop)
-    }
-
-    pub fn transform(&mut self, transform: RawTransform) -> Result<()> {
-        let (kind, options) = (transform.kind, transform.options_for(&self.0.field));
-        self.0.transform(kind, &options).map(drop)
-    }
-
-    pub fn transformed(&self, transform: RawTransform) -> Result<Self> {
-        self.0.transformed(transform.kind, &transform.options_for(&self.0.field)).map(Self)
-    }
-
-    /// Reads the contents as they are now, whatever is done to the vector meanwhile.
-    pub fn read(&self, into: Uint8Array) -> Result<Promise> {
-        Ok(Self(self.0.snapshot(into.length().into())?).drain(into))
-    }
-
-    /// Reads the contents into an array of their size, and frees the vector.
-    pub fn drain(self, into: Uint8Array) -> Promise {
-        let mut into = JsBytes::from(into);
-        completion(async move { self.0.drain(&mut into).await })
     }
 }

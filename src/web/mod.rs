@@ -12,6 +12,7 @@ mod groth16;
 mod stark;
 mod stream;
 mod task;
+mod vector;
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -21,6 +22,7 @@ use num_bigint::BigUint;
 use wasm_bindgen::prelude::*;
 
 use crate::error::{Error, ErrorCode, Result};
+use crate::field::{Field, Plain};
 
 /// Each call holds wasm memory until it settles, and running out of that would end the module.
 const MOST_UNSETTLED_CALLS: u32 = 1 << 17;
@@ -71,5 +73,14 @@ fn residue(hex: &str, modulus: &BigUint) -> BigUint {
     match hex.strip_prefix('-') {
         Some(magnitude) => (modulus - natural(magnitude) % modulus) % modulus,
         None => natural(hex) % modulus,
+    }
+}
+
+/// A plain value. An extension's is its coefficients, each with a comma after it.
+fn plain(text: &str, field: &Field) -> Plain {
+    let residue = |hex| residue(hex, field.modulus());
+    match text.is_empty() || text.ends_with(',') {
+        true => Plain::Coefficients(text.split_terminator(',').map(residue).collect()),
+        false => Plain::Scalar(residue(text)),
     }
 }

@@ -1,8 +1,9 @@
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use super::field::{RawField, RawVector};
+use super::field::RawField;
 use super::task::RawTask;
+use super::vector::RawVector;
 use super::{completion, residue};
 use crate::Field;
 use crate::error::Result;
@@ -19,8 +20,11 @@ pub struct RawCommit {
 #[wasm_bindgen]
 impl RawCommit {
     #[wasm_bindgen(constructor)]
-    pub fn new(field: &RawField, columns: f64, log_blowup: f64, shift: &str, is_blake3: bool) -> Self {
-        let options = CommitOptions::new(columns as usize, log_blowup as u32).shift(residue(shift, field.0.modulus()));
+    pub fn new(field: &RawField, columns: f64, log_blowup: f64, shift: Option<String>, is_blake3: bool) -> Self {
+        let mut options = CommitOptions::new(columns as usize, log_blowup as u32);
+        if let Some(shift) = shift {
+            options = options.shift(residue(&shift, field.0.modulus()));
+        }
         Self { field: field.0.clone(), options: options.hash(if is_blake3 { Hash::Blake3 } else { Hash::Poseidon2 }) }
     }
 

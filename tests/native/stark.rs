@@ -3,54 +3,34 @@
 use p3_blake3::Blake3;
 use p3_commit::{BatchOpeningRef, Mmcs};
 use p3_dft::{Radix2Dit, TwoAdicSubgroupDft};
-use p3_field::PrimeField64;
-use p3_goldilocks::{Goldilocks, Poseidon2Goldilocks, default_goldilocks_poseidon2_8};
+use p3_field::BasedVectorSpace;
 use p3_matrix::Matrix;
 use p3_matrix::bitrev::BitReversibleMatrix;
 use p3_matrix::dense::RowMajorMatrix;
 use p3_merkle_tree::MerkleTreeMmcs;
-use p3_symmetric::{CompressionFunctionFromHasher, PaddingFreeSponge, SerializingHasher, TruncatedPermutation};
+use p3_symmetric::{CompressionFunctionFromHasher, SerializingHasher};
 use pollster::block_on;
 use primeshade::ErrorCode::{InvalidInput, TooLarge};
 use primeshade::stark::{CommitOptions, Hash, Tree, commit, commit_vector};
-use primeshade::{Context, ContextOptions, Endian, FieldOptions};
+use primeshade::{Context, ContextOptions, Endian, FieldOptions, NttOptions};
 
 use crate::bad_input::assert_refused;
+use crate::plonky3::*;
 use crate::support::*;
 
-type Permutation = Poseidon2Goldilocks<8>;
-type Poseidon2Mmcs = MerkleTreeMmcs<
-    Goldilocks,
-    Goldilocks,
-    PaddingFreeSponge<Permutation, 8, 4, 4>,
-    TruncatedPermutation<Permutation, 2, 4, 8>,
-    2,
-    4,
->;
-type Blake3Mmcs =
-    MerkleTreeMmcs<Goldilocks, u8, SerializingHasher<Blake3>, CompressionFunctionFromHasher<Blake3, 2, 32>, 2, 32>;
+for_small_fields!(every_height_equals_plonky3);
+for_small_fields!(every_width_equals_plonky3);
+for_small_fields!(matrices_and_trees_split_across_buffers_equal_plonky3);
+for_small_fields!(an_extensions_rows_are_their_coefficients);
 
-fn poseidon2_mmcs() -> Poseidon2Mmcs {
-    let permutation = default_goldilocks_poseidon2_8();
-    MerkleTreeMmcs::new(PaddingFreeSponge::new(permutation.clone()), TruncatedPermutation::new(permutation), 0)
-}
-
-fn blake3_mmcs() -> Blake3Mmcs {
+fn blake3_mmcs<F>()
+-> MerkleTreeMmcs<F, u8, SerializingHasher<Blake3>, CompressionFunctionFromHasher<Blake3, 2, 32>, 2, 32> {
     MerkleTreeMmcs::new(SerializingHasher::new(Blake3), CompressionFunctionFromHasher::new(Blake3), 0)
 }
 
-fn elements(words: &[u64]) -> Vec<Goldilocks> {
-    words.iter().map(|&word| Goldilocks::new(word)).collect()
-}
-
-fn poseidon2_digest(bytes: [u8; 32]) -> [Goldilocks; 4] {
-    bytemuck::cast::<_, [u64; 4]>(bytes)
-        .map(|word| Goldilocks::new(Some(word).filter(|&word| word < GOLDILOCKS).unwrap()))
-}
-
-fn check_tree<M, D>(mmcs: &M, digest: fn([u8; 32]) -> D, tree: &Tree, extended: RowMajorMatrix<Goldilocks>)
+fn check_tree<F: SmallField, M, D>(mmcs: &M, digest: fn([u8; 32]) -> D, tree: &Tree, extended: RowMajorMatrix<F>)
 where
-    M: Mmcs<Goldilocks, Proof = Vec<D>, Commitment: From<Vec<D>> + PartialEq>,
+    M: Mmcs<F, Proof = Vec<D>, Commitment: From<Vec<D>> + PartialEq>,
 {
     let (dimensions, rows) = ([extended.dimensions()], extended.height());
     let (commitment, _) = mmcs.commit_matrix(extended);
@@ -59,63 +39,93 @@ where
     let indices: Vec<usize> =
         [rows - 1, 0, 0].into_iter().chain((1..9).map(|step| step * 2_654_435_761 % rows)).collect();
     for (&index, opening) in indices.iter().zip(block_on(tree.open(&indices)).unwrap()) {
-        assert!(opening.row.iter().all(|&value| value < GOLDILOCKS));
-        let (mut row, path) = ([elements(&opening.row)], opening.siblings.into_iter().map(digest).collect());
+        assert!(opening.row.iter().all(|&value| value < F::ORDER_U64));
+        let mut row = [opening.row.into_iter().map(F::from_u64).collect::<Vec<_>>()];
+        let path = opening.siblings.into_iter().map(digest).collect();
         assert!(mmcs.verify_batch(&commitment, &dimensions, index, BatchOpeningRef::new(&row, &path)).is_ok());
-        row[0][0] += Goldilocks::new(1);
+        row[0][0] += F::ONE;
         assert!(mmcs.verify_batch(&commitment, &dimensions, index, BatchOpeningRef::new(&row, &path)).is_err());
     }
 }
 
-fn check(gpu: &Context, log_rows: u32, columns: usize, log_blowup: u32) {
-    let mut words = random_words(columns as u64, columns << log_rows);
-    words.iter_mut().step_by(3).for_each(|word| *word = GOLDILOCKS + (*word >> 33));
-    let shift = if columns.is_multiple_of(2) { 7 } else { 14_293_326_489_335_486_720 };
-    let trace = RowMajorMatrix::new(elements(&words), columns);
-    let extended = Radix2Dit::default().coset_lde_batch(trace, log_blowup as usize, Goldilocks::new(shift));
-    let extended = extended.bit_reverse_rows().to_row_major_matrix();
+fn extended<F: SmallField>(stored: &[u8], columns: usize, log_blowup: u32, shift: F) -> RowMajorMatrix<F> {
+    let trace = RowMajorMatrix::new(parsed(stored), columns);
+    Radix2Dit::default().coset_lde_batch(trace, log_blowup as usize, shift).bit_reverse_rows().to_row_major_matrix()
+}
 
-    let field = gpu.field("goldilocks", &FieldOptions::new()).unwrap();
-    let options = CommitOptions::new(columns, log_blowup).shift(shift);
-    let tree = block_on(commit(&field, &words, &options)).unwrap();
-    let values: Vec<u64> = extended.values.iter().map(PrimeField64::as_canonical_u64).collect();
-    assert_same(&block_on(tree.evaluations().read()).unwrap(), &values, 1, "the evaluations");
-    check_tree(&poseidon2_mmcs(), poseidon2_digest, &tree, extended.clone());
+fn check<F: SmallField>(gpu: &Context, log_rows: u32, columns: usize, log_blowup: u32) {
+    let stored = random_stored::<F>(columns as u64, columns << log_rows);
+    let (mut options, mut shift) = (CommitOptions::new(columns, log_blowup), F::GENERATOR);
+    if columns % 2 == 1 {
+        let other = 14_293_326_489_335_486_720u64;
+        (options, shift) = (options.shift(other), F::from_u64(other));
+    }
+    let extended = extended(&stored, columns, log_blowup, shift);
+
+    let tree = block_on(commit(&F::on(gpu, &FieldOptions::new()), &stored, &options)).unwrap();
+    let values = bytes_of::<F, F>(&extended.values);
+    assert_same(&block_on(tree.evaluations().read()).unwrap(), &values, F::NUM_BYTES, "the evaluations");
+    check_tree(&F::poseidon2_mmcs(), F::digest, &tree, extended.clone());
 
     // The same values in another encoding, from a vector that stays as it was.
-    let field = gpu.field("goldilocks", &FieldOptions::new().endian(Endian::Big).montgomery(true)).unwrap();
-    let stored =
-        to_bytes(&words.iter().map(|&word| (big(word) << 64) % GOLDILOCKS).collect::<Vec<_>>(), 8, Endian::Big);
+    let field = F::on(gpu, &FieldOptions::new().endian(Endian::Big).montgomery(true));
+    let radix = F::TWO.exp_u64(8 * F::NUM_BYTES as u64);
+    let mut stored = bytes_of::<F, F>(&parsed::<F>(&stored).into_iter().map(|value| value * radix).collect::<Vec<_>>());
+    stored.chunks_mut(F::NUM_BYTES).for_each(<[u8]>::reverse);
     let vector = field.upload(&stored).unwrap();
-    check_tree(
-        &blake3_mmcs(),
-        |bytes| bytes,
-        &block_on(commit_vector(&vector, &options.hash(Hash::Blake3))).unwrap(),
-        extended,
-    );
+    let tree = block_on(commit_vector(&vector, &options.hash(Hash::Blake3))).unwrap();
+    check_tree(&blake3_mmcs::<F>(), |bytes| bytes, &tree, extended);
     assert_eq!(block_on(vector.read::<u8>()).unwrap(), stored);
 }
 
-#[test]
-fn every_height_equals_plonky3() {
-    (0..=by_tier(12, 17))
-        .for_each(|log_rows| check(&GPU, log_rows, 1 + log_rows as usize % 3, (12 - log_rows.min(12)) % 3));
-}
-
-#[test]
-fn every_width_equals_plonky3() {
-    for columns in [1, 3, 4, 5, 8, 128, 129, 256, 300, 512, 897, 4097] {
-        check(&GPU, by_tier(2, 7), columns, columns as u32 % 2);
+fn every_height_equals_plonky3<F: SmallField>() {
+    for log_rows in 0..=by_tier(10, 17) {
+        check::<F>(&GPU, log_rows, 1 + log_rows as usize % 3, (12 - log_rows.min(12)) % 3);
     }
 }
 
-#[test]
-fn matrices_and_trees_split_across_buffers_equal_plonky3() {
-    check(&SMALL_GPU, 8, 3, 2);
-    // Poseidon2 takes these rows in passes of 16 columns.
-    for (log_rows, columns) in [(3, 300), (1, 32), (1, 33), (1, 47)] {
-        check(&SMALL_GPU, log_rows, columns, 1);
+fn every_width_equals_plonky3<F: SmallField>() {
+    let widths = [1, 3, 4, 5, 8, 9, 16, 128, 129, 256, 257, 300, 512, 897, 32_768 / F::NUM_BYTES + 1];
+    for columns in widths {
+        check::<F>(&GPU, by_tier(2, 7), columns, columns as u32 % 2);
     }
+}
+
+fn matrices_and_trees_split_across_buffers_equal_plonky3<F: SmallField>() {
+    check::<F>(&SMALL_GPU, 8, 3, 2);
+    // Poseidon2 takes these rows in passes of 128 bytes.
+    let pass = 128 / F::NUM_BYTES;
+    for (log_rows, columns) in [(3, 300), (1, 2 * pass), (1, 2 * pass + 1), (1, 3 * pass - 1)] {
+        check::<F>(&SMALL_GPU, log_rows, columns, 1);
+    }
+}
+
+fn an_extensions_rows_are_their_coefficients<F: SmallField>() {
+    let (field, degree) = (F::on(&SMALL_GPU, &FieldOptions::new()).extension().unwrap(), F::Extension::DIMENSION);
+    let stored = random_stored::<F>(1, 3 * degree * 128);
+    let tree = block_on(commit(&field, &stored, &CommitOptions::new(3, 1))).unwrap();
+    assert_eq!(tree.evaluations().len(), 3 * 256);
+    check_tree(&F::poseidon2_mmcs(), F::digest, &tree, extended(&stored, 3 * degree, 1, F::GENERATOR));
+}
+
+/// They are split between rows, and other vectors wherever a binding ends.
+#[test]
+fn evaluations_mix_with_vectors_that_are_split_in_another_way() {
+    block_on(async {
+        let field = SMALL_GPU.field("goldilocks", &FieldOptions::new())?;
+        let tree = commit(&field, &random_words(1, 7 << 8), &CommitOptions::new(7, 1).hash(Hash::Blake3)).await?;
+        let (evaluations, values) = (tree.evaluations(), tree.evaluations().read::<u64>().await?);
+        let squares: Vec<_> = values.iter().map(|&value| big(value).pow(2) % GOLDILOCKS).collect();
+        let expected = to_bytes(&squares, 8, Endian::Little);
+        let plain = field.upload(&values)?;
+        assert_eq!(plain.try_clone()?.mul(evaluations)?.read::<u8>().await?, expected);
+        assert_eq!(evaluations.try_clone()?.mul(&plain)?.read::<u8>().await?, expected);
+        assert_eq!(squares.iter().sum::<primeshade::BigUint>() % GOLDILOCKS, evaluations.dot(&plain).await?);
+        let options = NttOptions::new().columns(7);
+        assert_eq!(evaluations.try_clone()?.ntt(&options)?.read::<u64>().await?, field.ntt(&values, &options).await?);
+        primeshade::Result::<()>::Ok(())
+    })
+    .unwrap();
 }
 
 #[test]

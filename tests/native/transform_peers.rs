@@ -2,61 +2,58 @@
 
 use ark_ff::{BigInteger, PrimeField};
 use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
+use p3_baby_bear::BabyBear;
 use p3_dft::{Radix2Dit, TwoAdicSubgroupDft};
-use p3_field::PrimeField64;
+use p3_field::{PrimeField64, TwoAdicField};
 use p3_goldilocks::Goldilocks;
+use p3_koala_bear::KoalaBear;
 use p3_matrix::dense::RowMajorMatrix;
 use pollster::block_on;
 use primeshade::{BigUint, Context, FieldOptions, NttOptions, Order};
 
+use crate::plonky3::*;
 use crate::support::*;
 use crate::transforms::in_order;
 
-fn matrix(words: &[u64], columns: usize) -> RowMajorMatrix<Goldilocks> {
-    RowMajorMatrix::new(words.iter().map(|&word| Goldilocks::new(word)).collect(), columns)
-}
+for_small_fields!(every_size_equals_plonky3);
+for_small_fields!(matrices_equal_plonky3);
 
-fn words(matrix: RowMajorMatrix<Goldilocks>) -> Vec<u64> {
-    matrix.values.iter().map(PrimeField64::as_canonical_u64).collect()
-}
-
-fn check_against_plonky3(gpu: &Context, log_rows: u32, columns: usize) {
-    let field = gpu.field("goldilocks", &FieldOptions::new()).unwrap();
-    let (dft, seven) = (Radix2Dit::default(), Goldilocks::new(7));
-    let input = random_words(log_rows.into(), columns << log_rows);
+fn check_against_plonky3<F: SmallField>(gpu: &Context, log_rows: u32, columns: usize) {
+    let (field, dft) = (F::on(gpu, &FieldOptions::new()), Radix2Dit::default());
+    let input = random_stored::<F>(log_rows.into(), columns << log_rows);
+    let matrix = |stored: &[u8]| RowMajorMatrix::new(parsed::<F>(stored), columns);
     let plain = NttOptions::new().columns(columns);
-    let coset = plain.clone().shift(7u32);
-    let check = |name: &str, actual: primeshade::Result<Vec<u64>>, expected: Vec<u64>| {
-        assert_same(&actual.unwrap(), &expected, 1, &format!("{name} of 2^{log_rows} × {columns}"));
+    let coset = plain.clone().shift(F::GENERATOR.as_canonical_u64());
+    let check = |name: &str, actual: primeshade::Result<Vec<u8>>, expected: Vec<F>| {
+        let what = format!("{name} of 2^{log_rows} × {columns}");
+        assert_same(&actual.unwrap(), &bytes_of::<F, F>(&expected), F::NUM_BYTES, &what);
     };
-    check("ntt", block_on(field.ntt(&input, &plain)), words(dft.dft_batch(matrix(&input, columns))));
-    check("intt", block_on(field.intt(&input, &plain)), words(dft.idft_batch(matrix(&input, columns))));
+    check("ntt", block_on(field.ntt(&input, &plain)), dft.dft_batch(matrix(&input)).values);
+    check("intt", block_on(field.intt(&input, &plain)), dft.idft_batch(matrix(&input)).values);
 
-    let reversed = in_order(&input, columns, Order::BitReversed);
+    let reversed = in_order(&input, columns * F::NUM_BYTES, Order::BitReversed);
     let from_reversed = coset.clone().input_order(Order::BitReversed);
-    let expected = words(dft.coset_dft_batch(matrix(&input, columns), seven));
+    let expected = dft.coset_dft_batch(matrix(&input), F::GENERATOR).values;
     check("coset ntt", block_on(field.ntt(&reversed, &from_reversed)), expected);
-    let expected = words(dft.coset_idft_batch(matrix(&input, columns), seven));
+    let expected = dft.coset_idft_batch(matrix(&input), F::GENERATOR).values;
     check("coset intt", block_on(field.intt(&reversed, &from_reversed)), expected);
 
     let log_blowup = log_rows % 4;
     let trace = &input[..input.len() >> log_blowup];
-    let extended = words(dft.coset_lde_batch(matrix(trace, columns), log_blowup as usize, seven));
+    let extended = dft.coset_lde_batch(matrix(trace), log_blowup as usize, F::GENERATOR).values;
     let actual = block_on(field.lde(trace, log_blowup, &coset.output_order(Order::BitReversed)));
     check("lde", actual, in_order(&extended, columns, Order::BitReversed));
 }
 
-#[test]
-fn every_goldilocks_size_equals_plonky3() {
-    (0..=by_tier(17, 24)).for_each(|log_rows| check_against_plonky3(&GPU, log_rows, 1));
+fn every_size_equals_plonky3<F: SmallField>() {
+    (0..=by_tier(14, 24)).chain([17]).for_each(|log_rows| check_against_plonky3::<F>(&GPU, log_rows, 1));
 }
 
-#[test]
-fn goldilocks_matrices_equal_plonky3() {
+fn matrices_equal_plonky3<F: SmallField>() {
     for (log_rows, columns) in [(0, 300), (3, 129), (5, 33), (9, 32), (11, 3), by_tier((13, 5), (19, 37))] {
-        check_against_plonky3(&GPU, log_rows, columns);
+        check_against_plonky3::<F>(&GPU, log_rows, columns);
     }
-    check_against_plonky3(&SMALL_GPU, 10, 7);
+    check_against_plonky3::<F>(&SMALL_GPU, 10, 7);
 }
 
 /// Winterfell's root is an odd power of Plonky3's, so its values are the same ones in another order.
@@ -69,7 +66,8 @@ fn winterfells_root_permutes_plonky3s_values() {
         let [theirs, ours] = [&plonky3_root, &winterfell_root].map(|root| root.modpow(&two_to(32 - log_rows), &p));
         let power = (1..rows).find(|&power: &usize| theirs.modpow(&power.into(), &p) == ours).unwrap();
         let input = random_words(7, rows);
-        let values = words(Radix2Dit::default().dft_batch(matrix(&input, 1)));
+        let values = Radix2Dit::default().dft(input.iter().map(|&word| Goldilocks::new(word)).collect());
+        let values: Vec<u64> = values.iter().map(PrimeField64::as_canonical_u64).collect();
         let expected: Vec<u64> = (0..rows).map(|row| values[row * power % rows]).collect();
         assert_ne!(expected, values);
         assert_same(&block_on(field.ntt(&input, &NttOptions::new())).unwrap(), &expected, 1, "ntt");
@@ -111,6 +109,8 @@ fn a_name_has_its_ecosystems_root_and_a_prime_keeps_its_least_non_residue() {
 
     let pasta = |bytes: [u8; 32]| BigUint::from_bytes_le(&bytes);
     let fields = [
+        ("babybear", BabyBear::two_adic_generator(27).as_canonical_u64().into(), 27, 11),
+        ("koalabear", KoalaBear::two_adic_generator(24).as_canonical_u64().into(), 24, 3),
         ("pallas.fp", pasta(pasta_curves::Fp::ROOT_OF_UNITY.to_repr()), 32, 5u64),
         ("pallas.fr", pasta(pasta_curves::Fq::ROOT_OF_UNITY.to_repr()), 32, 5),
         ("bls12_377.fp", ark_bls12_377::Fq::TWO_ADIC_ROOT_OF_UNITY.into(), 46, 5),
@@ -120,7 +120,7 @@ fn a_name_has_its_ecosystems_root_and_a_prime_keeps_its_least_non_residue() {
         let named = GPU.field(name, &FieldOptions::new()).unwrap();
         let p = named.modulus();
         let roots = [root.modpow(&two_to(two_adicity - 8), p), big(least_non_residue).modpow(&(p >> 8), p)];
-        assert_eq!(roots[0] == roots[1], name.starts_with("pallas"), "{name}");
+        assert_eq!(roots[0] == roots[1], name.starts_with("pallas") || name == "koalabear", "{name}");
         for (field, root) in [&named, &GPU.prime_field(p, &FieldOptions::new()).unwrap()].into_iter().zip(roots) {
             let x: Vec<BigUint> = (0..256).map(|index| big(u64::from(index == 1))).collect();
             let values = field.decode(&block_on(field.ntt(&field.encode(&x), &NttOptions::new())).unwrap()).unwrap();

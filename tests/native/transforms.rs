@@ -35,7 +35,7 @@ pub fn in_order<T: Clone>(matrix: &[T], columns: usize, order: Order) -> Vec<T> 
 }
 
 async fn matches_the_definition(p: BigUint) -> Result<()> {
-    let largest = if p == big(GOLDILOCKS) { 9 } else { by_tier(6, 9) };
+    let largest = if p.bits() < 32 || p == big(GOLDILOCKS) { 9 } else { by_tier(6, 9) };
     check_random_options(&GPU, &p, largest, 3).await
 }
 
@@ -113,7 +113,7 @@ fn transforms_match_the_known_answers() {
 /// Sums of equal extremes are what come nearest to overflowing unreduced butterflies.
 #[test]
 fn rows_of_extreme_values_do_not_overflow() {
-    for name in ["goldilocks", "bn254.fr", "bls12_381.fr"] {
+    for name in ["goldilocks", "babybear", "koalabear", "bn254.fr", "bls12_381.fr"] {
         let field = GPU.field(name, &FieldOptions::new()).unwrap();
         let (p, size, rows) = (field.modulus(), field.byte_length(), 512);
         for value in [two_to(8 * size) - 1u32, p - 1u32, p.clone(), two_to(32) - 1u32] {

@@ -1,0 +1,21 @@
+// Plain values, as users give them and as the wasm takes them.
+
+import { integerHex } from './arguments.js';
+
+/** A plain value: a `bigint` in a prime field, or an extension's coefficients, lowest first. */
+export type Value = bigint | bigint[];
+
+/** What stands for a value of type `V` as an argument. An extension also takes one of its base field. */
+export type ValueLike<V extends Value> = V extends bigint ? bigint : bigint | readonly bigint[];
+
+/** @internal Whether the count of coefficients suits the field is decided in Rust. */
+export function valueText(name: string, value: unknown): string {
+  if (!Array.isArray(value)) return integerHex(name, value);
+  return Array.from(value, (coefficient, place) => `${integerHex(`${name}[${place}]`, coefficient)},`).join('');
+}
+
+/** @internal */
+export function parseValue<V extends Value>(text: string): V {
+  const coefficients = text.split(',').map(BigInt);
+  return (coefficients.length === 1 ? coefficients[0] : coefficients) as V;
+}

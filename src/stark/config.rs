@@ -1,0 +1,56 @@
+//! Plonky3's choices for each field that has commitments.
+
+use super::poseidon2::Instance;
+use crate::error::{Error, ErrorCode, Result};
+use crate::field::Prime;
+
+pub(super) struct Config {
+    field: &'static str,
+    /// The multiplicative group's generator, which is the default shift.
+    pub(super) generator: u32,
+    pub(super) poseidon2: Instance,
+    /// For each of the self-test's matrices, the first 8 bytes of Plonky3's root with Poseidon2 and with BLAKE3.
+    pub(super) known_roots: [[u64; 2]; 3],
+}
+
+static CONFIGS: [Config; 3] = [
+    Config {
+        field: "goldilocks",
+        generator: 7,
+        poseidon2: Instance { sbox_degree: 7, partial_rounds: 22, halvings: None },
+        known_roots: [
+            [0x2f55_4ebb_c5da_fdc1, 0x57dc_9f03_495d_028d],
+            [0xe60e_3b86_d890_1fe9, 0x0e4a_41fa_fb7c_8ddc],
+            [0x65b1_952e_1254_c646, 0xdbfc_c58b_9fc0_0b1b],
+        ],
+    },
+    Config {
+        field: "babybear",
+        generator: 31,
+        poseidon2: Instance { sbox_degree: 7, partial_rounds: 13, halvings: Some([&[8, 2, 3, 27], &[8, 4, 27]]) },
+        known_roots: [
+            [0x66ad_0e8c_3603_5e51, 0x1246_a730_e47a_752c],
+            [0x731c_1b64_696b_59e0, 0xb5e8_12d2_8ebe_de4d],
+            [0x5251_7b2f_548e_a004, 0x944f_0681_f17e_5769],
+        ],
+    },
+    Config {
+        field: "koalabear",
+        generator: 3,
+        poseidon2: Instance { sbox_degree: 3, partial_rounds: 20, halvings: Some([&[8, 3, 24], &[8, 3, 4, 24]]) },
+        known_roots: [
+            [0x311d_4556_56b8_250d, 0x8472_f2d6_3c83_042a],
+            [0x3777_4b39_6fe7_d622, 0xa2c6_c152_60b4_2ff8],
+            [0x6464_e14b_40b3_b2b0, 0x9eee_2cd4_671d_8875],
+        ],
+    },
+];
+
+impl Config {
+    pub(super) fn of(prime: &Prime) -> Result<&'static Self> {
+        CONFIGS.iter().find(|config| config.field == prime.name).ok_or_else(|| {
+            let message = format!("the field is {}; expected goldilocks, babybear or koalabear", prime.name);
+            Error::new(ErrorCode::InvalidInput, message)
+        })
+    }
+}
