@@ -1,14 +1,15 @@
-//! Plonky3's Goldilocks transform on the GPU.
+//! Plonky3's transforms on the GPU, for Goldilocks, BabyBear and KoalaBear.
 //!
-//! Use [`GpuDft`] where a prover has `Radix2DitParallel<Goldilocks>`. The results are the same.
+//! Use [`GpuDft<F>`] where a prover has `Radix2DitParallel<F>`. The results are the same.
 
 #![warn(missing_docs)]
+
+mod field;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use p3_dft::{Radix2DitParallel, TwoAdicSubgroupDft};
-use p3_field::{PrimeCharacteristicRing, PrimeField64};
 use p3_goldilocks::Goldilocks;
 use p3_matrix::Matrix;
 use p3_matrix::bitrev::{BitReversalPerm, BitReversedMatrixView};
@@ -16,18 +17,18 @@ use p3_matrix::dense::RowMajorMatrix;
 use pollster::block_on;
 use primeshade::{Context, ContextOptions, Error, Field, FieldOptions, NttOptions, Order};
 
-const DEFAULT_MIN_SIZE: usize = 1 << 16;
+pub use self::field::GpuField;
 
-type Values = RowMajorMatrix<Goldilocks>;
+const DEFAULT_MIN_SIZE: usize = 1 << 16;
 
 /// Plonky3's transform trait, on primeshade. Clones share a device and their [`Stats`].
 ///
 /// The trait is synchronous and cannot fail. So small inputs, and any call that the GPU cannot take, go
 /// to Plonky3's own `Radix2DitParallel`, and [`GpuDft::stats`] shows that they did.
 #[derive(Clone, Debug, Default)]
-pub struct GpuDft {
+pub struct GpuDft<F = Goldilocks> {
     min_size: Option<usize>,
-    cpu: Radix2DitParallel<Goldilocks>,
+    cpu: Radix2DitParallel<F>,
     shared: Arc<Shared>,
 }
 
@@ -52,12 +53,26 @@ pub struct Stats {
     pub fallback_reason: Option<String>,
 }
 
+// With these, `GpuDft::new` and `GpuDft::default` mean Goldilocks wherever no field is named.
 impl GpuDft {
-    /// Uses this context. [`GpuDft::default`] opens its own when it first needs one.
+    /// [`GpuDft::with_context`], for Goldilocks.
     pub fn new(context: &Context) -> Self {
+        Self::with_context(context)
+    }
+
+    /// [`Default::default`], for Goldilocks.
+    #[expect(clippy::should_implement_trait, reason = "the trait is implemented too, but leaves the field open")]
+    pub fn default() -> Self {
+        Default::default()
+    }
+}
+
+impl<F: GpuField> GpuDft<F> {
+    /// Uses this context. The default opens its own when it first needs one.
+    pub fn with_context(context: &Context) -> Self {
         Self {
             shared: Arc::new(Shared { context: Ok(context.clone()).into(), ..Shared::default() }),
-            ..Self::default()
+            ..Default::default()
         }
     }
 
@@ -80,20 +95,20 @@ impl GpuDft {
         if context.info().software && self.min_size.is_none() {
             return Err("the adapter is software, which is slower than Plonky3; set min_size to use it anyway".into());
         }
-        context.field("goldilocks", &FieldOptions::new()).map_err(|error| error.to_string())
+        context.field(F::NAME, &FieldOptions::new()).map_err(|error| error.to_string())
     }
 
     /// The GPU's result, or None if the call must go to the CPU.
     fn on_gpu(
         &self,
-        matrix: &Values,
+        matrix: &RowMajorMatrix<F>,
         log_blowup: usize,
-        shift: Goldilocks,
-        transform: impl AsyncFnOnce(Field, &[u64], NttOptions) -> primeshade::Result<Vec<u64>>,
-    ) -> Option<Values> {
+        shift: F,
+        transform: impl AsyncFnOnce(Field, &[F::Word], NttOptions) -> primeshade::Result<Vec<F::Word>>,
+    ) -> Option<RowMajorMatrix<F>> {
         let attempt = || {
             let field = self.field()?;
-            let words: Vec<u64> = matrix.values.iter().map(PrimeField64::as_canonical_u64).collect();
+            let words: Vec<F::Word> = matrix.values.iter().map(F::to_word).collect();
             let options = NttOptions::new().columns(matrix.width()).shift(shift.as_canonical_u64());
             block_on(transform(field, &words, options)).map_err(|error| error.to_string())
         };
@@ -103,37 +118,37 @@ impl GpuDft {
             None
         });
         if words.is_some() { &self.shared.gpu_calls } else { &self.shared.cpu_calls }.fetch_add(1, Relaxed);
-        Some(Values::new(words?.into_iter().map(Goldilocks::new).collect(), matrix.width()))
+        Some(RowMajorMatrix::new(words?.into_iter().map(F::from_word).collect(), matrix.width()))
     }
 }
 
-impl TwoAdicSubgroupDft<Goldilocks> for GpuDft {
+impl<F: GpuField> TwoAdicSubgroupDft<F> for GpuDft<F> {
     /// Stored with its rows bit-reversed, which is how a commitment wants them.
-    type Evaluations = BitReversedMatrixView<Values>;
+    type Evaluations = BitReversedMatrixView<RowMajorMatrix<F>>;
 
-    fn dft_batch(&self, matrix: Values) -> Self::Evaluations {
-        self.coset_dft_batch(matrix, Goldilocks::ONE)
+    fn dft_batch(&self, matrix: RowMajorMatrix<F>) -> Self::Evaluations {
+        self.coset_dft_batch(matrix, F::ONE)
     }
 
-    fn coset_dft_batch(&self, matrix: Values, shift: Goldilocks) -> Self::Evaluations {
-        let ntt = async |field: Field, words: &[u64], options: NttOptions| {
+    fn coset_dft_batch(&self, matrix: RowMajorMatrix<F>, shift: F) -> Self::Evaluations {
+        let ntt = async |field: Field, words: &[F::Word], options: NttOptions| {
             field.ntt(words, &options.output_order(Order::BitReversed)).await
         };
         self.on_gpu(&matrix, 0, shift, ntt)
             .map_or_else(|| self.cpu.coset_dft_batch(matrix, shift), BitReversalPerm::new_view)
     }
 
-    fn idft_batch(&self, matrix: Values) -> Values {
-        self.coset_idft_batch(matrix, Goldilocks::ONE)
+    fn idft_batch(&self, matrix: RowMajorMatrix<F>) -> RowMajorMatrix<F> {
+        self.coset_idft_batch(matrix, F::ONE)
     }
 
-    fn coset_idft_batch(&self, matrix: Values, shift: Goldilocks) -> Values {
-        let intt = async |field: Field, words: &[u64], options: NttOptions| field.intt(words, &options).await;
+    fn coset_idft_batch(&self, matrix: RowMajorMatrix<F>, shift: F) -> RowMajorMatrix<F> {
+        let intt = async |field: Field, words: &[F::Word], options: NttOptions| field.intt(words, &options).await;
         self.on_gpu(&matrix, 0, shift, intt).unwrap_or_else(|| self.cpu.coset_idft_batch(matrix, shift))
     }
 
-    fn coset_lde_batch(&self, matrix: Values, added_bits: usize, shift: Goldilocks) -> Self::Evaluations {
-        let lde = async |field: Field, words: &[u64], options: NttOptions| {
+    fn coset_lde_batch(&self, matrix: RowMajorMatrix<F>, added_bits: usize, shift: F) -> Self::Evaluations {
+        let lde = async |field: Field, words: &[F::Word], options: NttOptions| {
             field.lde(words, added_bits as u32, &options.output_order(Order::BitReversed)).await
         };
         let extended = self.on_gpu(&matrix, added_bits, shift, lde);
