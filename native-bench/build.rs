@@ -3,7 +3,9 @@
 fn main() {
     println!("cargo:rerun-if-changed=kernels/sppark.cu");
     #[cfg(feature = "sppark")]
-    for (name, feature) in [("goldilocks", "FEATURE_GOLDILOCKS"), ("bn254", "FEATURE_BN254")] {
+    for (name, feature) in
+        [("goldilocks", "FEATURE_GOLDILOCKS"), ("babybear", "FEATURE_BABY_BEAR"), ("bn254", "FEATURE_BN254")]
+    {
         println!("cargo:rerun-if-env-changed=CUDA_ARCH");
         let variable = |name| std::env::var(name).expect("sppark and blst say where their headers are");
         cc::Build::new()
@@ -13,6 +15,8 @@ fn main() {
             .flag(format!("-arch={}", std::env::var("CUDA_ARCH").unwrap_or("native".into())))
             .includes([variable("DEP_SPPARK_ROOT"), variable("DEP_BLST_C_SRC")])
             .define(feature, None)
+            // Without this, its BabyBear root is not Plonky3's.
+            .define("BABY_BEAR_CANONICAL", None)
             .define("FIELD", name)
             .file("kernels/sppark.cu")
             .compile(&format!("sppark_{name}"));

@@ -14,6 +14,8 @@ typedef xyzz_t<fp_t> bucket_t;
 typedef bucket_t::affine_t affine_t;
 typedef fr_t scalar_t;
 #include <msm/pippenger.cuh>
+#elif defined(FEATURE_BABY_BEAR)
+#include <ff/baby_bear.hpp>
 #else
 #include <ff/goldilocks.hpp>
 #endif

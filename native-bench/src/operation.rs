@@ -8,6 +8,8 @@ use primeshade::BytewiseOperation;
 /// The committed matrix has so many columns, and is extended by 2^3.
 pub const COMMIT_COLUMNS: usize = 32;
 pub const COMMIT_LOG_BLOWUP: usize = 3;
+/// Where polynomials are evaluated and divided.
+pub const POINT: u128 = 0x6a09_e667_f3bc_c908_b2fb_1366_ea95_7d3e;
 
 /// The names are those of the browser's benchmark, so that rows of both stand together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -28,7 +30,13 @@ pub enum Operation {
     /// The same result as the one before, from the wide multiplier.
     Secp256k1Mul,
     GoldilocksNtt,
+    BabybearNtt,
+    KoalabearNtt,
     Bn254Ntt,
+    Bn254PrefixProduct,
+    Bn254DivideByLinear,
+    Bn254Evaluate,
+    GoldilocksBitReverse,
     Bn254G1Msm,
     Bn254G1MsmPrecomputed,
     /// 64 sums over the same points.
@@ -39,6 +47,7 @@ pub enum Operation {
     Decompress,
     CommitPoseidon2,
     CommitBlake3,
+    KoalabearCommitPoseidon2,
 }
 
 impl Operation {
@@ -74,13 +83,20 @@ impl Operation {
         match (self, quick) {
             (Self::Bn254G1MsmBatch, true) => &[1],
             (Self::Bn254G1Msm | Self::Bn254G1MsmPrecomputed | Self::Bn254G1Mul | Self::Decompress, true) => &[5],
-            (Self::BytewiseAddChain | Self::CommitPoseidon2 | Self::CommitBlake3, true) => &[5],
+            (
+                Self::BytewiseAddChain | Self::CommitPoseidon2 | Self::CommitBlake3 | Self::KoalabearCommitPoseidon2,
+                true,
+            ) => &[5],
             (_, true) => &[10],
             (Self::CopyBytes, _) => &[29],
-            (Self::NegLazy | Self::NegLazyOutOfPlace, _) => &[24],
-            (Self::BytewiseAddChain | Self::CommitPoseidon2 | Self::CommitBlake3, _) => &[16],
-            (Self::GoldilocksNtt, _) => &[20, 22, 24],
+            (Self::NegLazy | Self::NegLazyOutOfPlace | Self::GoldilocksBitReverse, _) => &[24],
+            (
+                Self::BytewiseAddChain | Self::CommitPoseidon2 | Self::CommitBlake3 | Self::KoalabearCommitPoseidon2,
+                _,
+            ) => &[16],
+            (Self::GoldilocksNtt | Self::BabybearNtt | Self::KoalabearNtt, _) => &[20, 22, 24],
             (Self::Bn254Ntt, _) => &[20, 22],
+            (Self::Bn254PrefixProduct | Self::Bn254DivideByLinear | Self::Bn254Evaluate, _) => &[22],
             (Self::Bn254G1Msm, _) => &[16, 20],
             (Self::Bn254G1MsmBatch, _) => &[12],
             (Self::Bn254G1Mul | Self::Decompress, _) => &[16],

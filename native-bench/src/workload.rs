@@ -41,8 +41,14 @@ impl Workload {
         let (a, b) = match operation {
             Operation::CopyBytes => (random(size), Vec::new()),
             Operation::NegLazy | Operation::NegLazyOutOfPlace => (random(48 * size), Vec::new()),
-            Operation::GoldilocksNtt => (below_modulus(random(8 * size), 8, 0xfe), Vec::new()),
-            Operation::Bn254Ntt => (below_modulus(random(32 * size), 32, 0x2f), Vec::new()),
+            Operation::BabybearNtt | Operation::KoalabearNtt => (below_modulus(random(4 * size), 4, 0x77), Vec::new()),
+            Operation::GoldilocksNtt | Operation::GoldilocksBitReverse => {
+                (below_modulus(random(8 * size), 8, 0xfe), Vec::new())
+            }
+            Operation::Bn254Ntt
+            | Operation::Bn254PrefixProduct
+            | Operation::Bn254DivideByLinear
+            | Operation::Bn254Evaluate => (below_modulus(random(32 * size), 32, 0x2f), Vec::new()),
             Operation::Bn254G1Msm
             | Operation::Bn254G1MsmPrecomputed
             | Operation::Bn254G1MsmBatch
@@ -52,6 +58,7 @@ impl Workload {
             }
             Operation::Decompress => (distinct_points(size).iter().flat_map(compressed).collect(), Vec::new()),
             Operation::CommitPoseidon2 | Operation::CommitBlake3 => (random(8 * COMMIT_COLUMNS * size), Vec::new()),
+            Operation::KoalabearCommitPoseidon2 => (random(4 * COMMIT_COLUMNS * size), Vec::new()),
             _ => {
                 let length = modulus.bits().div_ceil(8) as usize;
                 let reduced = |number: &[u8]| big_endian(&(BigUint::from_bytes_be(number) % &modulus), length);
@@ -71,7 +78,7 @@ impl Workload {
         match self.operation {
             operation if operation.msm_columns().is_some() => 64,
             Operation::Decompress => 96,
-            Operation::CommitPoseidon2 | Operation::CommitBlake3 => 32,
+            Operation::CommitPoseidon2 | Operation::CommitBlake3 | Operation::KoalabearCommitPoseidon2 => 32,
             operation if operation.is_full_product() => 2 * self.number_bytes(),
             _ => self.a.len() / self.size,
         }

@@ -24,7 +24,7 @@ fn run(arguments: &str) -> Result<String, String> {
 fn a_quick_run_verifies_its_operations_and_lists_what_it_skipped() {
     // Compiling every operation's kernels takes a software adapter most of a minute.
     let (choice, counts) = match std::env::var_os("PRIMESHADE_FULL") {
-        Some(_) => ("", [21, 19, 8]),
+        Some(_) => ("", [28, 26, 8]),
         None => (" --operations copy-bytes,bytewise-sub-mod,goldilocks-ntt,commit-blake3 --modulus 251", [4, 3, 1]),
     };
     let report: Value = serde_json::from_str(&run(&format!("--quick --json --log-sizes 3{choice}")).unwrap()).unwrap();

@@ -17,6 +17,7 @@ type Ntt = unsafe extern "C" fn(device: i32, values: u64, log_size: u32, runs: u
 
 unsafe extern "C" {
     fn goldilocks_ntt(device: i32, values: u64, log_size: u32, runs: u32) -> i32;
+    fn babybear_ntt(device: i32, values: u64, log_size: u32, runs: u32) -> i32;
     fn bn254_ntt(device: i32, values: u64, log_size: u32, runs: u32) -> i32;
     fn bn254_msm(device: i32, sum: &mut [[u64; 4]; 3], points: *const u8, scalars: *const u8, count: usize) -> i32;
 }
@@ -47,6 +48,7 @@ impl Backend for Sppark {
     fn prepare<'a>(&'a self, work: &'a Workload) -> Result<Option<Box<dyn Job + 'a>>> {
         let ntt: Ntt = match work.operation {
             Operation::GoldilocksNtt => goldilocks_ntt,
+            Operation::BabybearNtt => babybear_ntt,
             Operation::Bn254Ntt => bn254_ntt,
             Operation::Bn254G1Msm => return Ok(Some(Box::new(Msm { sppark: self, work, sum: Default::default() }))),
             _ => return Ok(None),

@@ -4,12 +4,12 @@ use anyhow::{Context as _, Result};
 use pollster::block_on;
 use primeshade::stark::{CommitOptions, Hash, commit_vector};
 use primeshade::{
-    Context, ContextOptions, CurveOptions, DecompressOptions, Endian, Field, FieldOptions, NttOptions, PowerPreference,
-    TaskOptions, UploadOptions, Vector,
+    BigUint, Context, ContextOptions, CurveOptions, DecompressOptions, Endian, Field, FieldOptions, NttOptions,
+    PowerPreference, TaskOptions, UploadOptions, Vector,
 };
 
 use super::{Backend, Device, Job, choose};
-use crate::operation::{COMMIT_COLUMNS, COMMIT_LOG_BLOWUP, Operation};
+use crate::operation::{COMMIT_COLUMNS, COMMIT_LOG_BLOWUP, Operation, POINT};
 use crate::workload::Workload;
 
 pub struct Wgpu {
@@ -65,11 +65,29 @@ impl Backend for Wgpu {
 
     fn prepare<'a>(&'a self, work: &'a Workload) -> Result<Option<Box<dyn Job + 'a>>> {
         let field = |name| self.gpu.field(name, &FieldOptions::new());
+        let arkworks_field = || self.gpu.field("bn254.fr", &FieldOptions::new().montgomery(true));
         let curve = |name| self.gpu.curve(name, &CurveOptions::new().montgomery(true));
         Ok(Some(match work.operation {
             Operation::NegLazy => self.in_place(field("bls12_381.fp")?, work, |a, _| a.neg_lazy()),
             Operation::GoldilocksNtt => self.in_place(field("goldilocks")?, work, |a, _| a.ntt(&NttOptions::new())),
             Operation::Bn254Ntt => self.in_place(field("bn254.fr")?, work, |a, _| a.ntt(&NttOptions::new())),
+            Operation::BabybearNtt => self.in_place(field("babybear")?, work, |a, _| a.ntt(&NttOptions::new())),
+            Operation::KoalabearNtt => self.in_place(field("koalabear")?, work, |a, _| a.ntt(&NttOptions::new())),
+            Operation::GoldilocksBitReverse => self.in_place(field("goldilocks")?, work, |a, _| a.bit_reverse(1)),
+            Operation::Bn254PrefixProduct => self.in_place(arkworks_field()?, work, |a, _| a.prefix_product()),
+            Operation::Bn254DivideByLinear => {
+                self.in_place(arkworks_field()?, work, |a, _| a.divide_by_linear(&BigUint::from(POINT)))
+            }
+            Operation::Bn254Evaluate => {
+                let (field, encoder) = (arkworks_field()?, arkworks_field()?);
+                self.stages(
+                    move || Ok((field.upload(&work.a)?, [BigUint::ZERO])),
+                    |(polynomial, value)| {
+                        block_on(polynomial.evaluate(&BigUint::from(POINT))).map(|result| *value = [result])
+                    },
+                    move |(_, value)| Ok(encoder.encode(value)),
+                )
+            }
             Operation::Secp256k1Mul => {
                 let options = FieldOptions::new().endian(Endian::Big).montgomery(true);
                 self.in_place(self.gpu.field("secp256k1.fp", &options)?, work, Vector::mul)
@@ -95,10 +113,12 @@ impl Backend for Wgpu {
                 let curve = curve("bls12_381.g1")?;
                 self.one_call(move || block_on(curve.decompress(&work.a, &DecompressOptions::new())))
             }
-            Operation::CommitPoseidon2 | Operation::CommitBlake3 => {
+            Operation::CommitPoseidon2 | Operation::CommitBlake3 | Operation::KoalabearCommitPoseidon2 => {
+                let name =
+                    if work.operation == Operation::KoalabearCommitPoseidon2 { "koalabear" } else { "goldilocks" };
                 let hash = if work.operation == Operation::CommitBlake3 { Hash::Blake3 } else { Hash::Poseidon2 };
                 let (field, options) =
-                    (field("goldilocks")?, CommitOptions::new(COMMIT_COLUMNS, COMMIT_LOG_BLOWUP as u32).hash(hash));
+                    (field(name)?, CommitOptions::new(COMMIT_COLUMNS, COMMIT_LOG_BLOWUP as u32).hash(hash));
                 self.stages(
                     move || Ok((field.upload(&work.a)?, [0; 32])),
                     move |(matrix, root)| block_on(commit_vector(matrix, &options)).map(|tree| *root = tree.root()),

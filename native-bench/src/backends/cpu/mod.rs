@@ -1,27 +1,23 @@
 //! arkworks, Plonky3 and num-bigint on all cores: a back end, and the reference for all the others.
 
+mod plonky3;
+
 use anyhow::Result;
 use ark_bn254::{Fq, Fr, G1Affine, G1Projective};
 use ark_ec::{CurveGroup, PrimeGroup, VariableBaseMSM};
 use ark_ff::{BigInt, BigInteger, PrimeField};
-use ark_poly::{EvaluationDomain, Radix2EvaluationDomain};
+use ark_poly::univariate::DensePolynomial;
+use ark_poly::{EvaluationDomain, Polynomial, Radix2EvaluationDomain};
 use ark_serialize::CanonicalDeserialize;
 use bytemuck::{cast, pod_read_unaligned};
 use num_bigint::BigUint;
-use p3_blake3::Blake3;
-use p3_commit::Mmcs;
-use p3_dft::{Radix2DFTSmallBatch, Radix2DitParallel, TwoAdicSubgroupDft};
-use p3_field::{Field, PrimeField64};
-use p3_goldilocks::{Goldilocks, default_goldilocks_poseidon2_8};
-use p3_matrix::Matrix;
-use p3_matrix::bitrev::BitReversibleMatrix;
-use p3_matrix::dense::RowMajorMatrix;
-use p3_merkle_tree::MerkleTreeMmcs;
-use p3_symmetric::{CompressionFunctionFromHasher, PaddingFreeSponge, SerializingHasher, TruncatedPermutation};
+use p3_baby_bear::BabyBear;
+use p3_goldilocks::Goldilocks;
+use p3_koala_bear::KoalaBear;
 use rayon::prelude::*;
 
 use super::{Backend, Device, Job};
-use crate::operation::{COMMIT_COLUMNS, COMMIT_LOG_BLOWUP, Operation};
+use crate::operation::{Operation, POINT};
 use crate::workload::{Workload, big_endian, point_bytes};
 
 pub struct Cpu(Device);
@@ -95,10 +91,6 @@ fn limbs<const N: usize>(bytes: &[u8]) -> BigInt<N> {
     BigInt(pod_read_unaligned(bytes))
 }
 
-fn goldilocks(bytes: &[u8]) -> Vec<Goldilocks> {
-    parsed(bytes, 8, |word| Goldilocks::new(pod_read_unaligned(word)))
-}
-
 fn job(work: &Workload) -> Box<dyn Job + '_> {
     let Workload { a, b, .. } = work;
     match work.operation {
@@ -111,21 +103,25 @@ fn job(work: &Workload) -> Box<dyn Job + '_> {
         ),
         Operation::NegLazy | Operation::NegLazyOutOfPlace => neg_lazy(a),
         Operation::Secp256k1Mul => secp256k1_product(a, b),
-        Operation::GoldilocksNtt => {
-            let dft = Radix2DFTSmallBatch::default();
-            stages(
-                || goldilocks(a),
-                move |values| *values = dft.dft(std::mem::take(values)),
-                |values| printed(values, |value| value.as_canonical_u64().to_le_bytes()),
-            )
+        Operation::GoldilocksNtt => plonky3::transform::<Goldilocks>(a),
+        Operation::BabybearNtt => plonky3::transform::<BabyBear>(a),
+        Operation::KoalabearNtt => plonky3::transform::<KoalaBear>(a),
+        Operation::GoldilocksBitReverse => plonky3::bit_reversal(a),
+        Operation::Bn254PrefixProduct => {
+            on_bn254(a, |values| (1..values.len()).for_each(|index| values[index] = values[index] * values[index - 1]))
         }
+        Operation::Bn254DivideByLinear => on_bn254(a, |values| {
+            let point = Fr::from(POINT);
+            values.iter_mut().rfold(Fr::from(0), |state, value| state * point + std::mem::replace(value, state));
+        }),
+        Operation::Bn254Evaluate => stages(
+            || (DensePolynomial { coeffs: parsed(a, 32, |element| Fr::new_unchecked(limbs(element))) }, Fr::from(0)),
+            |(polynomial, value)| *value = polynomial.evaluate(&POINT.into()),
+            |(_, value)| value.0.to_bytes_le(),
+        ),
         Operation::Bn254Ntt => {
             let domain = Radix2EvaluationDomain::<Fr>::new(work.size).expect("the field has roots for every size here");
-            stages(
-                || parsed(a, 32, |element| Fr::new_unchecked(limbs(element))),
-                move |values| domain.fft_in_place(values),
-                |values| printed(values, |value| cast::<_, [u8; 32]>(value.0.0)),
-            )
+            on_bn254(a, move |values| domain.fft_in_place(values))
         }
         Operation::Bn254G1Msm | Operation::Bn254G1MsmPrecomputed | Operation::Bn254G1MsmBatch => msm(work),
         Operation::Bn254G1Mul => stages(
@@ -147,9 +143,20 @@ fn job(work: &Workload) -> Box<dyn Job + '_> {
             },
             |points| printed(points, |point| cast::<_, [u8; 96]>([point.x.0.0, point.y.0.0])),
         ),
-        Operation::CommitPoseidon2 | Operation::CommitBlake3 => commitment(a, work.operation),
+        Operation::CommitPoseidon2 => plonky3::goldilocks_poseidon2_commitment(a),
+        Operation::CommitBlake3 => plonky3::goldilocks_blake3_commitment(a),
+        Operation::KoalabearCommitPoseidon2 => plonky3::koalabear_poseidon2_commitment(a),
         _ => bytewise(work),
     }
+}
+
+/// Work in place on BN254's scalars, in Montgomery form.
+fn on_bn254<'a>(bytes: &'a [u8], compute: impl Fn(&mut Vec<Fr>) + 'a) -> Box<dyn Job + 'a> {
+    stages(
+        || parsed(bytes, 32, |element| Fr::new_unchecked(limbs(element))),
+        compute,
+        |values| printed(values, |value| cast::<_, [u8; 32]>(value.0.0)),
+    )
 }
 
 fn point(bytes: &[u8]) -> G1Affine {
@@ -193,31 +200,6 @@ fn secp256k1_product<'a>(a: &'a [u8], b: &'a [u8]) -> Box<dyn Job + 'a> {
         |[a, b]| a.par_iter_mut().zip(b).for_each(|(a, b)| *a *= *b),
         move |[a, _]| printed(a, |product| cast::<_, [u8; 32]>(swapped(product.0.0))),
     )
-}
-
-fn commitment(trace: &[u8], operation: Operation) -> Box<dyn Job + '_> {
-    type Packed = <Goldilocks as Field>::Packing;
-    let (dft, permutation) = (Radix2DitParallel::default(), default_goldilocks_poseidon2_8());
-    let poseidon2 = MerkleTreeMmcs::<Packed, Packed, _, _, 2, 4>::new(
-        PaddingFreeSponge::<_, 8, 4, 4>::new(permutation.clone()),
-        TruncatedPermutation::<_, 2, 4, 8>::new(permutation),
-        0,
-    );
-    let blake3 = MerkleTreeMmcs::<Goldilocks, u8, _, _, 2, 32>::new(
-        SerializingHasher::new(Blake3),
-        CompressionFunctionFromHasher::<_, 2, 32>::new(Blake3),
-        0,
-    );
-    let commit = move |(values, root): &mut (Vec<Goldilocks>, [u8; 32])| {
-        let matrix = RowMajorMatrix::new(values.clone(), COMMIT_COLUMNS);
-        let extended = dft.coset_lde_batch(matrix, COMMIT_LOG_BLOWUP, Goldilocks::new(7));
-        let extended = extended.bit_reverse_rows().to_row_major_matrix();
-        *root = match operation {
-            Operation::CommitBlake3 => blake3.commit_matrix(extended).0.roots()[0],
-            _ => cast(poseidon2.commit_matrix(extended).0.roots()[0].map(|value| value.as_canonical_u64())),
-        };
-    };
-    stages(|| (goldilocks(trace), [0; 32]), commit, |(_, root)| root.into())
 }
 
 fn bytewise(work: &Workload) -> Box<dyn Job + '_> {
