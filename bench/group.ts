@@ -44,6 +44,15 @@ export async function timeWarmQueued(queue: () => unknown, wait: () => Promise<u
   return timeQueued(queue, wait);
 }
 
+/** The same for calls that each read a value back, so that their waits overlap. */
+export function timeWarmOverlapped(call: () => Promise<unknown>): Promise<Timing> {
+  const pending: Promise<unknown>[] = [];
+  return timeWarmQueued(
+    () => pending.push(call()),
+    () => Promise.all(pending.splice(0)),
+  );
+}
+
 /** The median time of a call that finds the GPU idle, as a visitor's does. */
 export async function timeAfterRest(call: () => Promise<unknown>): Promise<number> {
   const samples: number[] = [];

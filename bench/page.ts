@@ -5,20 +5,28 @@ import { createContext } from 'primeshade';
 import type { Row } from '../harness/measure.js';
 import { coldMsm, coldProduct, coldTransform } from './cold.js';
 import { bytewise, elementwise } from './elementwise.js';
+import { extensions } from './extensions.js';
 import { circuits, hookSizes, manyPublicSignals, synthetic } from './groth16.js';
 import { download, fromInputs } from './groth16-sources.js';
 import type { Group, Settings } from './group.js';
 import { latency } from './latency.js';
 import { bn254Msm, otherMsm } from './msm.js';
 import { points } from './points.js';
+import { polynomials } from './polynomials.js';
 import { stark } from './stark.js';
-import { bn254, goldilocks } from './transforms.js';
+import { babybear, bn254, goldilocks, koalabear } from './transforms.js';
 
 const GROUPS: Record<string, Group> = {
   latency,
   'ntt-goldilocks': goldilocks,
+  'ntt-babybear': babybear,
+  'ntt-koalabear': koalabear,
   'ntt-bn254': bn254,
   elementwise,
+  'polynomials-bn254': polynomials('bn254.fr', 22, 'ntt'),
+  'polynomials-goldilocks': polynomials('goldilocks', 24, 'copy'),
+  'polynomials-koalabear': polynomials('koalabear', 24, 'copy'),
+  extensions,
   bytewise,
   'msm-bn254-g1': bn254Msm,
   'msm-bn254-g2': otherMsm('bn254', 'g2'),
@@ -30,7 +38,9 @@ const GROUPS: Record<string, Group> = {
   'groth16-synthetic': synthetic,
   'groth16-public-signals': manyPublicSignals,
   'groth16-hook': hookSizes,
-  stark,
+  'stark-goldilocks': stark('goldilocks'),
+  'stark-babybear': stark('babybear'),
+  'stark-koalabear': stark('koalabear'),
   'cold-goldilocks': coldTransform('goldilocks'),
   'cold-bn254': coldTransform('bn254.fr'),
   'cold-bls12_381': coldProduct('bls12_381.fp'),

@@ -1,6 +1,6 @@
 // Transforms of the series c^j, which looks random and has a closed form for every result.
 
-import { createContext, type Field, type NttOptions } from 'primeshade';
+import { createContext, type Field, type FieldName, type NttOptions } from 'primeshade';
 import { type Row, verify } from '../harness/measure.js';
 import { geometricSeries, numberAt, power, sampledIndices } from '../harness/numbers.js';
 import { copyRow } from './ceilings.js';
@@ -39,7 +39,7 @@ function isRight(F: Field, generator: bigint, { method, options }: Variant, resu
   });
 }
 
-async function* rowsFor(name: 'goldilocks' | 'bn254.fr', generator: bigint, logSizes: number[]): AsyncGenerator<Row> {
+async function* rowsFor(name: FieldName, generator: bigint, logSizes: number[]): AsyncGenerator<Row> {
   using gpu = await createContext();
   const F = gpu.field(name);
   const series = geometricSeries(RATIO, 2 ** Math.max(...logSizes), F.byteLength, F.modulus);
@@ -82,4 +82,6 @@ async function* rowsFor(name: 'goldilocks' | 'bn254.fr', generator: bigint, logS
 }
 
 export const goldilocks: Group = ({ quick }) => rowsFor('goldilocks', 7n, quick ? [10] : [20, 22, 24]);
+export const babybear: Group = ({ quick }) => rowsFor('babybear', 31n, quick ? [10] : [20, 22, 24]);
+export const koalabear: Group = ({ quick }) => rowsFor('koalabear', 3n, quick ? [10] : [20, 22, 24]);
 export const bn254: Group = ({ quick }) => rowsFor('bn254.fr', 5n, quick ? [8] : [20, 22]);

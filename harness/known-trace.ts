@@ -2,40 +2,64 @@
 
 import { blake3 } from '@noble/hashes/blake3.js';
 import type { Tree } from 'primeshade/stark';
-import { power, sampledIndices } from './numbers.js';
-import * as poseidon2 from './poseidon2.js';
+import { bytesOfNumbers, elementsFrom, power, sampledIndices } from './numbers.js';
+import { type Hasher, poseidon2 } from './poseidon2.js';
 
 export const [COLUMNS, LOG_BLOWUP] = [32, 3];
 const SLOPE = 0x9e3779b97f4a7c15n;
 
-export const HASHES = {
-  poseidon2,
-  blake3: {
-    hashRow: (row: BigUint64Array) => blake3(new Uint8Array(row.buffer)),
-    hashPair: (left: Uint8Array, right: Uint8Array) => blake3(Uint8Array.of(...left, ...right)),
-  },
-};
+/** Each field's generator, by its prime. */
+export const GENERATORS = new Map([
+  [0xffffffff00000001n, 7n],
+  [0x78000001n, 31n],
+  [0x7f000001n, 3n],
+]);
+
+export type HashName = 'poseidon2' | 'blake3';
+
+const elementBytes = (p: bigint): number => (p < 2n ** 31n ? 4 : 8);
+
+export function hasher(hash: HashName, p: bigint): Hasher {
+  if (hash === 'poseidon2') return poseidon2(p);
+  // Plonky3 holds a 31-bit field's elements in Montgomery form, and hashes them so.
+  const [size, radix] = [elementBytes(p), elementBytes(p) === 4 ? 2n ** 32n : 1n];
+  return {
+    hashRow: (row) =>
+      blake3(
+        bytesOfNumbers(
+          row.map((value) => (value * radix) % p),
+          size,
+        ),
+      ),
+    hashPair: (left, right) => blake3(Uint8Array.of(...left, ...right)),
+  };
+}
+
+const rootOfOrder = (order: number, p: bigint): bigint => power(GENERATORS.get(p) ?? 0n, (p - 1n) / BigInt(order), p);
 
 function rowAt(x: bigint, p: bigint): bigint[] {
   const start = (x * SLOPE) % p;
   return Array.from({ length: COLUMNS }, (_, column) => (start * BigInt(column + 1) + SLOPE) % p);
 }
 
-export function knownTrace(rows: number, p: bigint): BigUint64Array {
-  const [trace, root] = [new BigUint64Array(rows * COLUMNS), power(7n, (p - 1n) / BigInt(rows), p)];
-  for (let row = 0, x = 1n; row < rows; row++, x = (x * root) % p) trace.set(rowAt(x, p), row * COLUMNS);
-  return trace;
+export function knownTrace(rows: number, p: bigint): Uint8Array<ArrayBuffer> {
+  const root = rootOfOrder(rows, p);
+  let [x, row] = [1n, [0n]];
+  return elementsFrom(rows * COLUMNS, elementBytes(p), (index) => {
+    if (index % COLUMNS === 0) [x, row] = [(x * root) % p, rowAt(x, p)];
+    return row[index % COLUMNS] ?? 0n;
+  });
 }
 
 /** Whether sampled rows are right, and hash along their paths to the root. */
-export async function isCommitmentRight(tree: Tree, hash: keyof typeof HASHES, p: bigint): Promise<boolean> {
+export async function isCommitmentRight(tree: Tree, hash: HashName, p: bigint): Promise<boolean> {
   const rows = tree.evaluations.length / COLUMNS;
+  const { hashRow, hashPair } = hasher(hash, p);
   const indices = sampledIndices(rows).slice(0, 16);
   return (await tree.open(indices)).every(({ row, siblings }, place) => {
     const index = indices[place] ?? 0;
     const reversed = BigInt(`0b${[...(index + rows).toString(2).slice(1)].reverse().join('')}`);
-    const expected = rowAt(7n * power(7n, ((p - 1n) / BigInt(rows)) * reversed, p), p);
-    const { hashRow, hashPair } = HASHES[hash];
+    const expected = rowAt((GENERATORS.get(p) ?? 0n) * power(rootOfOrder(rows, p), reversed, p), p);
     const root = siblings.reduce<Uint8Array>(
       (node, sibling, level) => ((index >> level) & 1 ? hashPair(sibling, node) : hashPair(node, sibling)),
       hashRow(row),

@@ -28,13 +28,30 @@ export function sampledIndices(count: number): number[] {
   return [count - 1, ...Array.from({ length: 255 }, (_, step) => (step * 2654435761) % count)];
 }
 
-/** 1, c, c², … as little-endian elements of `size` bytes, a multiple of 8. */
-export function geometricSeries(ratio: bigint, count: number, size: number, modulus: bigint): Uint8Array<ArrayBuffer> {
-  const words = new BigUint64Array((count * size) / 8);
-  for (let place = 0, term = 1n; place < words.length; term = (term * ratio) % modulus) {
-    for (let rest = term, end = place + size / 8; place < end; rest >>= 64n) words[place++] = rest;
+/** Little-endian elements of `size` bytes, which is 4 or a multiple of 8. */
+export function bytesOfNumbers(numbers: ArrayLike<bigint>, size: number): Uint8Array<ArrayBuffer> {
+  return elementsFrom(numbers.length, size, (index) => numbers[index] ?? 0n);
+}
+
+/** The same for numbers that are made one by one, in order. */
+export function elementsFrom(count: number, size: number, make: (index: number) => bigint): Uint8Array<ArrayBuffer> {
+  const view = new DataView(new ArrayBuffer(count * size));
+  for (let index = 0; index < count; index++) {
+    let rest = make(index);
+    if (size === 4) view.setUint32(4 * index, Number(rest), true);
+    else
+      for (let place = 0; place < size; place += 8, rest >>= 64n) view.setBigUint64(index * size + place, rest, true);
   }
-  return new Uint8Array(words.buffer);
+  return new Uint8Array(view.buffer);
+}
+
+/** 1, c, c², … as such elements. */
+export function geometricSeries(ratio: bigint, count: number, size: number, modulus: bigint): Uint8Array<ArrayBuffer> {
+  let term = 1n;
+  return elementsFrom(count, size, (index) => {
+    if (index > 0) term = (term * ratio) % modulus;
+    return term;
+  });
 }
 
 /** Little-endian, and below the modulus of `bn254.fr`, as ffjavascript and a witness need. */
