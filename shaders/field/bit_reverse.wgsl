@@ -1,5 +1,5 @@
-// Copies a matrix with its rows in bit-reversed order. A dispatch fills whatever one chunk of the source holds of one
-// chunk of the result.
+// Copies a matrix with its rows in bit-reversed order, and reduces its elements. A dispatch fills whatever one chunk of
+// the source holds of one chunk of the result.
 //
 // Neighbouring rows of the result lie far apart in the source. So a workgroup takes a tile, of rows that differ only in
 // their LOW_BITS lowest bits and their HIGH_BITS highest. It then writes whole sectors, and reads whole sectors too.
@@ -44,6 +44,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     // This wraps around for an element before the chunk.
     let source = source_row * params.columns + column - params.input_start;
     if source < params.input_length {
-        output[row * params.columns + column - params.output_start] = input[source];
+        output[row * params.columns + column - params.output_start] = pack(unpack(input[source]));
     }
 }

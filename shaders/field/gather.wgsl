@@ -1,4 +1,4 @@
-// Copies evenly spaced elements: element i of the result is element start + ⌊i/repeat⌋·step of the source. A dispatch
+// Copies evenly spaced elements, and reduces them: element i of the result is element start + ⌊i/repeat⌋·step of the source. A dispatch
 // has one chunk of each.
 
 struct Params {
@@ -22,5 +22,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if index >= params.count {
         return;
     }
-    output[params.first_output + index] = input[params.start + (params.first + index) / params.repeat * params.step];
+    let source = params.start + (params.first + index) / params.repeat * params.step;
+    output[params.first_output + index] = pack(unpack(input[source]));
 }

@@ -1,12 +1,11 @@
-//! Operations that move a vector's elements, and compute nothing. Those that keep neighbours together are plain copies,
-//! and compile no kernel.
+//! Operations that move a vector's elements, and only reduce them on the way.
 
-use std::ops::{Bound, RangeBounds};
+use std::ops::{Bound, Range, RangeBounds};
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join};
 
-use super::{Arithmetic, Field, Plain, Value, Vector, storage_prelude};
+use super::{Arithmetic, Field, Multiplier, Plain, Value, Vector};
 use crate::error::{Result, ensure};
 use crate::gpu::{Chunks, Family, Gpu, Kernel, Prelude, Program, Target, kernel};
 
@@ -36,11 +35,26 @@ impl Family for Rearrangement {
     }
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
-        vec![storage_prelude(self.arithmetic.words(), target)]
+        self.arithmetic.preludes(Multiplier::Looped { terms: 1 }, target)
     }
 
     fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
         moves_known_elements(Field::for_self_test(gpu, &self.arithmetic), self.pattern).boxed()
+    }
+}
+
+/// The elements at first, first + step and so on, of which there are `count`, each `repeat` times.
+#[derive(Clone, Copy)]
+struct Stride {
+    first: u32,
+    step: i64,
+    count: u32,
+    repeat: u32,
+}
+
+impl From<Range<u32>> for Stride {
+    fn from(range: Range<u32>) -> Self {
+        Self { first: range.start, step: 1, count: range.end - range.start, repeat: 1 }
     }
 }
 
@@ -87,11 +101,8 @@ impl Vector {
         );
         let count = (end - start).div_ceil(step.unsigned_abs()) as u32;
         let first = if step > 0 { start } else { end.saturating_sub(1) } as u32;
-        if step != 1 && count > 1 {
-            return self.gathered(first, step as i64, count, 1);
-        }
         let result = self.field.allocate(count.into())?;
-        result.chunks.copy_from(&self.field.gpu, 0, &self.chunks, first..first + count);
+        result.gather(0, self, Stride { first, step: if count > 1 { step as i64 } else { 1 }, count, repeat: 1 });
         Ok(result)
     }
 
@@ -102,14 +113,11 @@ impl Vector {
 
     /// Makes element i the old element (i + offset) mod length.
     pub fn rotate(&mut self, offset: i64) -> Result<&mut Self> {
-        let (gpu, length) = (&self.field.gpu, self.chunks.chunking.length);
+        let length = self.chunks.chunking.length;
         let offset = offset.rem_euclid(length.max(1).into()) as u32;
-        if offset == 0 {
-            return gpu.check().map(|()| self);
-        }
         let result = self.field.allocate(length.into())?;
-        result.chunks.copy_from(gpu, 0, &self.chunks, offset..length);
-        result.chunks.copy_from(gpu, length - offset, &self.chunks, 0..offset);
+        result.gather(0, self, (offset..length).into());
+        result.gather(length - offset, self, (0..offset).into());
         *self = result;
         Ok(self)
     }
@@ -118,11 +126,8 @@ impl Vector {
     /// those of its own, reversed.
     pub fn bit_reverse(&mut self, columns: usize) -> Result<&mut Self> {
         let Self { field, chunks } = &*self;
-        // As no rows at all have one order, an empty vector passes as one row does.
+        // An empty vector passes as one row does.
         let log_rows = count_rows(if self.is_empty() { columns } else { self.len() } as u64, columns as u64)?.ilog2();
-        if log_rows < 2 {
-            return field.gpu.check().map(|()| self);
-        }
         let (result, program) = (field.allocate(self.len() as u64)?, field.rearrangement(Pattern::BitReversed));
         for (output, (output_start, output_length)) in result.chunks.buffers.iter().zip(result.chunks.chunking.spans())
         {
@@ -139,7 +144,7 @@ impl Vector {
                     .set("is_whole", result.chunks.buffers.len() == 1)
                     .bind("input", input)
                     .bind("output", output)
-                    .threads(output_length, field.move_work());
+                    .threads(output_length, field.move_work() + field.prime.multiplication_work());
             }
         }
         *self = result;
@@ -149,32 +154,35 @@ impl Vector {
     pub(crate) fn resized(&self, length: u64) -> Result<Self> {
         let (result, gpu) = (self.field.allocate(length)?, &self.field.gpu);
         let kept = self.chunks.chunking.length.min(length as u32);
-        result.chunks.copy_from(gpu, 0, &self.chunks, 0..kept);
+        result.gather(0, self, (0..kept).into());
         result.chunks.clear_from(gpu, kept);
         Ok(result)
     }
 
     /// Each element so many times in a row, from 1.
     pub(crate) fn with_each_repeated(self, times: u32) -> Result<Self> {
-        if times == 1 { Ok(self) } else { self.gathered(0, 1, self.chunks.chunking.length, times) }
+        if times == 1 {
+            return Ok(self);
+        }
+        let result = self.field.allocate(self.len() as u64 * u64::from(times))?;
+        result.gather(0, &self, Stride { repeat: times, ..(0..self.chunks.chunking.length).into() });
+        Ok(result)
     }
 
-    /// The elements at first, first + step and so on, of which there are `count`, each `repeat` times.
-    fn gathered(&self, first: u32, step: i64, count: u32, repeat: u32) -> Result<Self> {
-        let Self { field, chunks } = self;
-        let result = field.allocate(u64::from(count) * u64::from(repeat))?;
-        let program = field.rearrangement(Pattern::Strided);
+    /// Queues the filling of a new vector's elements from `start` on.
+    fn gather(&self, start: u32, source: &Self, Stride { first, step, count, repeat }: Stride) {
+        let Self { field, chunks } = source;
         let mut taken = 0;
         while taken < count {
             let index = (i64::from(first) + i64::from(taken) * step) as u32;
             let ((input, within), left) = chunks.locate(index);
             let room = if step > 0 { left - 1 } else { within };
             let end = count.min(taken + 1 + room / step.unsigned_abs() as u32);
-            for ((output, first_output), piece) in result.chunks.pieces(taken * repeat..end * repeat) {
+            for ((output, first_output), piece) in self.chunks.pieces(start + taken * repeat..start + end * repeat) {
                 field
                     .gpu
-                    .dispatch(&program, &GATHER)
-                    .set("first", piece.start)
+                    .dispatch(&field.rearrangement(Pattern::Strided), &GATHER)
+                    .set("first", piece.start - start)
                     .set("count", piece.end - piece.start)
                     .set("first_output", first_output)
                     .set("start", first.wrapping_sub(index - within))
@@ -182,11 +190,10 @@ impl Vector {
                     .set("repeat", repeat)
                     .bind("input", input)
                     .bind("output", output)
-                    .threads(piece.end - piece.start, field.move_work());
+                    .threads(piece.end - piece.start, field.move_work() + field.prime.multiplication_work());
             }
             taken = end;
         }
-        Ok(result)
     }
 }
 
@@ -211,6 +218,7 @@ async fn moves_known_elements(field: Field, pattern: Pattern) -> Result<bool> {
     let length = COLUMNS << log_rows;
     let bytes: Vec<u8> = (0..length * size).map(|index| (index % 251) as u8).collect();
     let mut vector = field.upload_in_chunks(&bytes, length as u32 - 2)?;
+    let bytes = field.encode(&field.decode(&bytes)?);
     let has_elements = async |vector: Vector, indices: Vec<usize>| {
         let expected = indices.into_iter().flat_map(|index| &bytes[index * size..][..size]);
         Ok(vector.read::<u8>().await?.iter().eq(expected))

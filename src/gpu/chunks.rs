@@ -95,42 +95,25 @@ impl Chunks {
 
     /// Pairs the items with those of an array of the same length, which may be split in another way.
     pub(crate) fn zip<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Overlap<'a>> {
-        self.zip_ranges(0, other, 0..self.chunking.length)
-    }
-
-    /// Pairs the items from `start` on with a range of another array's.
-    fn zip_ranges<'a>(
-        &'a self,
-        mut start: u32,
-        other: &'a Self,
-        mut range: Range<u32>,
-    ) -> impl Iterator<Item = Overlap<'a>> {
+        let mut index = 0;
         std::iter::from_fn(move || {
-            (!range.is_empty()).then(|| {
-                let ((own, own_left), (other, other_left)) = (self.locate(start), other.locate(range.start));
-                let count = own_left.min(other_left).min(range.end - range.start);
-                start += count;
-                range.start += count;
-                Overlap { own, other, count }
+            (index < self.chunking.length).then(|| {
+                let ((own, own_left), (other, other_left)) = (self.locate(index), other.locate(index));
+                index += own_left.min(other_left);
+                Overlap { own, other, count: own_left.min(other_left) }
             })
         })
     }
 
     /// The items of a range that lie in each buffer: that buffer with the first one's index there, and their own range.
-    pub(crate) fn pieces(&self, range: Range<u32>) -> impl Iterator<Item = ((&Buffer, u32), Range<u32>)> {
-        let mut start = range.start;
-        self.zip_ranges(start, self, range).map(move |Overlap { own, count, .. }| {
-            start += count;
-            (own, start - count..start)
+    pub(crate) fn pieces(&self, mut rest: Range<u32>) -> impl Iterator<Item = ((&Buffer, u32), Range<u32>)> {
+        std::iter::from_fn(move || {
+            (!rest.is_empty()).then(|| {
+                let (start, (place, left)) = (rest.start, self.locate(rest.start));
+                rest.start = rest.end.min(start + left);
+                (place, start..rest.start)
+            })
         })
-    }
-
-    /// Queues the copying of a range of another array's items, to those from `start` on.
-    pub(crate) fn copy_from(&self, gpu: &Gpu, start: u32, source: &Self, range: Range<u32>) {
-        let offset = |index: u32| u64::from(index) * self.chunking.item_bytes;
-        for Overlap { own: (to, first), other: (from, first_source), count } in self.zip_ranges(start, source, range) {
-            gpu.copy_range(from, offset(first_source)..offset(first_source + count), to, offset(first));
-        }
     }
 
     /// Queues the zeroing of the items from `start` on.

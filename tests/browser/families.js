@@ -6,9 +6,10 @@ import { checkField } from './checks/fields.js';
 import { checkProof } from './checks/groth16.js';
 import { checkMsm } from './checks/msm.js';
 import { checkPoints } from './checks/points.js';
+import { checkExtension, checkPolynomials } from './checks/polynomials.js';
 import { checkCommitment } from './checks/stark.js';
 import { checkGoldilocks } from './checks/transforms.js';
-import { evaluate, fromBytes, GOLDILOCKS, power, randomNumbers, same, toBytes } from './support.js';
+import { BABY_BEAR, evaluate, fromBytes, GOLDILOCKS, power, randomNumbers, same, toBytes } from './support.js';
 
 const r = bn254.fields.Fr.ORDER;
 
@@ -24,9 +25,17 @@ export const FAMILIES = {
     const values = await gpu.field('bn254.fr', { root }).ntt(toBytes(coefficients, 32), { shift: 7n });
     same(fromBytes(values, 32), evaluate(coefficients, { p: r, root, shift: 7n }));
   },
+  async 'transforms in one word'(gpu) {
+    const [root, coefficients] = [power(31n, (BABY_BEAR - 1n) / 64n, BABY_BEAR), randomNumbers(1, 3 * 64, 4)];
+    const values = await gpu.field('babybear').ntt(toBytes(coefficients, 4), { shift: 7n, columns: 3 });
+    same(fromBytes(values, 4), evaluate(coefficients, { p: BABY_BEAR, root, shift: 7n, columns: 3 }));
+  },
+  polynomials: (gpu) => checkPolynomials(gpu.field('goldilocks'), 300),
+  'an extension': (gpu) => checkExtension(gpu.field('koalabear'), 150),
   'bytewise arithmetic': (gpu) => checkBytewise(gpu, 2n ** 24n - 3n),
   'a Poseidon2 commitment': (gpu) => checkCommitment(gpu, 'poseidon2', 8, 5, 1),
   'a BLAKE3 commitment': (gpu) => checkCommitment(gpu, 'blake3', 8, 5, 1),
+  'a KoalaBear commitment': (gpu) => checkCommitment(gpu, 'poseidon2', 4, 9, 1, 'koalabear'),
   'an MSM': (gpu) => checkMsm(gpu, 'bn254.g1', bn254.G1.Point, 40),
   async 'operations on points'(gpu) {
     await checkPoints(gpu, 'bn254.g1', bn254.G1.Point);

@@ -6,6 +6,11 @@ import { PrimeshadeError } from 'primeshade';
 export const GOLDILOCKS = 2n ** 64n - 2n ** 32n + 1n;
 export const BABY_BEAR = 2n ** 31n - 2n ** 27n + 1n;
 export const KOALA_BEAR = 2n ** 31n - 2n ** 24n + 1n;
+export const SMALL_FIELDS = {
+  goldilocks: { p: GOLDILOCKS, generator: 7n },
+  babybear: { p: BABY_BEAR, generator: 31n },
+  koalabear: { p: KOALA_BEAR, generator: 3n },
+};
 
 export const byTier = (quick, full) => (globalThis.FULL_TIER ? full : quick);
 export const range = (length) => Array.from({ length }, (_, index) => index);

@@ -149,10 +149,9 @@ fn polynomials_equal_plonky3<F: SmallField>() {
             fields.check("divide_by_linear", copy().divide_by_linear(&point), quotient);
             fields.check("powers", Ok(&mut fields.extension.powers(&point, length).unwrap()), z.powers().take(length));
             fields.check("fill", Ok(&mut fields.extension.fill(length, &point).unwrap()), vec![z; length]);
-            // Moves keep their bit patterns, so a sum reduces them.
             let mut moved = copy().rotate(-1).unwrap().slice(.., -2).unwrap().resize(length).unwrap();
             let rotated = (0..length).rev().step_by(2).map(|index| a[(index + length - 1) % length]);
-            fields.check("moves", moved.add_value(&big(0)), rotated.chain(std::iter::repeat(zero)).take(length));
+            fields.check("moves", Ok(&mut moved), rotated.chain(std::iter::repeat(zero)).take(length));
         }
     }
 }

@@ -104,21 +104,22 @@ async fn check(
 }
 
 #[test]
-fn rearrangements_keep_every_bit_pattern() {
+fn rearrangements_move_and_reduce_every_element() {
     let odd = context(ContextOptions::new().limit("maxStorageBufferBindingSize", 1000));
     let primes = [big(BABY_BEAR), big(GOLDILOCKS), two_to(89) - 1u32, bn254()];
-    for (p, (_, _, options)) in primes.iter().zip(encodings()) {
+    for (p, (endian, _, options)) in primes.iter().zip(encodings()) {
         for gpu in [&*GPU, &odd] {
-            block_on(check_rearrangements(gpu.prime_field(p, &options).unwrap())).unwrap();
+            block_on(check_rearrangements(gpu.prime_field(p, &options).unwrap(), endian)).unwrap();
         }
     }
 }
 
-async fn check_rearrangements(field: primeshade::Field) -> Result<()> {
+async fn check_rearrangements(field: primeshade::Field, endian: Endian) -> Result<()> {
     let (size, mut rng) = (field.byte_length(), fastrand::Rng::with_seed(9));
     let upload = |length| {
-        let bytes = to_bytes(&random_numbers(length as u64, length, size), size, Endian::Little);
-        field.upload(&bytes).map(|vector| (vector, bytes))
+        let stored = random_numbers(length as u64, length, size);
+        let reduced: Vec<BigUint> = stored.iter().map(|value| value % field.modulus()).collect();
+        field.upload(&to_bytes(&stored, size, endian)).map(|vector| (vector, to_bytes(&reduced, size, endian)))
     };
     for length in [0, 1, 2, 127, 128, 129, 992 / size, 992 / size + 1, 509] {
         let (vector, bytes) = upload(length)?;

@@ -44,6 +44,12 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       import { commit } from 'primeshade/stark';
       using gpu = await createContext({ memoryBudget: 1 });
       const F = gpu.field('goldilocks');
+      const E = F.extension();
+      const [scalars, lifted] = [F.powers(2n, 4), E.lift(F.fill(4, 1n))];
+      const plain: [bigint, bigint, bigint[]] = [await scalars.sum(), await scalars.evaluate(1n), await scalars.evaluate([1n, 2n])];
+      const coefficients: bigint[][] = [await lifted.mul(scalars).add([1n, 2n]).dot(scalars), ...E.decode(E.encode([plain[2]]))];
+      // @ts-expect-error A prime field's Vector takes no operand from its extension.
+      scalars.mul(lifted.ntt({ shift: coefficients[0] }));
       const vector: Vector<BigUint64Array> = F.upload(await F.ntt(new BigUint64Array(8)));
       const root: Uint8Array<ArrayBuffer> = (await commit(F, vector, { logBlowup: 1 })).root;
       const signals: string[] = (await (await loadProver(gpu, root)).prove(root)).publicSignals;

@@ -4,7 +4,7 @@ import { bn254 } from '@noble/curves/bn254.js';
 import { assert } from 'chai';
 import { createContext, isSupported } from 'primeshade';
 import { commit } from 'primeshade/stark';
-import { HASHES } from '../../harness/known-trace.ts';
+import { hasher } from '../../harness/known-trace.ts';
 import { checkField } from '../browser/checks/fields.js';
 import { checkProof } from '../browser/checks/groth16.js';
 import { checkMsm } from '../browser/checks/msm.js';
@@ -30,7 +30,7 @@ const CASES = {
     for (const [hash, columns] of Object.entries({ blake3: 70_001, poseidon2: 9001 })) {
       const row = new BigUint64Array(randomBytes(1, 8 * columns).buffer).map((value) => value % GOLDILOCKS);
       using tree = await commit(gpu.field('goldilocks'), row, { columns, logBlowup: 0, hash });
-      same(tree.root, HASHES[hash].hashRow(row), `the ${hash} root`);
+      same(tree.root, hasher(hash, GOLDILOCKS).hashRow(row), `the ${hash} root`);
     }
   },
 

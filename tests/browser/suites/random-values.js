@@ -63,7 +63,18 @@ const MAKERS = [
   () => new BigUint64Array(4).fill(2n ** 64n - 1n),
   () => pick([new Float64Array(4), new DataView(new ArrayBuffer(8)), new ArrayBuffer(8), detached(new Uint8Array(8))]),
   () =>
-    pick([[], [1n, 2n], [1, 2], new Map(), () => {}, Object.create(null), Object.create(Uint8Array.prototype), F, gpu]),
+    pick([
+      [],
+      [1n, 2n],
+      [1n, 2n, 3n],
+      [1, 2],
+      new Map(),
+      () => {},
+      Object.create(null),
+      Object.create(Uint8Array.prototype),
+      F,
+      gpu,
+    ]),
   () => pick([F, foreign.field('goldilocks')]).upload(new BigUint64Array(pick([0, 4]))),
   () => disposed(F.upload(new BigUint64Array(4))),
   () =>
@@ -75,6 +86,8 @@ const TARGETS = [
   () => F,
   () => F.upload(new BigUint64Array(4)),
   () => disposed(F.upload(new BigUint64Array(4))),
+  () => F.extension(),
+  () => F.extension().upload(new BigUint64Array(8)),
   () => gpu.bytewise(251n),
 ];
 

@@ -10,6 +10,8 @@ import { fixture, rejects, same, stillWorks } from '../support.js';
 const words = (length) => new BigUint64Array(length).fill(3n);
 // Of the primes that take the float multiplier, the smallest compile most quickly.
 const WIDE_PRIME = 3n * 2n ** 30n + 1n;
+const vector = (gpu) => gpu.field('goldilocks').upload(words(4));
+const extensionVector = (gpu) => gpu.field('goldilocks').extension().upload(words(8));
 const breakFloats = (code) => code.replace(/(let estimate = u32\((i32\()?high)/g, '$1 * 1.001');
 const breakIntegers = (code) => code.replaceAll('carry = sums.z +', 'carry = sums.z + (sums.z >> 20u) +');
 const outcomes = (gpu, subject) =>
@@ -24,6 +26,14 @@ const contextWithIntegers = onOneDevice(async () => {
 const CALLS = {
   field: (gpu) => gpu.field('goldilocks', { endian: 'big' }).ready(),
   'field/linear': (gpu) => gpu.field('goldilocks').neg(words(1)),
+  'field/with_scalars': (gpu) => extensionVector(gpu).mul(vector(gpu)).read(),
+  'field/gather': (gpu) => vector(gpu).slice(0, 4, 2).read(),
+  'field/bit_reverse': (gpu) => vector(gpu).bitReverse().read(),
+  'polynomial/fold_values': (gpu) => vector(gpu).sum(),
+  'polynomial/fold_products': (gpu) => vector(gpu).dot(vector(gpu)),
+  'polynomial/fold_scaled': (gpu) => vector(gpu).evaluate([1n, 2n]),
+  'polynomial/scan': (gpu) => vector(gpu).divideByLinear(2n).read(),
+  'polynomial/series': (gpu) => gpu.field('goldilocks').powers(2n, 2).read(),
   ntt: (gpu) => gpu.field('goldilocks').ntt(words(2)),
   'ntt/radix16': (gpu) => gpu.field('goldilocks').ntt(words(16)),
   async bytewise(gpu) {
@@ -53,6 +63,10 @@ async function isCaught(kernel, from, to) {
 
 /** Paths that users take by default: a kernel, and the text that breaks that path alone. */
 const PATHS = {
+  'a constant operand': ['field/linear', 'right = from_number(params.constant);', ''],
+  'a later chunk of a sum': ['polynomial/fold_values', 'stored = states[run];', ''],
+  'the weights of an evaluation': ['polynomial/fold_scaled', 'params.values_are_weights == 1u', 'false'],
+  'the tiles of a bit reversal': ['field/bit_reverse', '(32u - HIGH_BITS)', '(33u - HIGH_BITS)'],
   'the scan across tiles': ['msm/scan', 'own.y += tile_totals[earlier];', ''],
   'a negated scalar': ['msm/scalars', 'scalar[1].w |= 0x80000000u;', ''],
   'a base at infinity': ['msm/scalars', 'return params.base_size > 0u;', 'return false;'],
@@ -66,7 +80,7 @@ const PATHS = {
   'big-endian points': ['curve/import', 'params.big_endian == 1u', 'false'],
   'plain values in leaves': ['stark/leaves', 'return canonical(stored);', 'return stored.yx;'],
   'plain values in openings': ['stark/open', 'return canonical(stored);', 'return stored.yx;'],
-  'BLAKE3 rows of one chunk': ['stark/leaves', 'select(0u, ROOT, length <= 128u)', '0u'],
+  'BLAKE3 rows of one chunk': ['stark/leaves', 'select(0u, ROOT, length <= 128)', '0u'],
   'BLAKE3 rows of several passes': ['stark/leaves', 'subtrees[level] = states[first_state + level];', ''],
 };
 for (const kernel of ['ntt/radix2', 'ntt/radix16']) {

@@ -19,6 +19,8 @@ export default {
       ]) {
         await checkCommitment(gpu, hash, rows, columns, logBlowup);
       }
+      await checkCommitment(gpu, hash, 4, 9, 1, 'babybear');
+      await checkCommitment(gpu, hash, 2, 257, 0, 'koalabear');
     }
   },
 
@@ -29,6 +31,18 @@ export default {
     assert.deepEqual(await vector.read(), data);
     throws(() => tree.evaluations.neg(), 'invalid-input', /read-only/);
     throws(() => tree.evaluations.add(tree.evaluations), 'invalid-input', /read-only/);
+    for (const [method, ...args] of [
+      ['sqrt'],
+      ['prefixSum'],
+      ['prefixProduct'],
+      ['bitReverse'],
+      ['rotate', 1],
+      ['add', 1n],
+      ['divideByLinear', 1n],
+    ]) {
+      throws(() => tree.evaluations[method](...args), 'invalid-input', /read-only/);
+    }
+    assert.equal(await tree.evaluations.sum(), 20n);
     tree.evaluations.dispose();
     using copy = tree.evaluations.clone().add(tree.evaluations);
     same((await tree.open([3]))[0].row, [5n]);
@@ -36,6 +50,14 @@ export default {
     same(await copy.read(), [10n, 10n, 10n, 10n]);
     await rejects(tree.open([0]), 'disposed', /Tree/);
     await rejects(tree.evaluations.read(), 'disposed');
+  },
+
+  async "an extension's rows are their coefficients"() {
+    const [base, words] = [gpu.field('koalabear'), Uint32Array.from({ length: 16 }, (_, index) => index ** 5)];
+    using flat = await commit(base, words, { columns: 8, logBlowup: 1, hash: 'blake3' });
+    using tree = await commit(base.extension(), words, { columns: 2, logBlowup: 1, hash: 'blake3' });
+    assert.deepEqual([tree.root, tree.evaluations.length], [flat.root, 8]);
+    assert.deepEqual(await tree.open([3, 0]), await flat.open([3, 0]));
   },
 
   async 'progress and abort'() {
