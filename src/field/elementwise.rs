@@ -47,6 +47,10 @@ impl<'a> Operand<'a> {
     fn vector(self) -> Option<&'a Vector> {
         if let Self::Other(vector) = self { Some(vector) } else { None }
     }
+
+    fn product_params(self, factor: &[u32]) -> impl Fn(Dispatch<'_>) -> Dispatch<'_> {
+        move |dispatch| dispatch.set("operand", self.code()).set_words("factor", factor)
+    }
 }
 
 impl Field {
@@ -212,9 +216,13 @@ impl Vector {
     }
 
     fn product(&mut self, operand: Operand<'_>, factor: &[u32]) -> Result<&mut Self> {
-        self.in_place(Operations::Product, operand.vector(), |dispatch| {
-            dispatch.set("operand", operand.code()).set_words("factor", factor)
-        })
+        self.in_place(Operations::Product, operand.vector(), operand.product_params(factor))
+    }
+
+    /// [`Vector::scale`] as a later step of an operation in a prime field, which must not fail.
+    pub(super) fn queue_scaling(&self, factor: &BigUint) {
+        let factor = self.field.prime.kernel_factor(factor);
+        self.queue_in_place(Operations::Product, None, Operand::Constant.product_params(&factor));
     }
 
     /// Runs a kernel that `in_place.wgsl` completes, chunk by chunk.
@@ -224,8 +232,18 @@ impl Vector {
         other: Option<&Self>,
         set_params: impl Fn(Dispatch<'_>) -> Dispatch<'_>,
     ) -> Result<&mut Self> {
+        self.chunks.make_writable(&self.field.gpu, &[])?;
+        self.queue_in_place(operations, other, set_params);
+        Ok(self)
+    }
+
+    fn queue_in_place(
+        &self,
+        operations: Operations,
+        other: Option<&Self>,
+        set_params: impl Fn(Dispatch<'_>) -> Dispatch<'_>,
+    ) {
         let Self { field, chunks } = self;
-        chunks.make_writable(&field.gpu, &[])?;
         let (program, kernel) = (field.elementwise(operations), operations.kernels()[0]);
         let work = field.move_work() + 2 * field.arithmetic().multiplication_work();
         let per_thread = values_per_thread(field.arithmetic().words());
@@ -243,7 +261,6 @@ impl Vector {
             }
             set_params(dispatch).threads(count.div_ceil(per_thread), u64::from(per_thread) * work);
         }
-        Ok(self)
     }
 }
 

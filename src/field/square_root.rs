@@ -82,8 +82,10 @@ impl Vector {
         chunks.make_writable(&field.gpu, &[])?;
         let [encoding, decoding] = field.encoding_factor();
         chunks.iter().for_each(|(buffer, count)| field.square_roots(buffer, 0..count, &decoding, NonSquare::Zero));
-        // The buffers are this vector's own by now, so scaling allocates nothing.
-        if field.montgomery { self.scale(&encoding) } else { Ok(self) }
+        if field.montgomery {
+            self.queue_scaling(&encoding);
+        }
+        Ok(self)
     }
 }
 
