@@ -98,7 +98,8 @@ export class Vector<T extends Data = Data, V extends Value = bigint> {
 
   /** Multiplies each element by a plain value. */
   scale(factor: ValueLike<V>): this {
-    writable(this).combineWithValue(RawBinary.Mul, 'factor', valueText('factor', factor));
+    const text = valueText('factor', factor);
+    writable(this).combineWithValue(RawBinary.Mul, 'factor', text);
     return this;
   }
 

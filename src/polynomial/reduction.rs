@@ -27,7 +27,7 @@ impl Vector {
 
     /// The value at a point of the polynomial with these coefficients, lowest first. The point may be in the field's
     /// extension.
-    pub async fn evaluate<V: Value>(&self, point: &V) -> Result<V> {
+    pub async fn evaluate<V: Value>(&self, point: &impl Value) -> Result<V> {
         V::from_element(self.queue_evaluation(&point.to_plain())?.read().await?)
     }
 

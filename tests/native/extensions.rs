@@ -126,6 +126,7 @@ fn polynomials_equal_plonky3<F: SmallField>() {
             equals(block_on(vector.dot(&scalars)), a.iter().zip(&s).map(|(&a, &s)| a * s).sum());
             equals(block_on(vector.evaluate(&point)), a.iter().zip(z.powers()).map(|(&a, power)| a * power).sum());
             equals(block_on(scalars.evaluate(&point)), s.iter().zip(z.powers()).map(|(&s, power)| power * s).sum());
+            equals(block_on(vector.evaluate(&big(1))), a.iter().copied().sum());
 
             let copy = || vector.try_clone().unwrap();
             fields.check(
@@ -204,9 +205,10 @@ fn bad_extensions_values_and_operands_are_refused() {
     assert_refused(extension.fill(1, &three), InvalidInput, "3 coefficients; expected 4");
     assert_refused(vector.ntt(&NttOptions::new().extension_shift(three.clone())), InvalidInput, "shift has 3");
     assert_refused(vector.ntt(&NttOptions::new().extension_shift(vec![big(0); 4])), InvalidInput, "shift is zero");
-    assert_refused(block_on(scalars.evaluate(&three)), InvalidInput, "3 coefficients; expected 4");
+    assert_refused(block_on(scalars.evaluate::<Vec<BigUint>>(&three)), InvalidInput, "3 coefficients; expected 4");
     assert_refused(scalars.divide_by_linear(&three), InvalidInput, "babybear is a prime field");
-    assert_refused(block_on(wide.upload(&[0u8; 0]).unwrap().evaluate(&three)), InvalidInput, "no extension");
+    let empty = wide.upload(&[0u8; 0]).unwrap();
+    assert_refused(block_on(empty.evaluate::<Vec<BigUint>>(&three)), InvalidInput, "no extension");
     assert_refused(block_on(vector.sum::<BigUint>()), InvalidInput, "4 coefficients");
     assert_refused(vector.sqrt(), InvalidInput, "expected a prime field");
     assert_refused(vector.neg_lazy(), InvalidInput, "expected a prime field");

@@ -79,7 +79,7 @@ async fn check(
     holds("prefix_product", vector.try_clone()?.prefix_product()?, running(1, &|product, a| product * a)).await;
     for z in [big(0), two_to(400) + 5u32] {
         let value = a.iter().rev().fold(big(0), |sum, term| (sum * &z + term) % p);
-        assert_eq!(vector.evaluate(&z).await?, value, "{}", what("evaluate"));
+        assert_eq!(vector.evaluate::<BigUint>(&z).await?, value, "{}", what("evaluate"));
         let mut quotient = vec![big(0); length];
         (1..length).rev().for_each(|index| quotient[index - 1] = (&a[index] + &z * &quotient[index]) % p);
         holds("divide_by_linear", vector.try_clone()?.divide_by_linear(&z)?, quotient).await;
@@ -173,7 +173,7 @@ fn scratch_is_at_most_the_size_of_the_data() {
             gpu.sync().await?;
             step(&mut vector)?;
         }
-        vector.evaluate(&big(0)).await
+        vector.evaluate::<BigUint>(&big(0)).await
     };
     assert_eq!(block_on(work).unwrap(), big((LENGTH * (LENGTH + 1) / 2 - 2) as u64));
 }

@@ -120,6 +120,7 @@ export default {
       [() => gpu.field('bn254.fr').extension(), /bn254.fr has no extension/],
       [() => E.extension(), /koalabear\^4 has no extension/],
       [() => E.fill(1, [1n, 2n, 3n]), /3 coefficients; expected 4/],
+      [() => E.fill(1, new Array(2 ** 31)), /2147483648 coefficients; expected at most 4/],
       [() => E.powers([], 1), /0 coefficients; expected 4/],
       [() => vector.scale([1n]), /factor has 1 coefficients; expected 4/],
       [() => vector.divideByLinear([1n, 2n, 3, 4n]), /the point\[2\] is the number 3/],
