@@ -10,6 +10,9 @@ use super::{Binary, Element, Field, Plain, Prime, Vector};
 use crate::error::Result;
 use crate::gpu::{Chunking, Chunks};
 
+/// The two operands are split in different places, so that pieces start inside a chunk on either side.
+const CHUNKS: [u32; 2] = [101, 75];
+
 /// Stored bit patterns with no structure, the same on every run.
 pub(crate) fn sample_values(prime: &Prime) -> impl Iterator<Item = BigUint> {
     let largest = prime.stored_range() - 1u32;
@@ -50,7 +53,9 @@ pub(super) async fn computes_known_answers(field: Field, operations: Operations)
     let (arithmetic, modulus) = (field.arithmetic(), field.modulus());
     let values = sample_elements(&field);
     let pairs: Vec<[&Element; 2]> = values.iter().flat_map(|a| values.iter().map(move |b| [a, b])).collect();
-    let upload = |side: usize| field.upload(&field.raw_bytes(pairs.iter().flat_map(|pair| pair[side].clone())));
+    let upload = |side: usize| {
+        field.upload_in_chunks(&field.raw_bytes(pairs.iter().flat_map(|pair| pair[side].clone())), CHUNKS[side])
+    };
     let (left, right) = (upload(0)?, upload(1)?);
     let constant =
         if field.degree == 1 { Plain::Scalar(values[5][0].clone()) } else { Plain::Coefficients(values[5].clone()) };
@@ -92,7 +97,8 @@ pub(super) async fn computes_known_answers(field: Field, operations: Operations)
             check(&Vector::inv, &|a, _| inverses[a].clone())?;
         }
         Operations::WithScalars => {
-            let scalars = field.base().upload(&field.raw_bytes(pairs.iter().map(|[_, b]| b[0].clone())))?;
+            let scalars = field.raw_bytes(pairs.iter().map(|[_, b]| b[0].clone()));
+            let scalars = field.base().upload_in_chunks(&scalars, CHUNKS[1])?;
             let lifted = |b: &Element| arithmetic.lift(&b[0]);
             check(&|vector| vector.add(&scalars), &|a, b| arithmetic.add(a, &lifted(b)))?;
             check(&|vector| vector.sub(&scalars), &|a, b| arithmetic.add(a, &negated(&lifted(b))))?;

@@ -13,7 +13,7 @@ use crate::field::{Field, Prime, sample_values};
 
 /// Enough for two passes, and for twiddles in two factors.
 const LOG_ROWS: u32 = 10;
-/// For the extended matrix. Its trace is long enough for radix 16.
+/// For the extended matrix. Its trace has a quarter of these rows, and for radix 16 at least 16.
 const LOG_MATRIX_ROWS: u32 = 6;
 const COLUMNS: usize = 3;
 
@@ -40,7 +40,8 @@ async fn transforms_a_column(field: &Field, butterflies: Butterflies) -> Result<
 async fn extends_a_matrix(field: &Field, butterflies: Butterflies) -> Result<bool> {
     let extended = Series::fitting(field, butterflies, COLUMNS, LOG_MATRIX_ROWS);
     let log_points = extended.log_rows;
-    let series = Series { log_rows: log_points.saturating_sub(2), ..extended };
+    let least_log_rows = if butterflies == Butterflies::Radix16 { 4 } else { 0 };
+    let series = Series { log_rows: log_points.saturating_sub(2).max(least_log_rows.min(log_points)), ..extended };
     let options = NttOptions::new().columns(COLUMNS);
     let mut trace = field.upload(&series.coefficients())?;
     let coset = options.clone().shift(field.prime.generator.clone());

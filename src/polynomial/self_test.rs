@@ -23,9 +23,10 @@ pub(super) async fn computes_known_answers(field: Field, operation: Operation) -
     let (point, values, operands) = (arithmetic.scale(all[7], &1u32.into()), &all[..LENGTH], &all[1..]);
     let plain_point = if degree == 1 { Plain::Scalar(point[0].clone()) } else { Plain::Coefficients(point.clone()) };
 
+    let mut vector = field.upload_in_chunks(&field.raw_bytes(values.concat()), CHUNK)?;
+    // Split elsewhere, so that pieces start inside a chunk on either side.
     let upload =
-        |field: &Field, coefficients: Vec<BigUint>| field.upload_in_chunks(&field.raw_bytes(coefficients), CHUNK);
-    let mut vector = upload(&field, values.concat())?;
+        |field: &Field, coefficients: Vec<BigUint>| field.upload_in_chunks(&field.raw_bytes(coefficients), CHUNK + 2);
     let zero = arithmetic.lift(&BigUint::ZERO);
     // The first state, and the one after each turn.
     let states = |first: Element, advance: &dyn Fn(&Element, usize) -> Element| {

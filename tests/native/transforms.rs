@@ -127,3 +127,11 @@ fn rows_of_extreme_values_do_not_overflow() {
         }
     }
 }
+
+/// Their roots have orders 16 and 32, the least that take radix 16.
+#[test]
+fn primes_with_short_roots_match_the_definition() {
+    for p in [17, 97] {
+        block_on(check_random_options(&GPU, &big(p), 5, 3)).unwrap();
+    }
+}
