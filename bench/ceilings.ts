@@ -15,7 +15,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     output[id.x] = input[id.x];
 }`;
 
-/** A copy kernel, and one `writeBuffer` with one `mapAsync` into a new array, on up to 128 MiB. */
+/** A copy kernel, and one `writeBuffer` with one `mapAsync` into a new array, on a multiple of 4 KiB up to 128 MiB. */
 export async function copyRow(byteLength: number): Promise<Required<Omit<Row, 'note'>> & Row> {
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: 'high-performance' });
   if (!adapter) throw new Error('WebGPU has no adapter');

@@ -13,7 +13,7 @@ export const polynomials = (name: FieldName, logSize: number, yardstick: 'ntt' |
   async function* ({ quick }) {
     using gpu = await createContext();
     const F = gpu.field(name);
-    const [p, bits] = [F.modulus, quick ? 9 : logSize];
+    const [p, bits] = [F.modulus, quick ? 10 : logSize];
     const size = 2 ** bits;
     const data = geometricSeries(RATIO, size, F.byteLength, p);
     const term = (index: number | bigint): bigint => power(RATIO, BigInt(index), p);
