@@ -45,7 +45,11 @@ export default {
   },
 
   async 'bad fields'() {
-    throws(() => gpu.field('bn128'), 'invalid-input', /"bn128" is unknown; expected one of goldilocks, babybear, koalabear, bn254.fr/);
+    throws(
+      () => gpu.field('bn128'),
+      'invalid-input',
+      /"bn128" is unknown; expected one of goldilocks, babybear, koalabear, bn254.fr/,
+    );
     throws(() => gpu.field(97), 'invalid-input', /the number 97/);
     throws(() => gpu.field(91n), 'invalid-input', /not prime/);
     throws(() => gpu.field(0n, { root: 1n }), 'invalid-input', /even/);
