@@ -63,7 +63,7 @@ fn signed_limbs_of(stored: Stored) -> Limbs {
     var limbs = limbs_of(stored);
     // @unroll
     for (var i = 0; i < BALANCED_LIMBS; i++) {
-        limbs[i] = u32(extractBits(i32(limbs[i]), 0u, min(BALANCED_BITS, 32u * WORDS - BALANCED_BITS * i)));
+        limbs[i] = u32(extractBits(i32(limbs[i]), 0u, min(u32(BALANCED_BITS), 32u * WORDS - BALANCED_BITS * i)));
     }
     return limbs;
 }
@@ -144,7 +144,7 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
         // Each column takes one of these three: it gives a limb to move, the multiple of p, or a limb of the product.
         // @unroll
         for (var i = k; i < min(k + 1, LAST_LIMB); i++) {
-            m[i] = u32(extractBits(i32(low), 0u, BALANCED_BITS));
+            m[i] = u32(extractBits(i32(low), 0u, u32(BALANCED_BITS)));
             m_float[i] = f32(i32(m[i]));
             low += 1u << (BALANCED_BITS - 1u);
         }
@@ -157,11 +157,11 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
         }
         // @unroll
         for (var i = max(0, k - BALANCED_LIMBS); i < k - LAST_LIMB; i++) {
-            product[i] = u32(extractBits(i32(low), 0u, BALANCED_BITS));
+            product[i] = u32(extractBits(i32(low), 0u, u32(BALANCED_BITS)));
             low += 1u << (BALANCED_BITS - 1u);
         }
         let estimate = u32(i32(high));
-        carry = estimate + u32(extractBits(i32((low >> BALANCED_BITS) - estimate), 0u, SPARE_BITS));
+        carry = estimate + u32(extractBits(i32((low >> BALANCED_BITS) - estimate), 0u, u32(SPARE_BITS)));
     }
     product[LAST_LIMB] = carry;
     return product;

@@ -25,7 +25,8 @@ fn canonical(a: vec2u) -> Scalar {
 }
 
 fn coefficient(words: Words, place: u32) -> vec2u {
-    return vec2u(words[2u * place], words[2u * place + 1u]);
+    var copy = words;
+    return vec2u(copy[2u * place], copy[2u * place + 1u]);
 }
 
 fn set_coefficient(words: ptr<function, Words>, place: u32, value: Scalar) {

@@ -32,7 +32,7 @@ fn hash_row(row: u32) -> Digest {
             }
             let ending = select(0u, CHUNK_END | select(0u, ROOT, length <= CHUNK_VALUES), column + BLOCK_VALUES >= end);
             let flags = select(0u, CHUNK_START, column % CHUNK_VALUES == 0u) | ending;
-            digest = compress(digest, block, chunk, 4u * WORDS * min(end - column, BLOCK_VALUES), flags);
+            digest = compress(digest, block, chunk, 4u * WORDS * min(end - column, u32(BLOCK_VALUES)), flags);
         }
         // Subtrees of equal size join as soon as there are two, and all join after the last chunk.
         for (var joins = select(countTrailingZeros(chunk + 1u), depth, end == length); joins > 0u; joins--) {

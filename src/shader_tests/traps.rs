@@ -1,10 +1,10 @@
 //! Valid WGSL that some compiler rejects, miscompiles or stalls on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{AddressSpace, BinaryOperator, Expression, Function, Module, ScalarKind};
+use naga::{AddressSpace, BinaryOperator, Expression, Function, Module, ScalarKind, TypeInner};
 
 const ALIASED_CONSTRUCTOR: &str = "Safari 26 miscompiles an array constructor named by an alias (WebKit bug 323543)";
 const NESTED_CONSTANT: &str = "Safari 26 rejects a nested array type in a constant's value (WebKit bug 302750)";
@@ -14,6 +14,7 @@ const UNINITIALISED: &str =
     "naga lets a variable with no initialiser keep its value from one turn of a loop to the next";
 const SIGNED_OVERFLOW: &str = "Safari leaves i32 overflow undefined, so products and left shifts must be in u32";
 const INDEXED_CONSTANT: &str = "a `const` array indexed at run time stalls lavapipe, and can overflow Safari's stack";
+const INDEXED_VALUE: &str = "Deno 2.5 crashes on an array that is twice indexed at run time, and is not a variable";
 const LARGE_VARIABLES: &str =
     "Safari allows a function 8,192 bytes of variables in all its blocks, and as many private";
 
@@ -41,6 +42,7 @@ pub(super) fn find(source: &str, module: &Module, info: &ModuleInfo) -> Vec<&'st
         (UNINITIALISED, lines.iter().any(|line| line.starts_with("var ") && !line.contains('='))),
         (SIGNED_OVERFLOW, functions.iter().any(|(function, info)| can_overflow_signed(function, info, module))),
         (INDEXED_CONSTANT, functions.iter().any(|(function, _)| indexes_a_constant(function))),
+        (INDEXED_VALUE, functions.iter().any(|(function, info)| indexes_a_value_twice(function, info, module))),
         (LARGE_VARIABLES, variable_bytes.any(|bytes| bytes > MOST_VARIABLE_BYTES)),
     ];
     checks.into_iter().filter(|(_, is_found)| *is_found).map(|(trap, _)| trap).collect()
@@ -79,17 +81,29 @@ fn can_overflow_signed(function: &Function, info: &FunctionInfo, module: &Module
 }
 
 fn indexes_a_constant(function: &Function) -> bool {
-    fn is_constant(function: &Function, handle: naga::Handle<Expression>) -> bool {
-        match &function.expressions[handle] {
-            Expression::Constant(_) | Expression::Literal(_) => true,
-            Expression::AccessIndex { base, .. } => is_constant(function, *base),
-            Expression::Compose { components, .. } => components.iter().all(|&part| is_constant(function, part)),
-            _ => false,
-        }
-    }
-    function.expressions.iter().any(|(_, expression)| {
-        matches!(*expression, Expression::Access { base, index } if is_constant(function, base) && !is_constant(function, index))
+    indexed_at_run_time(function).any(|base| is_constant(function, base))
+}
+
+fn indexes_a_value_twice(function: &Function, info: &FunctionInfo, module: &Module) -> bool {
+    let mut seen = HashSet::new();
+    indexed_at_run_time(function)
+        .any(|base| matches!(info[base].ty.inner_with(&module.types), TypeInner::Array { .. }) && !seen.insert(base))
+}
+
+fn indexed_at_run_time(function: &Function) -> impl Iterator<Item = naga::Handle<Expression>> {
+    function.expressions.iter().filter_map(|(_, expression)| match *expression {
+        Expression::Access { base, index } if !is_constant(function, index) => Some(base),
+        _ => None,
     })
+}
+
+fn is_constant(function: &Function, handle: naga::Handle<Expression>) -> bool {
+    match &function.expressions[handle] {
+        Expression::Constant(_) | Expression::Literal(_) => true,
+        Expression::AccessIndex { base, .. } => is_constant(function, *base),
+        Expression::Compose { components, .. } => components.iter().all(|&part| is_constant(function, part)),
+        _ => false,
+    }
 }
 
 #[test]
@@ -105,6 +119,7 @@ fn each_trap_is_found_in_an_example_and_not_in_its_cure() {
         (SIGNED_OVERFLOW, "_ = vec2i(i32(i)) << vec2(1u);", "_ = vec2i(i32(i)) >> vec2(1u);"),
         (INDEXED_CONSTANT, "_ = TABLE[i];", "_ = TABLE[1];"),
         (INDEXED_CONSTANT, "_ = ABSTRACT_TABLE[i];", "var table = ABSTRACT_TABLE; _ = table[i];"),
+        (INDEXED_VALUE, "let a = array(i, i); _ = a[i] + a[i / 2];", "var a = array(i, i); _ = a[i] + a[i / 2];"),
         (
             LARGE_VARIABLES,
             "{ var x = array<u32, 2048>(); x[i] = 1u; } { var y = i; y++; }",
