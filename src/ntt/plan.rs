@@ -35,8 +35,7 @@ impl Engine {
         let fits_radix_16 =
             log_rows >= 4 && prime.two_adicity() >= 4 && limits.binding_bytes() >= LEAST_RADIX_16_BINDING_BYTES;
         if let Some(twiddle_bytes) = prime.representation.radix_16_twiddle_bytes().filter(|_| fits_radix_16) {
-            let threads: u32 =
-                limits.fitting_threads(if prime.words == 1 { 512 } else { limits.workgroup_size() }, 17 * 4);
+            let threads: u32 = limits.fitting_threads(limits.workgroup_size(), 17 * 4);
             let butterflies = Butterflies::Radix16;
             return Self { butterflies, threads, log_tile: threads.ilog2() + 4, twiddle_bytes, max_log_radix: 8 };
         }

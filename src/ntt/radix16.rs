@@ -15,7 +15,22 @@ pub(super) fn fixed_root(prime: &Prime) -> BigUint {
 
 pub(super) fn with_word_butterflies(prelude: Prelude, prime: &Prime) -> Prelude {
     let root = fixed_root(prime);
-    let powers: Vec<u32> =
-        (0..8u32).map(|power| low_word(&prime.mul(&prime.pow(&root, power), &prime.kernel_radix[0]))).collect();
-    prelude.array("ROOT_POWERS", &powers).line(wgsl!("ntt/word_butterflies"))
+    let constants: Vec<u32> = (1..8u32)
+        .flat_map(|power| barrett_constants(low_word(&prime.pow(&root, power)), low_word(&prime.modulus)))
+        .collect();
+    prelude.array("ROOT_CONSTANTS", &constants).line(wgsl!("ntt/word_butterflies"))
+}
+
+/// What `times_root` in `word_butterflies.wgsl` takes to multiply by w. All wrap around where they are negative.
+fn barrett_constants(w: u32, modulus: u32) -> [u32; 6] {
+    let p = i64::from(modulus);
+    // What the low and the high half of x are multiplied by, within ±p/2.
+    let factors = [i64::from(w), i64::from(w) << 16].map(|factor| (factor + p / 2) % p - p / 2);
+    let fractions = factors.map(|factor| ((factor << 16) + p / 2).div_euclid(p));
+    // The most that these terms reach, times any low half of 16 bits and any high one of 15.
+    let most = |terms: [i64; 2]| (terms[0].max(0) << 16) + (terms[1].max(0) << 15);
+    let excess = most([0, 1].map(|half| fractions[half] * p - (factors[half] << 16))) / p + 1;
+    let offset = ((most(fractions.map(|fraction| -fraction)) + excess) >> 16) + 1;
+    [fractions[0], fractions[1], (offset << 16) - excess, factors[0], factors[1], offset * p]
+        .map(|constant| constant as u32)
 }
