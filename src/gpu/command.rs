@@ -40,9 +40,9 @@ pub(super) enum Action {
     },
     /// From the first operand to the second.
     Copy { offsets: [u64; 2], size: u64 },
-    /// From the first operand to the start of the second, with the checksum after the last word.
+    /// The same, with the checksum after the last word.
     Readback {
-        offset: u64,
+        offsets: [u64; 2],
         size: u64,
         /// Set once this submit and all before it have settled.
         expected_checksum: Arc<OnceLock<u32>>,

@@ -64,9 +64,9 @@ impl Encoder {
                 Action::Copy { offsets: [from, to], size } => {
                     recording.end_pass().copy_buffer_to_buffer(buffer(0), from, buffer(1), to, size);
                 }
-                Action::Readback { offset, size, .. } => {
-                    recording.end_pass().copy_buffer_to_buffer(buffer(0), offset, buffer(1), 0, size);
-                    checksum_places.push((buffer(1), size));
+                Action::Readback { offsets: [from, to], size, .. } => {
+                    recording.end_pass().copy_buffer_to_buffer(buffer(0), from, buffer(1), to, size);
+                    checksum_places.push((buffer(1), to + size));
                 }
                 Action::Clear { offset, size } => recording.end_pass().clear_buffer(buffer(0), offset, Some(size)),
             }

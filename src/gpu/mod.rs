@@ -29,6 +29,7 @@ mod queue;
 mod readback;
 mod registry;
 mod self_test;
+mod short_reads;
 mod spool;
 mod tables;
 mod unroll;
@@ -65,6 +66,7 @@ pub(crate) use self::readback::Conversion;
 use self::registry::Registry;
 pub(crate) use self::registry::{Family, Registration, Target};
 pub use self::self_test::Diagnostic;
+use self::short_reads::OpenBatch;
 pub(crate) use self::spool::Spool;
 pub(crate) use self::upload::{PIECE_BYTES, Piece};
 use self::waiting::Followup;
@@ -87,6 +89,7 @@ struct Shared {
     /// Least recently used first.
     tables: Mutex<Vec<(String, Vec<Buffer>)>>,
     turn: futures_util::lock::Mutex<()>,
+    open_batch: Mutex<OpenBatch>,
 }
 
 impl PartialEq for Gpu {
@@ -103,8 +106,8 @@ impl Gpu {
 
     fn with_limits(device: Arc<Device>, limits: Limits, memory_budget: u64, registry: Registry) -> Self {
         let (pool, queue) = (Pool::new(memory_budget), Queue::new(device.clone()));
-        let (diagnostics, tables, turn) = Default::default();
-        Self(Arc::new(Shared { device, limits, pool, queue, registry, diagnostics, tables, turn }))
+        let (diagnostics, tables, turn, open_batch) = Default::default();
+        Self(Arc::new(Shared { device, limits, pool, queue, registry, diagnostics, tables, turn, open_batch }))
     }
 
     pub(crate) fn info(&self) -> &Info {

@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 use super::bytes::{ByteSink, Mapped};
 use super::checksum::CHECKSUM_BYTES;
 use super::command::{Action, Command, Operand};
+use super::fault::Contents;
 use super::mapping::Mapping;
 use super::memory::{Buffer, Filled, Usage};
 use super::{Gpu, platform};
@@ -32,7 +33,34 @@ pub(crate) struct Conversion<'a> {
 struct Piece {
     mapping: Mapping,
     target: Range<u64>,
+    receipt: Receipt,
+}
+
+/// What shows whether the bytes of a readback can be trusted.
+pub(super) struct Receipt {
+    contents: Arc<Contents>,
     expected_checksum: Arc<OnceLock<u32>>,
+}
+
+impl Receipt {
+    /// Fails with any fault in the work behind the readback. Takes one that has been submitted.
+    pub(super) async fn settle(&self, gpu: &Gpu) -> Result<()> {
+        // Later submits settle a round trip later, and cannot spoil it.
+        gpu.0.queue.settle_until(|| self.expected_checksum.get().is_some()).await;
+        gpu.check()?;
+        let Some(fault) = self.contents.fault.get() else { return Ok(()) };
+        gpu.0.queue.mark_reported(fault);
+        gpu.release_spare_memory_after(fault);
+        Err(Error::clone(fault))
+    }
+
+    /// Takes the word that came after the data.
+    pub(super) fn check(&self, gpu: &Gpu, checksum: u32) -> Result<()> {
+        if self.expected_checksum.get() == Some(&checksum) {
+            return Ok(());
+        }
+        Err(gpu.0.device.mark_lost("the system dropped work that was submitted to it"))
+    }
 }
 
 impl Gpu {
@@ -138,34 +166,34 @@ impl Gpu {
         let (device, size) = (&self.0.device, (target.end - target.start).next_multiple_of(4));
         let staging_bytes = size.next_power_of_two() + CHECKSUM_BYTES;
         let staging = self.0.pool.lease(device, staging_bytes, Usage::Readback, Filled::AtOnce);
-        let expected_checksum = Arc::new(OnceLock::new());
+        let receipt = self.queue_readback([source, Operand::new(&staging, true)], [offset, 0], size);
+        self.flush_for(std::slice::from_ref(&staging)).await;
+        Piece { mapping: Mapping::start(device, staging, wgpu::MapMode::Read), target, receipt }
+    }
+
+    /// Queues a copy into a staging buffer.
+    pub(super) fn queue_readback(&self, operands: [Operand; 2], offsets: [u64; 2], size: u64) -> Receipt {
+        let receipt = Receipt { contents: operands[1].contents.clone(), expected_checksum: Arc::default() };
         self.enqueue(Command {
-            action: Action::Readback { offset, size, expected_checksum: expected_checksum.clone() },
-            operands: vec![source, Operand::new(&staging, true)],
+            action: Action::Readback { offsets, size, expected_checksum: receipt.expected_checksum.clone() },
+            operands: operands.into(),
             work: 8 * size,
         });
-        self.flush_for(std::slice::from_ref(&staging)).await;
-        Piece { mapping: Mapping::start(device, staging, wgpu::MapMode::Read), target, expected_checksum }
+        receipt
+    }
+
+    pub(super) fn failed_readback(&self) -> Error {
+        self.0.device.mark_lost("a readback failed")
     }
 
     async fn deliver(&self, mut piece: Piece, sink: &mut (impl ByteSink + ?Sized)) -> Result<()> {
-        let device = &self.0.device;
-        let is_mapped = piece.mapping.wait(device).await;
-        // Later submits settle a round trip later, and cannot spoil this piece.
-        self.0.queue.settle_until(|| piece.expected_checksum.get().is_some()).await;
-        self.check()?;
-        if let Some(fault) = piece.mapping.staging.fault() {
-            self.0.queue.mark_reported(fault);
-            self.release_spare_memory_after(fault);
-            return Err(Error::clone(fault));
-        }
+        let is_mapped = piece.mapping.wait(&self.0.device).await;
+        piece.receipt.settle(self).await?;
         let raw = &piece.mapping.staging.allocation().raw;
         let view = is_mapped.then(|| raw.get_mapped_range(..).ok()).flatten();
-        let bytes = Mapped(view.ok_or_else(|| device.mark_lost("a readback failed"))?);
+        let bytes = Mapped(view.ok_or_else(|| self.failed_readback())?);
         let checksum = platform::word_at(&bytes.0, (piece.target.end - piece.target.start).next_multiple_of(4));
-        if piece.expected_checksum.get() != Some(&checksum) {
-            return Err(device.mark_lost("the system dropped work that was submitted to it"));
-        }
+        piece.receipt.check(self, checksum)?;
         sink.receive(piece.target.clone(), &bytes)?;
         drop(bytes);
         piece.mapping.unmap();

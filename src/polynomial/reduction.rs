@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use futures_util::TryFutureExt;
 use num_bigint::BigUint;
 
 use super::kernels::Operation;
@@ -68,11 +69,13 @@ pub(crate) struct Total {
 }
 
 impl Total {
-    pub(crate) async fn read(self) -> Result<Element> {
-        let (field, arithmetic) = (&self.field, self.field.arithmetic());
-        let words = field.gpu.read_words(&self.buffer, arithmetic.words() as usize).await?;
-        let stored: Element = words.chunks(field.prime.words as usize).map(BigUint::from_slice).collect();
-        Ok(arithmetic.scale(&stored, &(self.factor * &field.encoding_factor()[1])))
+    /// Starts the read at once, which frees the buffer for the next reduction.
+    pub(crate) fn read(self) -> impl Future<Output = Result<Element>> {
+        let Self { field, buffer, factor } = self;
+        field.gpu.read_short(&buffer, field.arithmetic().words() as usize).map_ok(move |words| {
+            let stored: Element = words.chunks(field.prime.words as usize).map(BigUint::from_slice).collect();
+            field.arithmetic().scale(&stored, &(factor * &field.encoding_factor()[1]))
+        })
     }
 }
 

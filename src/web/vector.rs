@@ -131,5 +131,6 @@ impl RawVector {
 
 /// The coefficients of a reduction's result, with commas between them.
 fn coefficients(total: Total) -> Promise {
-    promise(async { Ok(total.read().await?.iter().map(|value| format!("{value:#x}")).collect::<Vec<_>>().join(",")) })
+    let reading = total.read();
+    promise(async { Ok(reading.await?.iter().map(|value| format!("{value:#x}")).collect::<Vec<_>>().join(",")) })
 }

@@ -1,5 +1,7 @@
 //! Reductions, scans, series and rearrangements in prime fields, against num-bigint.
 
+use futures_util::FutureExt;
+use futures_util::future::join_all;
 use pollster::block_on;
 use primeshade::ErrorCode::{InvalidInput, TooLarge};
 use primeshade::{BigUint, Context, ContextOptions, Endian, FieldOptions, Order, Result, Vector};
@@ -193,4 +195,19 @@ fn bad_arguments_are_refused_and_change_nothing() {
     assert_refused(field.powers(&big(1), usize::MAX), TooLarge, "4 GiB");
     assert_refused(block_on(vector.dot::<BigUint>(&vector.resize(5).unwrap())), InvalidInput, "6 and 5 elements");
     assert_eq!(block_on(vector.read::<u64>()).unwrap(), [1, 2, 3, 4, 5, 6]);
+}
+
+#[test]
+fn reductions_overlap_across_futures_and_threads() {
+    let vector = GPU.field("goldilocks", &FieldOptions::new()).unwrap().upload(&[0u64, 1, 2]).unwrap();
+    let check = async |x: u64| assert_eq!(vector.evaluate::<BigUint>(&big(x)).await.unwrap(), big(x + 2 * x * x));
+    std::thread::scope(|scope| {
+        for first in [0, 1000, 2000] {
+            scope.spawn(move || {
+                // One that is abandoned leaves the others their results.
+                assert!(check(7).now_or_never().is_none());
+                block_on(join_all((first..first + 200).map(check)));
+            });
+        }
+    });
 }

@@ -76,6 +76,27 @@ export default {
     }
   },
 
+  async 'of sums that share a readback, a fault rejects its own, and a dropped submit is noticed'() {
+    using gpu = await createContext();
+    const F = gpu.field('goldilocks');
+    using spoilt = F.upload(words(4)).square();
+    using bystander = F.upload(words(4));
+    await spoilt.sum();
+    {
+      using _ = wrap(GPUComputePassEncoder.prototype, 'dispatchWorkgroups', (dispatch) => dispatch(2 ** 32 - 1));
+      spoilt.square();
+      await new Promise((resolve) => setTimeout(resolve));
+    }
+    const sums = [bystander.sum(), rejects(spoilt.sum(), 'internal'), bystander.sum()];
+    const [before, , after] = await Promise.all(sums);
+    assert.deepEqual([before, after], [12n, 12n]);
+    await gpu.sync();
+
+    // The staging buffer still holds this answer.
+    using _ = dropSubmits((index) => index === 0);
+    await rejects(bystander.sum(), 'device-lost', /dropped work/);
+  },
+
   async 'sync notices a dropped submit too'() {
     using gpu = await createContext();
     await gpu.field('goldilocks').ready();

@@ -4,7 +4,7 @@
 import { assert } from 'chai';
 import { createContext } from 'primeshade';
 import { checkExtension, checkPolynomials } from '../checks/polynomials.js';
-import { contextWithFloats, editShaders } from '../inject.js';
+import { contextWithFloats, countWaits, editShaders, watchBuffers } from '../inject.js';
 import { assertVariant, byTier, GOLDILOCKS, range, rejects, same, throws } from '../support.js';
 
 const gpu = await contextWithFloats();
@@ -95,6 +95,18 @@ export default {
     const results = Promise.all([vector.sum(), vector.evaluate(1n), vector.dot(vector)]);
     vector.neg().dispose();
     assert.deepEqual(await results, [4950n, 4950n, 328350n]);
+  },
+
+  async 'reductions that start together share their buffers and one wait'() {
+    const vector = upTo(3);
+    await vector.evaluate(0n);
+    using waits = countWaits();
+    using buffers = watchBuffers();
+    const points = range(500).map(BigInt);
+    const values = await Promise.all(points.map((x) => vector.evaluate(x)));
+    const expected = points.map((x) => x + 2n * x * x);
+    assert.deepEqual([values, waits.waits], [expected, 1]);
+    assert.isAtMost(Math.max(waits.readbacks, buffers.made), 3);
   },
 
   async 'a new Vector reads in the class of its source, unless its bytes do not fill that'() {
