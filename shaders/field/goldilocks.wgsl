@@ -25,6 +25,7 @@ fn canonical(a: vec2u) -> Scalar {
 }
 
 fn coefficient(words: Words, place: u32) -> vec2u {
+    // A variable, since Deno 2.5 crashes on a value that is indexed twice.
     var copy = words;
     return vec2u(copy[2u * place], copy[2u * place + 1u]);
 }

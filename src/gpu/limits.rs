@@ -3,7 +3,7 @@ use crate::error::{Error, ErrorCode, Result, ensure};
 /// Kernels index a buffer with 32-bit integers, so no buffer is larger than this.
 const MAX_BUFFER_BYTES: u64 = 1 << 31;
 /// The workgroup size of kernels that have no reason to prefer another.
-const PREFERRED_WORKGROUP_SIZE: u32 = 128;
+const PREFERRED_WORKGROUP_SIZE: u64 = 128;
 /// Any kernel may take this much workgroup memory for each thread: one element of the widest field.
 const WORKGROUP_BYTES_PER_THREAD: u64 = 48;
 
@@ -77,12 +77,13 @@ impl Limits {
 
     /// The threads in a workgroup: a power of two, from 16.
     pub(crate) fn workgroup_size(&self) -> u32 {
-        self.fitting_threads(PREFERRED_WORKGROUP_SIZE, WORKGROUP_BYTES_PER_THREAD)
+        self.fitting_threads(WORKGROUP_BYTES_PER_THREAD)
     }
 
-    /// The largest power of two of threads, up to `wanted`, that can each have this much workgroup memory.
-    pub(crate) fn fitting_threads(&self, wanted: u32, bytes_per_thread: u64) -> u32 {
+    /// The same, or fewer if each needs more workgroup memory than the usual.
+    pub(crate) fn fitting_threads(&self, bytes_per_thread: u64) -> u32 {
+        let fitting = self.max_compute_workgroup_storage_size / bytes_per_thread.max(WORKGROUP_BYTES_PER_THREAD);
         let most = self.max_compute_invocations_per_workgroup.min(self.max_compute_workgroup_size_x);
-        1 << most.min(self.max_compute_workgroup_storage_size / bytes_per_thread).min(wanted.into()).ilog2()
+        1 << most.min(fitting).min(PREFERRED_WORKGROUP_SIZE).ilog2()
     }
 }

@@ -35,11 +35,11 @@ impl Engine {
         let fits_radix_16 =
             log_rows >= 4 && prime.two_adicity() >= 4 && limits.binding_bytes() >= LEAST_RADIX_16_BINDING_BYTES;
         if let Some(twiddle_bytes) = prime.representation.radix_16_twiddle_bytes().filter(|_| fits_radix_16) {
-            let threads: u32 = limits.fitting_threads(limits.workgroup_size(), 17 * 4);
+            let threads: u32 = limits.fitting_threads(17 * 4);
             let butterflies = Butterflies::Radix16;
             return Self { butterflies, threads, log_tile: threads.ilog2() + 4, twiddle_bytes, max_log_radix: 8 };
         }
-        let threads: u32 = limits.fitting_threads(limits.workgroup_size(), 2 * 4 * u64::from(prime.limbs));
+        let threads: u32 = limits.fitting_threads(2 * 4 * u64::from(prime.limbs));
         let log_tile = threads.ilog2() + 1;
         // A pass of radix r over n rows has at most 2.2·√(n·r) + 1.5·r twiddles. They fit a binding that holds
         // n elements if r ≤ n/8, or if r = 2 and n ≥ 10.

@@ -71,11 +71,11 @@ impl CommitOptions {
         field.gpu.check_room(&[extended.sizes(), tree_sizes].concat())?;
 
         let hashing = Hashing::new(self.hash, field);
-        let mut programs = extension.programs();
-        programs.push(field.gpu.program(Hashing::new(self.hash, field)));
-        programs.extend(upload.first().and_then(|_| field.byte_order_program()));
         let extension_work = values * u64::from(rows.ilog2()) * field.prime.multiplication_work() / 4;
         let work = extension_work + hashing.work(values);
+        let mut programs = extension.programs();
+        programs.push(field.gpu.program(hashing));
+        programs.extend(upload.first().and_then(|_| field.byte_order_program()));
         Ok(Commitment {
             extension,
             columns,
