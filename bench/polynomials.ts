@@ -2,7 +2,7 @@
 
 import { createContext, type FieldName, type Vector } from 'primeshade';
 import { type Timing, verify } from '../harness/measure.js';
-import { geometricSeries, numberAt, power, sampledIndices } from '../harness/numbers.js';
+import { geometricSeries, numberAt, power, reversedIndex, sampledIndices } from '../harness/numbers.js';
 import { copyRow } from './ceilings.js';
 import { type Group, timeWarmCalls, timeWarmOverlapped, timeWarmQueued } from './group.js';
 
@@ -20,8 +20,6 @@ export const polynomials = (name: FieldName, logSize: number, yardstick: 'ntt' |
     /** 1 + y + y² + …, over so many terms. */
     const sumOfPowers = (y: bigint, terms: number): bigint =>
       ((power(y, BigInt(terms), p) + p - 1n) * power(y - 1n, p - 2n, p)) % p;
-    const reversed = (index: number): bigint =>
-      BigInt(`0b${[...(index + size).toString(2).slice(1)].reverse().join('')}`);
 
     using series = F.upload(data);
     const timeQueuedOnCopy = async (apply: (vector: Vector) => Vector): Promise<Timing> => {
@@ -58,7 +56,7 @@ export const polynomials = (name: FieldName, logSize: number, yardstick: 'ntt' |
       'slice-every-other': [(v) => v.slice(1, size, 2), (i) => term(2 * i + 1)],
       'slice-backwards': [(v) => v.slice(undefined, undefined, -1), (i) => term(size - 1 - i)],
       rotate: [(v) => v.rotate(-3), (i) => term((i + size - 3) % size)],
-      'bit-reverse': [(v) => v.bitReverse(), (i) => term(reversed(i))],
+      'bit-reverse': [(v) => v.bitReverse(), (i) => term(reversedIndex(i, size))],
     };
     for (const [operation, [apply, expectedAt]] of Object.entries(changes)) {
       {

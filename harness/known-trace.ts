@@ -2,7 +2,7 @@
 
 import { blake3 } from '@noble/hashes/blake3.js';
 import type { Tree } from 'primeshade/stark';
-import { bytesOfNumbers, elementsFrom, power, sampledIndices } from './numbers.js';
+import { bytesOfNumbers, elementsFrom, power, reversedIndex, sampledIndices } from './numbers.js';
 import { type Hasher, poseidon2 } from './poseidon2.js';
 
 export const [COLUMNS, LOG_BLOWUP] = [32, 3];
@@ -58,8 +58,7 @@ export async function isCommitmentRight(tree: Tree, hash: HashName, p: bigint): 
   const indices = sampledIndices(rows).slice(0, 16);
   return (await tree.open(indices)).every(({ row, siblings }, place) => {
     const index = indices[place] ?? 0;
-    const reversed = BigInt(`0b${[...(index + rows).toString(2).slice(1)].reverse().join('')}`);
-    const expected = rowAt((GENERATORS.get(p) ?? 0n) * power(rootOfOrder(rows, p), reversed, p), p);
+    const expected = rowAt((GENERATORS.get(p) ?? 0n) * power(rootOfOrder(rows, p), reversedIndex(index, rows), p), p);
     const root = siblings.reduce<Uint8Array>(
       (node, sibling, level) => ((index >> level) & 1 ? hashPair(sibling, node) : hashPair(node, sibling)),
       hashRow(row),

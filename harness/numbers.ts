@@ -28,6 +28,11 @@ export function sampledIndices(count: number): number[] {
   return [count - 1, ...Array.from({ length: 255 }, (_, step) => (step * 2654435761) % count)];
 }
 
+/** An index below `count`, a power of two from 2, with its bits reversed. */
+export function reversedIndex(index: number, count: number): bigint {
+  return BigInt(`0b${[...(index + count).toString(2).slice(1)].reverse().join('')}`);
+}
+
 /** Little-endian elements of `size` bytes, which is 4 or a multiple of 8. */
 export function bytesOfNumbers(numbers: ArrayLike<bigint>, size: number): Uint8Array<ArrayBuffer> {
   return elementsFrom(numbers.length, size, (index) => numbers[index] ?? 0n);
