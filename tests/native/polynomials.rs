@@ -30,6 +30,14 @@ async fn matches_big_integers(p: BigUint) -> Result<()> {
     Ok(())
 }
 
+/// For square roots: p − 1 has no odd part in 5 and 65537, and one factor of two in 7.
+#[test]
+fn primes_at_the_ends_of_two_adicity_match_big_integers() {
+    for (p, encoding) in [5, 7, 65537].into_iter().zip(encodings()) {
+        block_on(check(&GPU, &big(p), encoding, 251)).unwrap();
+    }
+}
+
 #[test]
 fn vectors_split_across_buffers_give_the_same_answers() {
     let odd = context(ContextOptions::new().limit("maxStorageBufferBindingSize", 600));
