@@ -207,15 +207,17 @@ fn bad_arguments_are_refused_and_change_nothing() {
 
 #[test]
 fn reductions_overlap_across_futures_and_threads() {
-    let vector = GPU.field("goldilocks", &FieldOptions::new()).unwrap().upload(&[0u64, 1, 2]).unwrap();
+    let field = context(ContextOptions::new()).field("goldilocks", &FieldOptions::new()).unwrap();
+    let vector = field.upload(&[0u64, 1, 2]).unwrap();
     let check = async |x: u64| assert_eq!(vector.evaluate::<BigUint>(&big(x)).await.unwrap(), big(x + 2 * x * x));
+    block_on(check(1));
+    // It starts alone, since one that joins another thread's batch may end at its first poll.
+    let mut abandoned = Box::pin(check(7));
+    assert!(abandoned.as_mut().now_or_never().is_none());
     std::thread::scope(|scope| {
         for first in [0, 1000, 2000] {
-            scope.spawn(move || {
-                // One that is abandoned leaves the others their results.
-                assert!(check(7).now_or_never().is_none());
-                block_on(join_all((first..first + 200).map(check)));
-            });
+            scope.spawn(move || block_on(join_all((first..first + 200).map(check))));
         }
+        drop(abandoned);
     });
 }
