@@ -16,13 +16,15 @@ use crate::error::Result;
 pub(super) const HAS_EVENT_LOOP: bool = false;
 
 pub(super) async fn open(preference: PowerPreference) -> Result<Opened> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    // One for the process, since NVIDIA's Vulkan driver can hang when threads make and drop several (wgpu issue 5930).
+    static INSTANCE: LazyLock<wgpu::Instance> =
+        LazyLock::new(|| wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()));
     let power_preference = match preference {
         PowerPreference::HighPerformance => wgpu::PowerPreference::HighPerformance,
         PowerPreference::LowPower => wgpu::PowerPreference::LowPower,
     };
     let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-    let adapter = instance.request_adapter(&options).await.map_err(no_usable_gpu)?;
+    let adapter = INSTANCE.request_adapter(&options).await.map_err(no_usable_gpu)?;
     let (about, required_limits) = (adapter.get_info(), adapter.limits());
     let info = Info {
         vendor: vendor_name(about.vendor).into(),
