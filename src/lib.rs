@@ -33,6 +33,7 @@ pub mod groth16;
 mod msm;
 mod ntt;
 mod polynomial;
+mod random;
 #[cfg(test)]
 mod shader_tests;
 pub mod stark;

@@ -1,6 +1,7 @@
 //! The outcome of the checks on an array of points.
 
 use super::Curve;
+use super::record::Record;
 use crate::error::{Error, ErrorCode, Result};
 use crate::gpu::Buffer;
 
@@ -15,24 +16,49 @@ impl Findings {
     }
 
     /// Waits for the checks that are queued, and gives the count of points at infinity.
-    pub(super) async fn check(&self, curve: &Curve) -> Result<u32> {
+    pub(super) async fn check(&self, curve: &Curve, name_of: PointNames<'_>) -> Result<u32> {
         let words = curve.base.gpu.read_words(&self.0, 2).await?;
         let (word, infinities) = (words[0], words[1]);
-        if word == NO_REFUSAL {
-            return Ok(infinities);
-        }
-        let format = format!("a point of {} as {} compresses it", curve.record.name, curve.record.compression.owner);
-        let (cause, expected) = match word % 8 {
-            0 => ("has impossible flag bits", format),
-            1 => ("has an x of p or more", format),
-            2 => ("has an x that no point on the curve has", format),
-            3 => ("is not on the curve", format!("x and y of {curve:?}, or zeros for infinity")),
-            _ => ("is outside the subgroup of prime order", "a multiple of the generator".into()),
+        let refusal = match word % 8 {
+            _ if word == NO_REFUSAL => return Ok(infinities),
+            0 => Refusal::ImpossibleFlags,
+            1 => Refusal::UnreducedX,
+            2 => Refusal::XWithoutPoint,
+            3 => Refusal::OffCurve(format!("{curve:?}")),
+            _ => Refusal::OutsideSubgroup,
         };
-        Err(Error::new(
-            ErrorCode::InvalidInput,
-            format!("the point at index {} {cause}; expected {expected}", word / 8),
-        ))
+        Err(refusal.of(&name_of(word / 8), curve.record))
+    }
+}
+
+/// What an error calls the point at an index.
+pub(crate) type PointNames<'a> = &'a (dyn Fn(u32) -> String + Sync);
+
+pub(super) fn by_index(index: u32) -> String {
+    format!("the point at index {index}")
+}
+
+/// Why some bytes are no point of a group.
+pub(crate) enum Refusal {
+    ImpossibleFlags,
+    UnreducedX,
+    XWithoutPoint,
+    /// With the curve's name and encoding.
+    OffCurve(String),
+    OutsideSubgroup,
+}
+
+impl Refusal {
+    pub(crate) fn of(self, point_name: &str, record: &Record) -> Error {
+        let format = format!("a point of {} as {} compresses it", record.name, record.compression.owner);
+        let (cause, expected) = match self {
+            Self::ImpossibleFlags => ("has impossible flag bits", format),
+            Self::UnreducedX => ("has an x of p or more", format),
+            Self::XWithoutPoint => ("has an x that no point on the curve has", format),
+            Self::OffCurve(curve) => ("is not on the curve", format!("x and y of {curve}, or zeros for infinity")),
+            Self::OutsideSubgroup => ("is outside the subgroup of prime order", "a multiple of the generator".into()),
+        };
+        Error::new(ErrorCode::InvalidInput, format!("{point_name} {cause}; expected {expected}"))
     }
 }
 

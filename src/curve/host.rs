@@ -1,5 +1,6 @@
 //! The little curve arithmetic that is left to the host.
 
+use ark_ec::pairing::Pairing;
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
 use ark_ec::{AdditiveGroup, AffineRepr, CurveGroup};
 use ark_ff::{Field, PrimeField, Zero};
@@ -125,6 +126,11 @@ pub(crate) fn total<C: SWCurveConfig>(sums: &[Term]) -> Result<Projective<C>> {
         }
     }
     if is_on_curve(total) { Ok(total) } else { Err(off_curve()) }
+}
+
+/// One length serves every caller, so that the wasm has one copy of the Miller loop. Infinity fills the rest.
+pub(crate) fn pairing_product<E: Pairing>(first: [E::G1Affine; 4], second: [E::G2Affine; 4]) -> Option<E::TargetField> {
+    E::final_exponentiation(E::multi_miller_loop(first, second)).map(|product| product.0)
 }
 
 pub(crate) fn is_on_curve<C: SWCurveConfig>(Projective { x, y, z }: Projective<C>) -> bool {

@@ -3,7 +3,7 @@
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join};
 
-use super::findings::{Findings, unless_refused};
+use super::findings::{Findings, PointNames, by_index, unless_refused};
 use super::{Bases, Curve, CurveKey};
 use crate::error::Result;
 use crate::field::{Endian, Field};
@@ -123,7 +123,11 @@ impl<'a> Importer<'a> {
 impl Unchecked {
     /// Gives the points if they pass.
     pub(crate) async fn check(&self) -> Result<Bases> {
-        let infinities = self.findings.check(&self.bases.curve).await?;
+        self.check_named(&by_index).await
+    }
+
+    pub(super) async fn check_named(&self, name_of: PointNames<'_>) -> Result<Bases> {
+        let infinities = self.findings.check(&self.bases.curve, name_of).await?;
         Ok(Bases { has_few_infinities: 8 * infinities as usize <= self.bases.len(), ..self.bases.clone() })
     }
 }

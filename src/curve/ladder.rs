@@ -6,7 +6,7 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join_all};
 use num_bigint::BigUint;
 
-use super::findings::{Findings, unless_refused};
+use super::findings::{Findings, by_index, unless_refused};
 use super::import::Import;
 use super::pieces::Pieces;
 use super::record::Subgroup;
@@ -219,12 +219,12 @@ async fn computes_known_points(plain: Curve) -> Result<bool> {
 
     let findings = Findings::new(&plain)?;
     right.check_subgroup(&findings, task).await?;
-    is_right &= unless_refused(findings.check(&plain).await)?.is_some();
+    is_right &= unless_refused(findings.check(&plain, &by_index).await)?.is_some();
     let wrong = BigUint::from(5u32);
     for operation in [Operation::CheckByOrder(&wrong), Operation::CheckByEndomorphism(&wrong)] {
         let findings = Findings::new(&plain)?;
         generator.check(operation, &findings, task).await?;
-        is_right &= unless_refused(findings.check(&plain).await)?.is_none();
+        is_right &= unless_refused(findings.check(&plain, &by_index).await)?.is_none();
     }
     Ok(is_right)
 }

@@ -118,7 +118,11 @@ impl Curve {
         checks_subgroup: bool,
         task: &TaskOptions,
     ) -> Result<Chunks> {
-        self.encoded(Upload::new(self, PointSource { bytes, is_compressed: true, checks_subgroup })?, task).await
+        self.encoded(
+            Upload::new(self, PointSource { is_compressed: true, checks_subgroup, ..PointSource::whole(bytes) })?,
+            task,
+        )
+        .await
     }
 
     /// An upload's points in this curve's encoding.

@@ -1,5 +1,6 @@
 //! Users' points on their way to the GPU: whole or compressed, and with or without the subgroup check.
 
+use super::findings::{PointNames, by_index};
 use super::record::Subgroup;
 use super::{Bases, Curve};
 use crate::error::Result;
@@ -12,11 +13,12 @@ pub(crate) struct PointSource<'a> {
     pub(crate) bytes: &'a dyn ByteSource,
     pub(crate) is_compressed: bool,
     pub(crate) checks_subgroup: bool,
+    pub(crate) name_of: PointNames<'a>,
 }
 
 impl<'a> PointSource<'a> {
     pub(crate) fn whole(bytes: &'a dyn ByteSource) -> Self {
-        Self { bytes, is_compressed: false, checks_subgroup: false }
+        Self { bytes, is_compressed: false, checks_subgroup: false, name_of: &by_index }
     }
 }
 
@@ -80,7 +82,7 @@ impl<'a> Upload<'a> {
         if self.source.checks_subgroup {
             points.bases.check_subgroup(&points.findings, &check).await?;
         }
-        let bases = points.check().await?;
+        let bases = points.check_named(self.source.name_of).await?;
         check.report("check", 1.0);
         Ok(bases)
     }

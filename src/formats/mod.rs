@@ -2,6 +2,7 @@
 
 mod container;
 mod curve;
+mod identify;
 mod stream;
 pub(crate) mod wtns;
 pub(crate) mod zkey;

@@ -6,7 +6,7 @@ use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::{Field, PrimeField, Zero};
 use num_bigint::BigUint;
 
-use crate::curve::host::{elements, is_on_curve, scaled};
+use crate::curve::host::{elements, is_on_curve, pairing_product, scaled};
 use crate::error::Result;
 use crate::formats::malformed;
 use crate::formats::zkey::Key;
@@ -63,11 +63,6 @@ impl<E: Groups> Verifier<E> {
         let (first, second) = ([-a, self.alpha, statement, c], [b, self.beta, self.gamma, self.delta]);
         pairing_product::<E>(first, second).is_some_and(|product| product == Field::ONE)
     }
-}
-
-/// One length serves every caller, so that the wasm has one copy of the Miller loop. Infinity fills the rest.
-pub(super) fn pairing_product<E: Groups>(first: [E::G1Affine; 4], second: [E::G2Affine; 4]) -> Option<E::TargetField> {
-    E::final_exponentiation(E::multi_miller_loop(first, second)).map(|product| product.0)
 }
 
 /// Points of `size` bytes each, as a key holds them.

@@ -21,11 +21,12 @@ use self::tables::Tables;
 pub use self::verifier::{VerificationKey, verify};
 #[cfg(all(target_arch = "wasm32", feature = "npm"))]
 pub(crate) use self::{load::Algebra, verifier::verify_points};
-use crate::error::{Error, ErrorCode, Result, ensure};
+use crate::error::{Result, ensure};
 use crate::formats::wtns::Witness;
 use crate::formats::zkey::{Circuit, Key};
 use crate::gpu::{ByteSource, lock};
 use crate::msm::{Columns, Msm, Run};
+use crate::random::random_bytes;
 use crate::task::upload_time;
 use crate::{Bases, Context, Field, TaskOptions, Vector};
 
@@ -160,11 +161,7 @@ impl Prover {
 
     /// From twice as many bits as the modulus has, which leaves no usable bias.
     fn random_scalar(&self) -> Result<BigUint> {
-        let mut bytes = [0; 64];
-        let missing =
-            |cause| Error::new(ErrorCode::Unsupported, format!("there is no secure random generator: {cause}"));
-        getrandom::fill(&mut bytes).map_err(missing)?;
-        Ok(BigUint::from_bytes_le(&bytes) % self.field.modulus())
+        Ok(BigUint::from_bytes_le(&random_bytes(64)?) % self.field.modulus())
     }
 }
 

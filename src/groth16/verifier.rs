@@ -5,9 +5,9 @@ use ark_ff::PrimeField;
 use num_bigint::BigUint;
 
 use super::Proof;
-use super::groups::{Groups, Verifier, group_element, pairing_product, with_groups};
+use super::groups::{Groups, Verifier, group_element, with_groups};
 use super::proof::{g1_of, g2_of};
-use crate::curve::host::{coordinates, multi_scalar_product, values};
+use crate::curve::host::{coordinates, multi_scalar_product, pairing_product, values};
 use crate::error::Result;
 use crate::formats::PairingCurve;
 use crate::formats::zkey::Key;

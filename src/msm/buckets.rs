@@ -9,6 +9,7 @@ use super::schedule::{Entries, Msm, Part, Step};
 use super::scratch::Scratch;
 use super::sort::Sorting;
 use super::steps::Run;
+use super::terms::Terms;
 use crate::curve::host::off_curve;
 use crate::curve::import::Import;
 use crate::curve::{Curve, CurveKey};
@@ -131,8 +132,8 @@ impl Step<'_> {
         self.plans().map(|plan| plan.slices() - 1).sum()
     }
 
-    pub(super) fn reduce(&self, points: &Buffer, slots: Slots, output: &Buffer) {
-        let (curve, terms, log_buckets) = (self.curve(), self.terms(), self.parts[0].sort.plan.log_buckets());
+    pub(super) fn reduce(&self, points: &Buffer, slots: Slots, terms: Terms, output: &Buffer) {
+        let (curve, log_buckets) = (self.curve(), self.parts[0].sort.plan.log_buckets());
         let (program, addition_work) = (curve.bucket_program(), ADDITION * curve.product_work());
         let phase = |phase: Phase, count: u32| {
             (curve.base.gpu.dispatch(&program, &REDUCE))

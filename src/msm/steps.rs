@@ -126,7 +126,7 @@ impl Step<'_> {
                 gpu.send_queued().await;
             }
         }
-        self.reduce(&scratch.slots, slots, &terms);
+        self.reduce(&scratch.slots, slots, self.terms(), &terms);
 
         let read = async move {
             let mut bytes = vec![0; size as usize];

@@ -59,7 +59,11 @@ impl Curve {
     }
 
     pub(crate) async fn upload_from(&self, bytes: &dyn ByteSource, options: &UploadOptions) -> Result<Bases> {
-        let source = PointSource { bytes, is_compressed: options.compressed, checks_subgroup: options.check_subgroup };
+        let source = PointSource {
+            is_compressed: options.compressed,
+            checks_subgroup: options.check_subgroup,
+            ..PointSource::whole(bytes)
+        };
         let upload = Upload::new(self, source)?;
         if !options.precompute {
             return upload.run(&options.task).await;
