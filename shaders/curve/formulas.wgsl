@@ -91,3 +91,15 @@ fn load_affine(point: ptr<function, Point>, coordinate: u32, is_negated: bool) {
     }
     (*point).is_finite = true;
 }
+
+// DOUBLE or ADD_AFFINE. The point and the addend may each be infinity.
+fn apply_affine(point: ptr<function, Point>, operation: Operation) {
+    if operation.formula == ADD_AFFINE && is_affine_infinity(operation.addend) {
+        return;
+    }
+    if (*point).is_finite {
+        run_formula(point, operation);
+    } else if operation.formula == ADD_AFFINE {
+        load_affine(point, operation.addend, operation.is_negated);
+    }
+}

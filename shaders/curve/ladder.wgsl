@@ -122,18 +122,6 @@ fn passes_check(point: ptr<function, Point>, original: u32) -> bool {
     return differs == 1u;
 }
 
-// DOUBLE or ADD_AFFINE. The point and the addend may each be infinity.
-fn apply_affine(point: ptr<function, Point>, operation: Operation) {
-    if operation.formula == ADD_AFFINE && is_affine_infinity(operation.addend) {
-        return;
-    }
-    if (*point).is_finite {
-        run_formula(point, operation);
-    } else if operation.formula == ADD_AFFINE {
-        load_affine(point, operation.addend, operation.is_negated);
-    }
-}
-
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let index = thread_index(id);
@@ -146,7 +134,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
     // In the non-adjacent form, digit i of k is bit i + 1 of 3·k less that of k. A third of those digits are not zero.
     var scalar = scalar_for(operand);
-    var tripled = difference(scalar, difference(difference(Number(), scalar).value, scalar).value).value;
+    var tripled = tripled_number(scalar);
     var bit = 257u;
     while bit > 0u && bit_of(&tripled, bit) == 0u {
         bit--;

@@ -133,6 +133,10 @@ fn settle(sum: Element) -> Element {
     return value;
 }
 
+fn negated(a: Element) -> Element {
+    return settle(combination(vec3(-1, 0, 0), a, Element(), Element()));
+}
+
 // Fills `count` registers from `first` with the input's coordinates from this one.
 fn load(point: ptr<function, Point>, first: u32, count: u32, coordinate: u32) {
     for (var i = 0u; i < opaque(count * DEGREE); i++) {
@@ -165,8 +169,7 @@ fn load_conjugate(point: ptr<function, Point>, result: u32, source: u32) {
     (*point).registers[result * DEGREE] = (*point).registers[source * DEGREE];
     // @unroll
     for (var part = 1; part < DEGREE; part++) {
-        let negated = combination(vec3(-1, 0, 0), (*point).registers[source * DEGREE + part], Element(), Element());
-        (*point).registers[result * DEGREE + part] = settle(negated);
+        (*point).registers[result * DEGREE + part] = negated((*point).registers[source * DEGREE + part]);
     }
 }
 

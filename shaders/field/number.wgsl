@@ -18,6 +18,11 @@ fn difference(a: Number, b: Number) -> Difference {
     return result;
 }
 
+// Modulo 2^384.
+fn tripled_number(a: Number) -> Number {
+    return difference(a, difference(difference(Number(), a).value, a).value).value;
+}
+
 fn is_less(a: Number, b: Number) -> bool {
     return difference(a, b).is_negative;
 }
