@@ -30,6 +30,7 @@ mod field;
 mod formats;
 mod gpu;
 pub mod groth16;
+pub mod kzg;
 mod msm;
 mod ntt;
 mod polynomial;

@@ -6,7 +6,7 @@ import type { Job } from '../task.js';
 import { unreadable } from './chunks.js';
 import { Download } from './download.js';
 import { Reader } from './reader.js';
-import { guessedFraction, isReadOnce, MOST_GIB, type Part, SourceFile, storedChunks } from './source.js';
+import { guessedFraction, isReadOnce, MOST_MIB, type Part, SourceFile, storedChunks } from './source.js';
 
 /** `digest` copies what it is given. */
 const HASHED_BYTES_AT_ONCE = 16 << 20;
@@ -63,7 +63,7 @@ export class Contents {
     let stop = (): void => {};
     const bytes = withController(this.#closing, (controller) => {
       stop = () => controller.abort();
-      const reader = new Reader(name, storedChunks(name, part, controller.signal), MOST_GIB[name]);
+      const reader = new Reader(name, storedChunks(name, part, controller.signal), MOST_MIB[name]);
       return reader.rest(() => {
         for (const job of jobs) job.report('download', guessedFraction(reader));
       });

@@ -2,7 +2,7 @@ import { joined } from '../arrays.js';
 import { PrimeshadeError } from '../errors.js';
 import { type Chunks, retained } from './chunks.js';
 
-const GIB = 2 ** 30;
+const MIB = 2 ** 20;
 
 /** Reads a file in pieces of the caller's own lengths, whatever chunks it arrives in. */
 export class Reader {
@@ -12,15 +12,15 @@ export class Reader {
   failure: { error: unknown } | undefined;
   readonly #name: string;
   readonly #chunks: Chunks;
-  readonly #mostGib: number;
+  readonly #mostMib: number;
   /** What has arrived and is not read yet. */
   #queue: Uint8Array[] = [];
   #block = new Uint8Array();
 
-  constructor(name: string, chunks: Chunks, mostGib: number) {
+  constructor(name: string, chunks: Chunks, mostMib: number) {
     this.#name = name;
     this.#chunks = chunks;
-    this.#mostGib = mostGib;
+    this.#mostMib = mostMib;
   }
 
   /** Takes in one more chunk for later reads, unless the file has ended. */
@@ -31,9 +31,9 @@ export class Reader {
       const { done, value } = await this.#chunks.next();
       if (done) return false;
       this.received += value.length;
-      if (this.received >= this.#mostGib * GIB) {
-        const message = `${this.#name} has ${this.#mostGib} GiB or more after any gunzip; expected less`;
-        throw new PrimeshadeError('too-large', message);
+      if (this.received >= this.#mostMib * MIB) {
+        const most = this.#mostMib < 1024 ? `${this.#mostMib} MiB` : `${this.#mostMib / 1024} GiB`;
+        throw new PrimeshadeError('too-large', `${this.#name} has ${most} or more after any gunzip; expected less`);
       }
       this.#queue.push(value);
       return true;

@@ -38,7 +38,7 @@ export type Part = Uint8Array | Download | Blob | Response | ReadableStream;
  * After gunzip. No key within its limit has a witness or a circuit near theirs.
  * @internal
  */
-export const MOST_GIB = { zkey: 4, wtns: 1, wasm: 1 };
+export const MOST_MIB = { zkey: 4096, wtns: 1024, wasm: 1024, setup: 16 };
 const MOST_PARTS = 4096;
 const USUAL_BYTES = 2 << 20;
 
@@ -47,15 +47,15 @@ const USUAL_BYTES = 2 << 20;
  * @internal
  */
 export class SourceFile {
-  readonly name: keyof typeof MOST_GIB;
+  readonly name: keyof typeof MOST_MIB;
   readonly parts: readonly Part[];
 
-  constructor(name: keyof typeof MOST_GIB, parts: readonly Part[]) {
+  constructor(name: keyof typeof MOST_MIB, parts: readonly Part[]) {
     this.name = name;
     this.parts = parts;
   }
 
-  static of(name: keyof typeof MOST_GIB, source: unknown, cache?: Cache): SourceFile {
+  static of(name: keyof typeof MOST_MIB, source: unknown, cache?: Cache): SourceFile {
     if (!Array.isArray(source)) return new SourceFile(name, [partOf(name, source, cache)]);
     if (source.length === 0 || source.length > MOST_PARTS) {
       throw new PrimeshadeError('invalid-input', `${name} has ${source.length} parts; expected 1 to ${MOST_PARTS}`);
@@ -130,7 +130,7 @@ export class SourceFile {
   }
 
   async #readOnce<T>(signal: AbortSignal, load: (reader: Reader) => Promise<T>): Promise<T> {
-    const reader = new Reader(this.name, this.#chunks(signal), MOST_GIB[this.name]);
+    const reader = new Reader(this.name, this.#chunks(signal), MOST_MIB[this.name]);
     let result: T | undefined;
     try {
       result = await load(reader);

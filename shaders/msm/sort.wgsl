@@ -10,6 +10,8 @@ struct Params {
     rows: u32,
     columns: u32,
     copies: u32,
+    // How far each column's bases lie after those of the one before.
+    column_stride: u32,
     piece_bits: u32,
     window_bits: u32,
     first_window: u32,
@@ -97,6 +99,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
 
     if value != 0 {
         let is_negated = u32(value < 0) ^ (magnitudes[7u * params.rows * params.columns + index] >> 31u);
-        entries[place + select(0u, lowest_start, is_lowest)] = 2u * (1u + row * params.copies + copy) + is_negated;
+        let base = column * params.column_stride + row;
+        entries[place + select(0u, lowest_start, is_lowest)] = 2u * (1u + base * params.copies + copy) + is_negated;
     }
 }

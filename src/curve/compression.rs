@@ -144,11 +144,11 @@ impl Family for Decompression {
 }
 
 impl Curve {
-    pub(super) fn compression_program(&self) -> Program {
+    pub(crate) fn compression_program(&self) -> Program {
         self.base.gpu.program(Compression(self.key()))
     }
 
-    pub(super) fn decompression_program(&self) -> Program {
+    pub(crate) fn decompression_program(&self) -> Program {
         self.base.gpu.program(Decompression(self.key()))
     }
 
@@ -162,7 +162,7 @@ impl Curve {
     }
 
     /// Queues the compression of plain, little-endian points.
-    pub(super) fn compressed(&self, points: &Chunks) -> Result<Chunks> {
+    pub(crate) fn compressed(&self, points: &Chunks) -> Result<Chunks> {
         let (gpu, chunking) = (&self.base.gpu, self.compressed_chunking(points.chunking));
         let buffers = gpu.allocate(&chunking.sizes())?;
         for ((points, count), compressed) in points.iter().zip(&buffers) {

@@ -62,8 +62,8 @@ impl Refusal {
     }
 }
 
-/// For a self-test, to which a refusal is an answer like any other.
-pub(super) fn unless_refused<T>(outcome: Result<T>) -> Result<Option<T>> {
+/// For a caller such as a self-test, to which a refusal is an answer like any other.
+pub(crate) fn unless_refused<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(error) if error.code() == ErrorCode::InvalidInput => Ok(None),
         outcome => outcome.map(Some),

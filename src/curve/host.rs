@@ -32,6 +32,12 @@ pub(crate) fn elements<F: Field, const N: usize>(bytes: &[u8]) -> [F; N] {
     [(); N].map(|()| F::from_base_prime_field_elems(parts.by_ref().take(degree)).expect("the bytes split evenly"))
 }
 
+/// From plain, little-endian x and y, or zeros for infinity.
+pub(crate) fn affine_from_bytes<C: SWCurveConfig>(bytes: &[u8]) -> Affine<C> {
+    let [x, y] = elements::<C::BaseField, 2>(bytes);
+    if x.is_zero() && y.is_zero() { Affine::zero() } else { Affine::new_unchecked(x, y) }
+}
+
 /// A value that is already reduced takes one product in place of four.
 fn residue<F: PrimeField>(bytes: &[u8]) -> F {
     let reduced = BigUint::from_bytes_le(bytes).try_into().ok().and_then(F::from_bigint);

@@ -85,7 +85,7 @@ impl Curve {
     }
 
     /// A rough count of the 32-bit operations for one point and a scalar of so many bits.
-    pub(super) fn ladder_work(&self, bits: u64) -> u64 {
+    pub(crate) fn ladder_work(&self, bits: u64) -> u64 {
         (bits * PRODUCTS_PER_BIT + NORMALISATION) * self.product_work()
     }
 }

@@ -17,10 +17,11 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 
 pub use self::bases::Bases;
+pub(crate) use self::findings::{Refusal, unless_refused};
 pub use self::operations::DecompressOptions;
 #[cfg(test)]
 pub(crate) use self::record::RECORDS;
-use self::record::Record;
+pub(crate) use self::record::Record;
 pub(crate) use self::upload::{PointSource, Upload};
 use crate::error::{Result, ensure};
 use crate::field::{Endian, Field, FieldOptions, Prime};

@@ -4,6 +4,7 @@ mod container;
 mod curve;
 mod identify;
 mod stream;
+pub(crate) mod trusted_setup;
 pub(crate) mod wtns;
 pub(crate) mod zkey;
 

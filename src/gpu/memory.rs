@@ -114,7 +114,7 @@ impl Buffer {
         self.0.contents.fault.get()
     }
 
-    pub(super) fn is_spoilt(&self) -> bool {
+    pub(crate) fn is_spoilt(&self) -> bool {
         self.fault().is_some() || self.0.allocation.was_refused()
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod pairs;
 mod plan;
 mod schedule;
 mod scratch;
+mod small_sums;
 pub(crate) mod sort;
 mod steps;
 mod terms;
@@ -16,6 +17,7 @@ use futures_util::future::{try_join, try_join_all};
 
 use self::plan::{MIXED_ADDITION, Plan, Shape};
 pub(crate) use self::schedule::Msm;
+pub(crate) use self::small_sums::{DIGIT_BITS, DIGITS, SmallSums};
 use self::sort::Sorting;
 pub(crate) use self::steps::{Columns, Run};
 pub use self::upload::UploadOptions;

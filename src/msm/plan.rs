@@ -65,6 +65,8 @@ pub(super) struct Plan {
     pub(super) windows: u32,
     /// Of `pairs.wgsl`.
     pub(super) rounds: u32,
+    /// A bound on the threads of `accumulate.wgsl`.
+    pub(super) most_slices: u32,
 }
 
 impl Plan {
@@ -109,6 +111,7 @@ impl Plan {
                 window_bits,
                 windows: piece_bits.div_ceil(window_bits),
                 rounds,
+                most_slices: u32::MAX,
             };
             let cheapest = Self::cheapest((2..=20).map(with_bits));
             let (least, scalars) = (cheapest.products_per_scalar(), f64::from(shape.rows * shape.columns));
@@ -179,7 +182,7 @@ impl Plan {
     }
 
     pub(super) fn slices(&self) -> u32 {
-        threads_for(self.points_after(self.rounds), [SHORTEST_SLICE.into(), LONGEST_SLICE])
+        threads_for(self.points_after(self.rounds), [SHORTEST_SLICE.into(), LONGEST_SLICE]).min(self.most_slices)
     }
 
     /// The most heads that one bucket can have. It has at most one entry for each copy of each base.

@@ -133,7 +133,15 @@ impl<'a> Msm<'a> {
                     owner,
                     curve: &self.bases.curve,
                     bases: (buffer, place * whole.copies),
-                    sort: Sort { scalars, matrix_columns, first_row, first_column, first_window, plan },
+                    sort: Sort {
+                        scalars,
+                        matrix_columns,
+                        first_row,
+                        first_column,
+                        first_window,
+                        column_stride: 0,
+                        plan,
+                    },
                     entries: if self.bases.has_few_infinities { Entries::OfAll } else { Entries::OfFiniteBases },
                 }));
                 start += rows;
@@ -145,7 +153,7 @@ impl<'a> Msm<'a> {
 
 impl Curve {
     /// Of one sum in XYZZ coordinates.
-    pub(super) fn sum_bytes(&self) -> u64 {
+    pub(crate) fn sum_bytes(&self) -> u64 {
         2 * self.point_bytes()
     }
 

@@ -44,6 +44,8 @@ pub(super) struct Sort<'a> {
     pub(super) first_row: u32,
     pub(super) first_column: u32,
     pub(super) first_window: u32,
+    /// How far each column's bases lie after those of the one before: zero if all have the same.
+    pub(super) column_stride: u32,
     /// Cut down to this sort's own rows and columns.
     pub(super) plan: Plan,
 }
@@ -51,7 +53,13 @@ pub(super) struct Sort<'a> {
 /// A buffer of bases with the place of the first, and the bytes in one.
 type BasesToSkip<'a> = ((&'a Buffer, u32), u64);
 
-impl Sort<'_> {
+impl<'a> Sort<'a> {
+    /// Of a whole matrix, from its first window.
+    pub(super) fn whole(scalars: &'a Chunks, plan: Plan) -> Self {
+        let matrix_columns = plan.shape.columns;
+        Self { scalars, matrix_columns, first_row: 0, first_column: 0, first_window: 0, column_stride: 0, plan }
+    }
+
     /// If this sort is the other with more rows in front, their count.
     pub(super) fn rows_before(&self, other: &Self) -> Option<u32> {
         let skipped = other.first_row.checked_sub(self.first_row)?;
@@ -64,12 +72,13 @@ impl Sort<'_> {
 
     /// Leaves each cursor at its bucket's end. It makes no entries for those of the bases that are infinity.
     pub(super) fn queue(&self, gpu: &Gpu, order: &BigUint, bases: Option<BasesToSkip<'_>>, scratch: &Scratch<Buffer>) {
-        let (Plan { shape, piece_bits, window_bits, windows, rounds }, program) = (self.plan, gpu.program(Sorting));
+        let (Plan { shape, piece_bits, window_bits, windows, rounds, .. }, program) = (self.plan, gpu.program(Sorting));
         let pass = |is_placing: bool| {
             gpu.dispatch(&program, &SORT)
                 .set("rows", shape.rows)
                 .set("columns", shape.columns)
                 .set("copies", shape.copies)
+                .set("column_stride", self.column_stride)
                 .set("piece_bits", piece_bits)
                 .set("window_bits", window_bits)
                 .set("first_window", self.first_window)
@@ -150,7 +159,7 @@ fn prefix_sum(gpu: &Gpu, [values, tile_totals]: [&Buffer; 2], count: u32, per_th
 async fn sorts_known_digits(gpu: &Gpu) -> Result<bool> {
     const POINT_BYTES: usize = 64;
     const SHAPE: Shape = Shape { rows: 3, columns: 2, copies: 2 };
-    const PLAN: Plan = Plan { shape: SHAPE, piece_bits: 127, window_bits: 2, windows: 8, rounds: 1 };
+    const PLAN: Plan = Plan { shape: SHAPE, piece_bits: 127, window_bits: 2, windows: 8, rounds: 1, most_slices: 1 };
     let order = modulus_named("bn254.fr")?;
     // Two that share buckets, one that is negated, one that is far from reduced, and two for a base at infinity.
     let full = BigUint::from(3u32).pow(159);
@@ -166,8 +175,7 @@ async fn sorts_known_digits(gpu: &Gpu) -> Result<bool> {
 
     let mut parts = Vec::new();
     for first_window in (0..PLAN.all_windows()).step_by(PLAN.windows as usize) {
-        let sort =
-            Sort { scalars: &matrix, matrix_columns: 3, first_row: 0, first_column: 1, first_window, plan: PLAN };
+        let sort = Sort { matrix_columns: 3, first_column: 1, first_window, ..Sort::whole(&matrix, PLAN) };
         sort.queue(gpu, &order, Some(((&bases[0], 0), POINT_BYTES as u64)), &scratch);
         for (source, copy) in [&scratch.cursors, &scratch.entries].into_iter().zip(gpu.allocate(&[512; 2])?) {
             gpu.copy(source, &copy);

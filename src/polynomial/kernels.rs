@@ -98,7 +98,7 @@ impl Family for Polynomials {
 }
 
 impl Field {
-    pub(super) fn polynomials(&self, operation: Operation) -> Program {
+    pub(crate) fn polynomials(&self, operation: Operation) -> Program {
         self.gpu.program(Polynomials { arithmetic: self.arithmetic(), operation })
     }
 

@@ -8,8 +8,9 @@ mod scan;
 mod self_test;
 mod series;
 
+pub(crate) use self::kernels::Operation;
 #[cfg(test)]
-pub(crate) use self::kernels::{Operation, Polynomials};
+pub(crate) use self::kernels::Polynomials;
 #[cfg(all(target_arch = "wasm32", feature = "npm"))]
 pub(crate) use self::reduction::Total;
 

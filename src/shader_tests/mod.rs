@@ -14,7 +14,7 @@ use crate::field::{self, Arithmetic, Prime, modulus_named};
 use crate::gpu::{ArgumentKind, CHECKSUM, Family, Kernel, Limits, Prelude, Target};
 use crate::ntt::Engine;
 use crate::stark::{self, Hash};
-use crate::{BytewiseOperation, bytewise, curve, groth16, msm, polynomial};
+use crate::{BytewiseOperation, bytewise, curve, groth16, kzg, msm, polynomial};
 
 fn validated(name: &str, source: &str) -> (naga::Module, ModuleInfo) {
     let module =
@@ -116,6 +116,10 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
         families.push(Box::new(curve::compression::Decompression(key.clone())));
         if record.degree() == 1 {
             families.push(Box::new(msm::pairs::PairSums(key.clone())));
+        }
+        if record.name == "bls12_381.g1" {
+            families.push(Box::new(kzg::points::ShiftedCopies(key.clone())));
+            families.push(Box::new(kzg::transform::PointTransforms(key.clone())));
         }
         families.push(Box::new(msm::buckets::BucketSums(key)));
     }

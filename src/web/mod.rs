@@ -9,6 +9,7 @@ mod context;
 mod curve;
 mod field;
 mod groth16;
+mod kzg;
 mod stark;
 mod stream;
 mod task;

@@ -1,0 +1,4 @@
+import './formats/files.node.js';
+import './node.js';
+
+export * from './kzg.js';

@@ -1,0 +1,111 @@
+//! Ethereum's KZG setup, as c-kzg's text file or as the consensus specs' JSON.
+
+use std::fmt::Display;
+
+use super::identify::identify;
+use crate::error::{Error, ErrorCode, Result, ensure};
+
+pub(crate) const G1_POINTS: usize = 4096;
+pub(crate) const G2_POINTS: usize = 65;
+/// Each list's name, the count of its points and the bytes in one, in the text file's order.
+const LISTS: [(&str, usize, usize); 3] =
+    [("g1_lagrange", G1_POINTS, 48), ("g2_monomial", G2_POINTS, 96), ("g1_monomial", G1_POINTS, 48)];
+/// The real files have less than 1 MiB.
+const MOST_MIB: usize = 16;
+
+/// Compressed points, which nothing has checked yet.
+pub(crate) struct TrustedSetup {
+    /// In the natural order of the roots of unity.
+    pub(crate) g1_lagrange: Vec<u8>,
+    pub(crate) g2_monomial: Vec<u8>,
+    pub(crate) g1_monomial: Vec<u8>,
+}
+
+pub(crate) fn bad_setup(cause: impl Display) -> Error {
+    Error::new(ErrorCode::InvalidInput, format!("the setup {cause}"))
+}
+
+impl TrustedSetup {
+    /// Either format.
+    pub(crate) fn parse(file: &[u8]) -> Result<Self> {
+        let length = file.len();
+        ensure!(length < MOST_MIB << 20, TooLarge, "the setup has {length} bytes; expected less than {MOST_MIB} MiB");
+        let text = String::from_utf8_lossy(file);
+        let text = text.trim_start_matches('\u{feff}').trim_start();
+        if text.starts_with('{') { Self::from_json(text) } else { Self::from_text(text) }
+    }
+
+    fn from_json(text: &str) -> Result<Self> {
+        let json: serde_json::Value = serde_json::from_str(text)
+            .map_err(|cause| bad_setup(format_args!("is JSON that is cut short or damaged: {cause}")))?;
+        let list = |name: &str| match &json[name] {
+            serde_json::Value::Null => Ok(Vec::new()),
+            value => {
+                (value.as_array().and_then(|list| list.iter().map(|point| point.as_str()).collect())).ok_or_else(|| {
+                    bad_setup(format_args!("has a {name} that is no list of strings; expected points in hex"))
+                })
+            }
+        };
+        Self::from_lists([&list(LISTS[0].0)?, &list(LISTS[1].0)?, &list(LISTS[2].0)?])
+    }
+
+    /// The two counts, and then every point, with white space between them.
+    pub(crate) fn from_text(text: &str) -> Result<Self> {
+        let mut words = text.split_ascii_whitespace();
+        match [words.next(), words.next()].map(|word| word.map(str::parse)) {
+            [Some(Ok(G1_POINTS)), Some(Ok(G2_POINTS))] => {}
+            [Some(Ok(g1)), Some(Ok(g2))] => {
+                return Err(bad_setup(format_args!(
+                    "has {g1} points in G1 and {g2} in G2; expected {G1_POINTS} and {G2_POINTS}"
+                )));
+            }
+            [first, _] => {
+                let cause = first.map_or_else(|| "is empty".into(), |_| identify(text.as_bytes()));
+                let expected = "UTF-8 text: c-kzg's, which starts with 4096 and 65, or the consensus specs' JSON";
+                return Err(bad_setup(format_args!("{cause}; expected {expected}")));
+            }
+        }
+        let whole = 2 * G1_POINTS + G2_POINTS;
+        let points: Vec<&str> = words.take(whole + 1).collect();
+        match points.len() {
+            count if count > whole => {
+                Err(bad_setup(format_args!("goes on after its {whole} points; expected its end")))
+            }
+            count if count == whole || count == whole - G1_POINTS => {
+                let (lagrange, rest) = points.split_at(G1_POINTS);
+                Self::from_lists([lagrange, &rest[..G2_POINTS], &rest[G2_POINTS..]])
+            }
+            count => Err(bad_setup(format_args!("is cut short: it has {count} points; expected {whole}"))),
+        }
+    }
+
+    /// In the order of `LISTS`. A point is hex, with or without `0x`.
+    pub(crate) fn from_lists(lists: [&[&str]; 3]) -> Result<Self> {
+        let mut decoded = [const { Vec::new() }; 3];
+        for (((name, count, size), list), bytes) in LISTS.into_iter().zip(lists).zip(&mut decoded) {
+            if list.is_empty() {
+                let expected = "g1_lagrange, g2_monomial and g1_monomial, the last of which older files lack";
+                return Err(bad_setup(format_args!("has no {name}; expected {expected}")));
+            }
+            if list.len() != count {
+                return Err(bad_setup(format_args!("has {} points in {name}; expected {count}", list.len())));
+            }
+            bytes.resize(count * size, 0);
+            for (index, (text, point)) in list.iter().map(|text| text.trim()).zip(bytes.chunks_mut(size)).enumerate() {
+                let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
+                if hex::decode_to_slice(digits, point).is_err() {
+                    let flaw = match digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                        true => format!("has {} digits", digits.len()),
+                        false => "is not hex".into(),
+                    };
+                    let expected = 2 * size;
+                    return Err(bad_setup(format_args!(
+                        "is cut short or damaged: {name}[{index}] {flaw}; expected {expected} hex digits"
+                    )));
+                }
+            }
+        }
+        let [g1_lagrange, g2_monomial, g1_monomial] = decoded;
+        Ok(Self { g1_lagrange, g2_monomial, g1_monomial })
+    }
+}

@@ -1,0 +1,101 @@
+//! Checks on the bytes that callers give, and their values on the host. All are big-endian.
+
+use std::fmt::{self, Display};
+
+use ark_bls12_381::{Fr, G1Affine};
+use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
+use ark_ff::{BigInt, BigInteger, Field, PrimeField};
+use num_bigint::BigUint;
+
+use super::{BLOB_BYTES, CELL_BYTES, CELLS, ELEMENT_BYTES, G1, POINT_BYTES, seed};
+use crate::curve::host::scaled;
+use crate::curve::{Record, Refusal};
+use crate::error::{Result, ensure};
+
+/// An item of a list, for messages.
+pub(super) struct Item(pub(super) &'static str, pub(super) usize);
+
+impl Display for Item {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}[{}]", self.0, self.1)
+    }
+}
+
+pub(super) fn check_length(name: &dyn Display, bytes: &[u8], expected: usize) -> Result<()> {
+    ensure!(bytes.len() == expected, InvalidInput, "{name} has {} bytes; expected {expected}", bytes.len());
+    Ok(())
+}
+
+/// Takes each list's name and length.
+pub(super) fn check_equal_counts(lists: &[(&str, usize)]) -> Result<()> {
+    let (first, expected) = lists[0];
+    for &(name, count) in lists {
+        ensure!(count == expected, InvalidInput, "there are {expected} {first} and {count} {name}; expected as many");
+    }
+    Ok(())
+}
+
+fn check_elements(name: &dyn Display, bytes: &[u8], length: usize) -> Result<()> {
+    check_length(name, bytes, length)?;
+    let order = Fr::MODULUS.to_bytes_be();
+    let unreduced = bytes.chunks(ELEMENT_BYTES).position(|element| *element >= *order).map(|index| match length {
+        ELEMENT_BYTES => name.to_string(),
+        _ => format!("element {index} of {name}"),
+    });
+    let expected = "a big-endian value below r, the order of BLS12-381";
+    ensure!(unreduced.is_none(), InvalidInput, "{} is r or more; expected {expected}", unreduced.unwrap_or_default());
+    Ok(())
+}
+
+pub(super) fn check_blob(name: &dyn Display, blob: &[u8]) -> Result<()> {
+    check_elements(name, blob, BLOB_BYTES)
+}
+
+pub(super) fn check_cells(indices: &[u64], cells: &[&[u8]]) -> Result<()> {
+    check_equal_counts(&[("cell indices", indices.len()), ("cells", cells.len())])?;
+    for (place, (&index, cell)) in indices.iter().zip(cells).enumerate() {
+        ensure!(index < CELLS as u64, InvalidInput, "cellIndices[{place}] is {index}; expected less than {CELLS}");
+        check_elements(&Item("cells", place), cell, CELL_BYTES)?;
+    }
+    Ok(())
+}
+
+pub(super) fn element(name: &str, bytes: &[u8]) -> Result<BigUint> {
+    check_elements(&name, bytes, ELEMENT_BYTES).map(|()| BigUint::from_bytes_be(bytes))
+}
+
+/// The words of an element, lowest first.
+pub(super) fn words_of(element: &[u8]) -> BigInt<4> {
+    BigInt([24, 16, 8, 0].map(|start| u64::from_be(bytemuck::pod_read_unaligned(&element[start..][..8]))))
+}
+
+pub(super) fn g1_point(name: &dyn Display, bytes: &[u8]) -> Result<G1Affine> {
+    check_length(name, bytes, POINT_BYTES)?;
+    point(name, G1, bytes)
+}
+
+/// A point of the subgroup, from Zcash's compressed form. Takes the right count of bytes.
+pub(super) fn point<C: SWCurveConfig>(name: &dyn Display, curve: &str, bytes: &[u8]) -> Result<Affine<C>> {
+    let record = Record::named(curve)?;
+    decompressed(bytes).map_err(|refusal| refusal.of(&name.to_string(), record))
+}
+
+fn decompressed<C: SWCurveConfig>(bytes: &[u8]) -> Result<Affine<C>, Refusal> {
+    let mut x = bytes.to_vec();
+    x[0] &= 0x1f;
+    let has_larger_y = match bytes[0] >> 5 {
+        0b110 if x.iter().all(|&byte| byte == 0) => return Ok(Affine::identity()),
+        0b100 => false,
+        0b101 => true,
+        _ => return Err(Refusal::ImpossibleFlags),
+    };
+    let reduced = |part| PrimeField::from_bigint(BigUint::from_bytes_be(part).try_into().ok()?);
+    let parts: Option<Vec<_>> = x.rchunks(POINT_BYTES).map(reduced).collect();
+    let x = parts.and_then(C::BaseField::from_base_prime_field_elems).ok_or(Refusal::UnreducedX)?;
+    let point = Affine::<C>::get_point_from_x_unchecked(x, has_larger_y).ok_or(Refusal::XWithoutPoint)?;
+
+    // The test that `shaders/curve/ladder.wgsl` proves: −z²·P has P's y, and another x.
+    let Projective { x, y, z } = -scaled(scaled(point.into(), &seed()), &seed());
+    let is_member = y == point.y * z.square() * z && x != point.x * z.square();
+    if is_member { Ok(point) } else { Err(Refusal::OutsideSubgroup) }
+}

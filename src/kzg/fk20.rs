@@ -1,0 +1,106 @@
+//! All of a blob's cell proofs at once, by Feist and Khovratovich's method in a form that has no transform of points.
+//!
+//! Write the polynomial as Σ X^a·C_a(X^64), and let S_a(Z) = Σ \[τ^(a + 64·b)\]·Z^b, for a and b below 64. Their method
+//! takes the point U(y) = Σ C_a(y)·S_a(1/y)/64 at each cell's root y, transforms those, drops half, and transforms back.
+//! That is 14 scalar multiplications deep. Multiplied out, the proof at the root w is
+//!
+//! ```text
+//! 32·U(w)/w + Σ U(y)/(y − w), over the 64 roots with y^64 = −w^64.
+//! ```
+//!
+//! So there are two rounds of 128 small MSMs, with one chain of doublings between them.
+//!
+//! For a cell of the blob itself, U(y) is also that cell's values times their Lagrange points. So only the other half
+//! of the first round needs bases of its own.
+
+use ark_bls12_381::Fr;
+use ark_ff::{AdditiveGroup, Field};
+use num_bigint::BigUint;
+
+use super::domain::{bit_reversed, cell_roots, root_of_order, to_values};
+use super::points::{BASE_BYTES, Points};
+use super::{CELL_ELEMENTS, CELLS, ELEMENTS, Kzg, Point, Polynomial};
+use crate::error::Result;
+use crate::gpu::{Buffer, Chunks, lock};
+use crate::msm::SmallSums;
+
+#[derive(Clone)]
+pub(super) struct Tables {
+    /// The first round's, cell by cell: the Lagrange points, and then each S_a(1/y).
+    bases: Buffer,
+    /// The second round's scalars.
+    weights: Chunks,
+}
+
+impl Kzg {
+    /// 128 proofs for each polynomial.
+    pub(super) async fn cell_proofs(&self, polynomials: &[Polynomial]) -> Result<Vec<Point>> {
+        let (Tables { bases, weights }, g1) = (self.tables().await?, &self.g1);
+        let (columns, count) = (CELLS as u32, (polynomials.len() * CELLS) as u32);
+
+        let at_outer_roots = to_values().columns(CELL_ELEMENTS).shift(root_of_order(CELLS));
+        let (mut scalars, mut sums) = (Vec::new(), Vec::new());
+        for Polynomial { values, coefficients } in polynomials {
+            scalars.push(g1.split(&[values, coefficients.share().ntt(&at_outer_roots)?], CELL_ELEMENTS as u32)?);
+        }
+        for scalars in &scalars {
+            sums.push(SmallSums {
+                bases: &bases,
+                first_base: 0,
+                column_stride: CELL_ELEMENTS as u32,
+                scalars,
+                columns,
+            });
+        }
+        let points = g1.0.small_sums(&sums)?;
+
+        let bases = &g1.allocate(count, BASE_BYTES)?;
+        g1.fill_table(Points::Sums(&points), count, bases, 0)?;
+        for (first_base, sums) in (0..).step_by(CELLS).zip(&mut sums) {
+            *sums = SmallSums { bases, first_base, column_stride: 0, scalars: &weights, columns };
+        }
+        g1.compressed(g1.0.small_sums(&sums)?, count).await
+    }
+
+    /// Queues their making at the first call, and again if that failed on the GPU.
+    async fn tables(&self) -> Result<Tables> {
+        self.g1.transform_program().await?;
+        let mut kept = lock(&self.tables);
+        kept.take_if(|tables| tables.bases.is_spoilt() || tables.weights.buffers[0].is_spoilt());
+        if let Some(tables) = &*kept {
+            return Ok(tables.clone());
+        }
+        let (g1, count, roots) = (&self.g1, ELEMENTS as u32, cell_roots());
+        let weights = g1.split(&[&self.upload_scalars(&second_round_weights(&roots))?], CELLS as u32)?;
+
+        // Cell 2·t's root is a square root of cell t's. So from cell 1, whose root is −1, they are the tree of twiddles.
+        let twiddles: Vec<BigUint> = (1..CELLS / 2).map(|node| inverse_root(&roots, 2 * node).into()).collect();
+        let outer = g1.transform(Points::Affine(&self.monomials.chunks.buffers[0], 0), count, &twiddles)?;
+        let bases = g1.allocate(2 * count, BASE_BYTES)?;
+        g1.gpu().copy(&self.lagrange, &bases);
+        g1.fill_table(Points::Sums(&outer), count, &bases, count)?;
+        Ok(kept.insert(Tables { bases, weights }).clone())
+    }
+}
+
+fn inverse_root(roots: &[Fr], cell: usize) -> Fr {
+    roots[bit_reversed((CELLS - bit_reversed(cell, CELLS)) % CELLS, CELLS)]
+}
+
+/// For each proof, the factor of each sum of the first round. An outer cell's sum is 64·U(y).
+fn second_round_weights(roots: &[Fr]) -> Vec<Fr> {
+    let exponent = |cell| bit_reversed(cell, CELLS);
+    let inverse = |value: Fr| value.inverse().unwrap_or_default();
+    let by_ratio: Vec<Fr> = roots.iter().map(|ratio| inverse(Fr::ONE - ratio)).collect();
+    let (mut weights, scales) = (vec![Fr::ZERO; CELLS * CELLS], [Fr::ONE, inverse(Fr::from(64u64))]);
+    for y in 0..CELLS {
+        let (half, other_half) = (2 * y / CELLS, if y < CELLS / 2 { CELLS / 2..CELLS } else { 0..CELLS / 2 });
+        let over_y = scales[half] * inverse_root(roots, y);
+        weights[y * CELLS + y] = over_y * Fr::from(32u64);
+        for w in other_half {
+            // 1/(y − w) = (1/y)/(1 − w/y).
+            weights[w * CELLS + y] = over_y * by_ratio[exponent((CELLS + exponent(w) - exponent(y)) % CELLS)];
+        }
+    }
+    weights
+}

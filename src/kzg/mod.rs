@@ -1,0 +1,175 @@
+//! Ethereum's KZG commitments to blobs, as the consensus specs for Deneb and Fulu define them.
+//!
+//! Names, the order of arguments and their bytes are c-kzg's. Malformed input fails with
+//! [`InvalidInput`](crate::ErrorCode::InvalidInput), and a false claim that is well formed gives `false`.
+//!
+//! ```no_run
+//! use primeshade::kzg::Kzg;
+//! use primeshade::{Context, ContextOptions, TaskOptions};
+//!
+//! # pollster::block_on(async {
+//! let (gpu, task) = (Context::new(&ContextOptions::new()).await?, TaskOptions::new());
+//! let kzg = Kzg::load(&gpu, &std::fs::read("trusted_setup.txt")?, &task).await?;
+//!
+//! let blob = vec![7; 131_072];
+//! let sidecars = kzg.prepare(&[&blob], &task).await?;
+//! assert!(kzg.verify_blob_kzg_proof(&blob, &sidecars[0].commitment, &sidecars[0].proof).await?);
+//! # Ok::<_, Box<dyn std::error::Error>>(())
+//! # }).unwrap();
+//! ```
+
+mod arguments;
+mod cells;
+mod domain;
+mod fk20;
+mod load;
+pub(crate) mod points;
+mod sidecars;
+pub(crate) mod transform;
+mod verify;
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use ark_bls12_381::{Fr, G2Affine};
+use ark_ec::bls12::Bls12Config;
+use ark_ff::PrimeField;
+use futures_util::future::try_join;
+use futures_util::lock::MutexGuard;
+use num_bigint::BigUint;
+use sha2::{Digest, Sha256};
+
+use self::arguments::{check_blob, element, g1_point};
+pub use self::cells::CellsAndProofs;
+use self::domain::{from_values, to_values};
+pub use self::sidecars::Sidecar;
+use crate::curve::Bases;
+use crate::error::Result;
+use crate::field::{Field, Vector};
+use crate::formats::trusted_setup::G1_POINTS;
+use crate::gpu::Buffer;
+use crate::msm::SmallSums;
+use crate::ntt::Kind;
+
+const G1: &str = "bls12_381.g1";
+/// In a blob.
+const ELEMENTS: usize = G1_POINTS;
+const CELL_ELEMENTS: usize = 64;
+/// In a blob's extension.
+const CELLS: usize = 2 * ELEMENTS / CELL_ELEMENTS;
+const ELEMENT_BYTES: usize = 32;
+pub(crate) const BLOB_BYTES: usize = ELEMENTS * ELEMENT_BYTES;
+pub(crate) const CELL_BYTES: usize = CELL_ELEMENTS * ELEMENT_BYTES;
+pub(crate) const POINT_BYTES: usize = 48;
+
+/// A commitment or a proof: a compressed point of BLS12-381's G1.
+pub type Point = [u8; POINT_BYTES];
+/// 64 elements of a blob's extension.
+pub type Cell = [u8; CELL_BYTES];
+
+/// A trusted setup on the GPU. Clones share it, calls may overlap, and dropping the last frees its memory.
+#[derive(Clone)]
+pub struct Kzg {
+    g1: points::G1,
+    /// Big-endian, with the specs' roots of unity.
+    field: Field,
+    /// τ's powers in G1. The Lagrange points come after them.
+    monomials: Bases,
+    /// With their copies, in the order of a blob's elements.
+    lagrange: Buffer,
+    tau: G2Affine,
+    tau_to_the_64: G2Affine,
+    tables: Arc<Mutex<Option<fk20::Tables>>>,
+}
+
+/// A blob on the GPU.
+struct Polynomial {
+    values: Vector,
+    coefficients: Vector,
+}
+
+impl Polynomial {
+    /// The values of (f(X) − f(z))/(X − z). Coefficients need no special case for a z in the domain.
+    fn quotient(&self, z: &BigUint) -> Result<Vector> {
+        let mut quotient = self.coefficients.share();
+        quotient.divide_by_linear(z)?.ntt(&to_values())?;
+        Ok(quotient)
+    }
+}
+
+impl Kzg {
+    /// The commitment to a blob, which is 4,096 big-endian elements of 32 bytes.
+    pub async fn blob_to_kzg_commitment(&self, blob: &[u8]) -> Result<Point> {
+        let _turn = self.turn_for_blob(blob).await?;
+        Ok(self.commit(&[self.field.upload(blob)?]).await?[0])
+    }
+
+    /// A proof of the value y of the blob's polynomial at z, and then y.
+    pub async fn compute_kzg_proof(&self, blob: &[u8], z: &[u8]) -> Result<(Point, [u8; 32])> {
+        let (z, _turn) = (element("z", z)?, self.turn_for_blob(blob).await?);
+        let polynomial = self.polynomial(blob)?;
+        let (proofs, y) =
+            try_join(self.commit(&[polynomial.quotient(&z)?]), polynomial.coefficients.evaluate(&z)).await?;
+        Ok((proofs[0], bytemuck::pod_read_unaligned(&self.field.encode(&[y]))))
+    }
+
+    /// The proof that a commitment is this blob's. It does not check that it is.
+    pub async fn compute_blob_kzg_proof(&self, blob: &[u8], commitment: &[u8]) -> Result<Point> {
+        _ = g1_point(&"commitment", commitment)?;
+        let _turn = self.turn_for_blob(blob).await?;
+        Ok(self.commit(&[self.polynomial(blob)?.quotient(&challenge(blob, commitment))?]).await?[0])
+    }
+
+    /// Checks a call's only blob, and waits for the call's turn under a memory budget.
+    async fn turn_for_blob(&self, blob: &[u8]) -> Result<Option<MutexGuard<'_, ()>>> {
+        check_blob(&"blob", blob)?;
+        Ok(self.g1.gpu().take_turn().await)
+    }
+
+    /// Takes a blob that has been checked.
+    fn polynomial(&self, blob: &[u8]) -> Result<Polynomial> {
+        let values = self.field.upload(blob)?;
+        Ok(Polynomial { coefficients: values.transformed(Kind::Inverse, &from_values())?, values })
+    }
+
+    fn upload_scalars(&self, values: &[Fr]) -> Result<Vector> {
+        let words: Vec<[u64; 4]> = values.iter().map(|value| value.into_bigint().0).collect();
+        Ok(Vector { field: self.field.clone(), ..self.g1.0.scalar.upload(words.as_flattened())? })
+    }
+
+    /// The commitment to each polynomial with these values.
+    async fn commit(&self, values: &[Vector]) -> Result<Vec<Point>> {
+        let (mut scalars, mut sums) = (Vec::new(), Vec::new());
+        for values in values {
+            scalars.push(self.g1.split(&[values], ELEMENTS as u32)?);
+        }
+        for scalars in &scalars {
+            sums.push(SmallSums { bases: &self.lagrange, first_base: 0, column_stride: 0, scalars, columns: 1 });
+        }
+        self.g1.compressed(self.g1.0.small_sums(&sums)?, values.len() as u32).await
+    }
+}
+
+impl fmt::Debug for Kzg {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Kzg").finish_non_exhaustive()
+    }
+}
+
+/// The point at which a blob's proof opens its commitment.
+fn challenge(blob: &[u8], commitment: &[u8]) -> BigUint {
+    let mut hash = Sha256::new();
+    for part in [b"FSBLOBVERIFY_V1_", &(ELEMENTS as u128).to_be_bytes(), blob, commitment] {
+        hash.update(part);
+    }
+    BigUint::from_bytes_be(&hash.finalize()) % BigUint::from(Fr::MODULUS)
+}
+
+/// The size of z, from which BLS12-381 is made. The order r is z⁴ − z² + 1.
+fn seed() -> BigUint {
+    ark_bls12_381::Config::X[0].into()
+}
+
+fn slices(list: &[impl AsRef<[u8]>]) -> Vec<&[u8]> {
+    list.iter().map(AsRef::as_ref).collect()
+}

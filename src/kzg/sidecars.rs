@@ -1,0 +1,89 @@
+//! All that a transaction needs of its blobs, in batches.
+
+use futures_util::future::try_join;
+use sha2::{Digest, Sha256};
+
+use super::arguments::{Item, check_blob};
+use super::{CELLS, Cell, CellsAndProofs, Kzg, Point, Polynomial, challenge, slices};
+use crate::error::Result;
+use crate::task::{TaskOptions, compile_time};
+
+/// A blob in a batch takes less than this, of which half is in one buffer.
+const BYTES_PER_BLOB: u64 = 16 << 20;
+/// More would save little time, and delay an abort.
+const MOST_IN_A_BATCH: u64 = 8;
+const KZG_HASH_VERSION: u8 = 1;
+
+/// What goes with a blob in a transaction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sidecar {
+    /// The blob's commitment.
+    pub commitment: Point,
+    /// The commitment's hash, which the transaction signs.
+    pub versioned_hash: [u8; 32],
+    /// The blob's one proof, for networks before PeerDAS.
+    pub proof: Point,
+    /// Its 128 cells.
+    pub cells: Vec<Cell>,
+    /// Their proofs, for networks with PeerDAS.
+    pub cell_proofs: Vec<Point>,
+}
+
+impl Kzg {
+    /// A sidecar for each blob. The blobs share their dispatches, which is faster than a call for each.
+    pub async fn prepare(&self, blobs: &[impl AsRef<[u8]> + Sync], task: &TaskOptions) -> Result<Vec<Sidecar>> {
+        self.prepare_slices(&slices(blobs), task).await
+    }
+
+    pub(crate) async fn prepare_slices(&self, blobs: &[&[u8]], task: &TaskOptions) -> Result<Vec<Sidecar>> {
+        for (index, blob) in blobs.iter().enumerate() {
+            check_blob(&Item("blobs", index), blob)?;
+        }
+        let (gpu, programs) = (self.g1.gpu(), Self::proof_programs(&self.g1, &self.field));
+        gpu.check()?;
+        let [compile, prove] = task.stages([compile_time(&programs), 50.0 * (blobs.len() + 1) as f64]);
+        compile.compile(&programs).await?;
+
+        let mut sidecars = Vec::new();
+        while sidecars.len() < blobs.len() {
+            prove.report("proofs", sidecars.len() as f64 / blobs.len() as f64);
+            let _turn = gpu.take_turn().await;
+            // Half of what is spare leaves room for the tables.
+            let fitting = (gpu.spare_memory() / 2).min(2 * gpu.limits().binding_bytes()) / BYTES_PER_BLOB;
+            let rest = &blobs[sidecars.len()..];
+            sidecars.extend(self.batch(&rest[..rest.len().min(fitting.clamp(1, MOST_IN_A_BATCH) as usize)]).await?);
+        }
+        prove.report("proofs", 1.0);
+        Ok(sidecars)
+    }
+
+    /// The host hashes the blobs with their commitments while the GPU proves the cells.
+    async fn batch(&self, blobs: &[&[u8]]) -> Result<Vec<Sidecar>> {
+        let polynomials = blobs.iter().map(|blob| self.polynomial(blob)).collect::<Result<Vec<_>>>()?;
+        let blob_proofs = async {
+            let values: Vec<_> = polynomials.iter().map(|Polynomial { values, .. }| values.share()).collect();
+            let (commitments, mut quotients) = (self.commit(&values).await?, Vec::new());
+            for ((polynomial, blob), commitment) in polynomials.iter().zip(blobs).zip(&commitments) {
+                quotients.push(polynomial.quotient(&challenge(blob, commitment))?);
+            }
+            Ok((self.commit(&quotients).await?, commitments))
+        };
+        let ((proofs, commitments), CellsAndProofs { cells, proofs: cell_proofs }) =
+            try_join(blob_proofs, self.cells_and_proofs(&polynomials)).await?;
+
+        let sidecar = |index: usize| {
+            let (commitment, proof, own) = (commitments[index], proofs[index], index * CELLS..(index + 1) * CELLS);
+            let mut versioned_hash: [u8; 32] = Sha256::digest(commitment.as_slice()).into();
+            versioned_hash[0] = KZG_HASH_VERSION;
+            Sidecar {
+                commitment,
+                versioned_hash,
+                proof,
+                cells: cells[own.clone()].into(),
+                cell_proofs: cell_proofs[own].into(),
+            }
+        };
+        Ok((0..blobs.len()).map(sidecar).collect())
+    }
+}

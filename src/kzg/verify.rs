@@ -1,0 +1,181 @@
+//! Verification. The host does the pairings. In a batch of several claims, the GPU checks the points and combines them.
+//!
+//! A proof π says that f = I on the roots of X^n − w. For f's commitment C, that is e(C − \[I\] + w·π, 1) = e(π, τ^n).
+
+use ark_bls12_381::{Bls12_381, Fr, G1Affine, G1Projective, G2Affine};
+use ark_ec::{AffineRepr, CurveGroup};
+use ark_ff::{AdditiveGroup, Field};
+use futures_util::future::{try_join, try_join_all};
+use num_bigint::BigUint;
+
+use super::arguments::{Item, check_blob, check_cells, check_equal_counts, check_length, element, g1_point, words_of};
+use super::domain::{cell_roots, from_values};
+use super::{CELL_ELEMENTS, CELLS, ELEMENT_BYTES, Kzg, POINT_BYTES, challenge, slices};
+use crate::curve::host::{affine_from_bytes, linear_combination, pairing_product, scaled};
+use crate::curve::{PointSource, Upload};
+use crate::error::Result;
+use crate::field::{Plain, Vector};
+use crate::polynomial::Operation;
+use crate::random::random_bytes;
+use crate::task::TaskOptions;
+
+/// A batch with a false claim passes with a chance of 2^−128.
+const WEIGHT_BYTES: usize = 16;
+
+/// Whether a point is another times the logarithm of `power`.
+pub(super) fn is_multiple(product: G1Projective, point: G1Affine, power: G2Affine) -> bool {
+    let (none, nothing) = (G1Affine::zero(), G2Affine::zero());
+    let (first, second) =
+        ([product.into_affine(), -point, none, none], [G2Affine::generator(), power, nothing, nothing]);
+    pairing_product::<Bls12_381>(first, second) == Some(Field::ONE)
+}
+
+impl Kzg {
+    /// Whether the proof shows that the committed polynomial has the value y at z. It needs no GPU, and does not wait.
+    pub fn verify_kzg_proof(&self, commitment: &[u8], z: &[u8], y: &[u8], proof: &[u8]) -> Result<bool> {
+        let (commitment, z, y) = (g1_point(&"commitment", commitment)?, element("z", z)?, element("y", y)?);
+        Ok(self.opens(commitment, &z, &y, g1_point(&"proof", proof)?))
+    }
+
+    /// Whether the proof shows that the commitment is this blob's.
+    pub async fn verify_blob_kzg_proof(&self, blob: &[u8], commitment: &[u8], proof: &[u8]) -> Result<bool> {
+        check_blob(&"blob", blob)?;
+        let (z, points) =
+            (challenge(blob, commitment), [g1_point(&"commitment", commitment)?, g1_point(&"proof", proof)?]);
+        let y = self.polynomial(blob)?.coefficients.evaluate(&z).await?;
+        Ok(self.opens(points[0], &z, &y, points[1]))
+    }
+
+    /// Whether every blob passes [`Kzg::verify_blob_kzg_proof`].
+    pub async fn verify_blob_kzg_proof_batch(
+        &self,
+        blobs: &[impl AsRef<[u8]> + Sync],
+        commitments: &[impl AsRef<[u8]> + Sync],
+        proofs: &[impl AsRef<[u8]> + Sync],
+    ) -> Result<bool> {
+        self.verify_blobs(&slices(blobs), &slices(commitments), &slices(proofs)).await
+    }
+
+    /// Whether each proof shows that its cell is at its index in the blob of its commitment.
+    pub async fn verify_cell_kzg_proof_batch(
+        &self,
+        commitments: &[impl AsRef<[u8]> + Sync],
+        cell_indices: &[u64],
+        cells: &[impl AsRef<[u8]> + Sync],
+        proofs: &[impl AsRef<[u8]> + Sync],
+    ) -> Result<bool> {
+        self.verify_cells(&slices(commitments), cell_indices, &slices(cells), &slices(proofs)).await
+    }
+
+    fn opens(&self, commitment: G1Affine, z: &BigUint, y: &BigUint, proof: G1Affine) -> bool {
+        let product = linear_combination(&[((-G1Affine::generator()).into(), y), (proof.into(), z)]) + commitment;
+        is_multiple(product, proof, self.tau)
+    }
+
+    pub(crate) async fn verify_blobs(&self, blobs: &[&[u8]], commitments: &[&[u8]], proofs: &[&[u8]]) -> Result<bool> {
+        let weights = self.weights(("blobs", blobs.len()), commitments, proofs)?;
+        let (mut points, mut values) = (Vec::new(), Vec::new());
+        for (index, (blob, commitment)) in blobs.iter().zip(commitments).enumerate() {
+            check_blob(&Item("blobs", index), blob)?;
+            points.push(challenge(blob, commitment));
+        }
+        // Held behind a cold kernel, all the blobs would be on the GPU at once.
+        self.field.polynomials(Operation::Evaluate).await?;
+        for (blob, point) in blobs.iter().zip(&points) {
+            values.push(self.polynomial(blob)?.coefficients.queue_evaluation(&Plain::Scalar(point.clone()))?.read());
+        }
+        let values = try_join_all(values).await?;
+        let total =
+            values.into_iter().zip(&weights).map(|(mut value, weight)| Fr::from(value.remove(0)) * weight).sum();
+        let points: Vec<Fr> = points.into_iter().map(Fr::from).collect();
+        self.all_open(commitments, proofs, [&weights, &points], self.upload_scalars(&[total])?, self.tau).await
+    }
+
+    pub(crate) async fn verify_cells(
+        &self,
+        commitments: &[&[u8]],
+        indices: &[u64],
+        cells: &[&[u8]],
+        proofs: &[&[u8]],
+    ) -> Result<bool> {
+        check_cells(indices, cells)?;
+        let (weights, roots) = (self.weights(("cells", cells.len()), commitments, proofs)?, cell_roots());
+        // The polynomial through all cells at once has each one's I as a remainder, and their sum is 128 times its start.
+        let mut values = vec![Fr::ZERO; CELLS * CELL_ELEMENTS];
+        for ((&index, cell), weight) in indices.iter().zip(cells).zip(&weights) {
+            // An element is taken as if it were in Montgomery form, so the weight makes up for that with a factor of R.
+            let factor = *weight * Fr::from(CELLS as u64) * Fr::new_unchecked(Fr::R2);
+            for (sum, element) in values[index as usize * CELL_ELEMENTS..].iter_mut().zip(cell.chunks(ELEMENT_BYTES)) {
+                *sum += factor * Fr::new_unchecked(words_of(element));
+            }
+        }
+        let remainder = self.upload_scalars(&values)?.intt(&from_values())?.resize(CELL_ELEMENTS)?;
+        let points: Vec<Fr> = indices.iter().map(|&index| roots[index as usize]).collect();
+        self.all_open(commitments, proofs, [&weights, &points], remainder, self.tau_to_the_64).await
+    }
+
+    /// Checks the lengths in a batch of so many claims, and gives a random weight for each.
+    fn weights(&self, claims: (&str, usize), commitments: &[&[u8]], proofs: &[&[u8]]) -> Result<Vec<Fr>> {
+        check_equal_counts(&[claims, ("commitments", commitments.len()), ("proofs", proofs.len())])?;
+        for (name, list) in [("commitments", commitments), ("proofs", proofs)] {
+            (0..list.len()).try_for_each(|index| check_length(&Item(name, index), list[index], POINT_BYTES))?;
+        }
+        let bytes = random_bytes(WEIGHT_BYTES * claims.1)?;
+        Ok(bytes.chunks(WEIGHT_BYTES).map(|weight| BigUint::from_bytes_le(weight).into()).collect())
+    }
+
+    /// The weighted sum of the claims' equations. `points` has each w, and `remainder` is the weighted sum of each I.
+    async fn all_open(
+        &self,
+        commitments: &[&[u8]],
+        proofs: &[&[u8]],
+        [weights, points]: [&[Fr]; 2],
+        remainder: Vector,
+        power: G2Affine,
+    ) -> Result<bool> {
+        if proofs.is_empty() {
+            return self.g1.gpu().check().map(|()| true);
+        }
+        let task = TaskOptions::new();
+        let remainder = self.monomials.sums_in_turn(remainder.chunks, 1, &task);
+        let (remainder, [left, right]) = try_join(remainder, self.sides(commitments, proofs, weights, points)).await?;
+        Ok(is_multiple(left + -affine_from_bytes(&remainder), right.into_affine(), power))
+    }
+
+    /// The weighted sums of each C + w·π, and of each π.
+    async fn sides(
+        &self,
+        commitments: &[&[u8]],
+        proofs: &[&[u8]],
+        weights: &[Fr],
+        points: &[Fr],
+    ) -> Result<[G1Projective; 2]> {
+        // One GPU thread checks a point more slowly than the host does.
+        if let ([commitment], [proof]) = (commitments, proofs) {
+            let (commitment, proof) = (g1_point(&"commitments[0]", commitment)?, g1_point(&"proofs[0]", proof)?.into());
+            let [weight, factor] = [weights[0], weights[0] * points[0]].map(BigUint::from);
+            return Ok([linear_combination(&[(commitment.into(), &weight), (proof, &factor)]), scaled(proof, &weight)]);
+        }
+        // A row for each point, with a column for each side of the equation. A run of equal commitments has one row.
+        let (mut bytes, mut run_starts) = (proofs.concat(), Vec::new());
+        let mut rows: Vec<[Fr; 2]> =
+            weights.iter().zip(points).map(|(&weight, point)| [weight * point, weight]).collect();
+        for (index, (&commitment, weight)) in commitments.iter().zip(weights).enumerate() {
+            if index == 0 || commitment != commitments[index - 1] {
+                bytes.extend(commitment);
+                run_starts.push(index);
+                rows.push([Fr::ZERO; 2]);
+            }
+            rows[proofs.len() + run_starts.len() - 1][0] += weight;
+        }
+        let name_of = &|index: u32| match (index as usize).checked_sub(proofs.len()) {
+            None => Item("proofs", index as usize).to_string(),
+            Some(run) => Item("commitments", run_starts[run]).to_string(),
+        };
+        let source = PointSource { bytes: &bytes.as_slice(), is_compressed: true, checks_subgroup: true, name_of };
+        let (task, scalars) = (&TaskOptions::new(), self.upload_scalars(rows.as_flattened())?);
+        let bases = Upload::new(&self.g1.0, source)?.run(task).await?;
+        let sides = bases.sums_in_turn(scalars.chunks, 2, task).await?;
+        Ok([0, 2 * POINT_BYTES].map(|start| affine_from_bytes(&sides[start..][..2 * POINT_BYTES]).into()))
+    }
+}

@@ -1,0 +1,136 @@
+//! A list of blobs, cells or points comes in as one array, whose items the TypeScript layer has measured. Results go out
+//! in the same way.
+
+use js_sys::Promise;
+use wasm_bindgen::prelude::*;
+
+use super::context::RawContext;
+use super::task::RawTask;
+use crate::error::Result;
+use crate::formats::trusted_setup::TrustedSetup;
+use crate::kzg::{BLOB_BYTES, CELL_BYTES, CellsAndProofs, Kzg, POINT_BYTES};
+
+#[wasm_bindgen]
+pub struct RawSetup(TrustedSetup);
+
+#[wasm_bindgen]
+impl RawSetup {
+    #[wasm_bindgen(js_name = fromText)]
+    pub fn from_text(text: &str) -> Result<Self> {
+        TrustedSetup::from_text(text).map(Self)
+    }
+
+    #[wasm_bindgen(js_name = fromLists)]
+    pub fn from_lists(g1_lagrange: Vec<String>, g2_monomial: Vec<String>, g1_monomial: Vec<String>) -> Result<Self> {
+        let lists =
+            [&g1_lagrange, &g2_monomial, &g1_monomial].map(|list| list.iter().map(String::as_str).collect::<Vec<_>>());
+        TrustedSetup::from_lists([&lists[0], &lists[1], &lists[2]]).map(Self)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Promise<RawKzg>")]
+    pub fn load(self, context: &RawContext, task: &mut RawTask) -> Promise {
+        let context = context.0.clone();
+        task.run(async move |task| Kzg::load_parsed(&context, self.0, &task).await.map(RawKzg))
+    }
+}
+
+/// The calls that [`RawKzg::call`] makes. They share one export, since each would add its own promise to the wasm.
+#[wasm_bindgen]
+#[derive(Clone, Copy)]
+pub enum KzgCall {
+    /// From a blob.
+    Commitment,
+    /// From a blob and z, the proof and y.
+    Proof,
+    /// From a blob and its commitment.
+    BlobProof,
+    /// From a blob.
+    Cells,
+    /// From a blob, the cells and their proofs.
+    CellsAndProofs,
+    /// From indices and cells, the same.
+    Recover,
+    /// From a blob, a commitment and a proof, 1 or 0.
+    VerifyBlob,
+    /// From lists of those, the same.
+    VerifyBlobs,
+    /// From indices, cells, commitments and proofs, the same.
+    VerifyCells,
+    /// From blobs, each one's cells, their proofs, its commitment, its proof and its versioned hash.
+    Prepare,
+}
+
+#[wasm_bindgen]
+pub struct RawKzg(Kzg);
+
+#[wasm_bindgen]
+impl RawKzg {
+    #[wasm_bindgen(js_name = warmUp)]
+    pub fn warm_up(context: &RawContext) -> Result<()> {
+        Kzg::warm_up(&context.0)
+    }
+
+    #[wasm_bindgen(js_name = verifyProof)]
+    pub fn verify_proof(&self, commitment: &[u8], z: &[u8], y: &[u8], proof: &[u8]) -> Result<bool> {
+        self.0.verify_kzg_proof(commitment, z, y, proof)
+    }
+
+    /// `data` has the blobs or the cells, and the other arrays follow as [`KzgCall`] lists them.
+    #[wasm_bindgen(unchecked_return_type = "Promise<Uint8Array<ArrayBuffer>>")]
+    pub fn call(
+        &self,
+        call: KzgCall,
+        indices: &[u8],
+        data: Vec<u8>,
+        first: Vec<u8>,
+        second: Vec<u8>,
+        task: &mut RawTask,
+    ) -> Promise {
+        let (kzg, indices): (_, Vec<u64>) = (self.0.clone(), indices.iter().map(|&index| index.into()).collect());
+        task.run(async move |task| {
+            let (blobs, cells) = (items(&data, BLOB_BYTES), items(&data, CELL_BYTES));
+            let (commitments, proofs) = (items(&first, POINT_BYTES), items(&second, POINT_BYTES));
+            let joined = |CellsAndProofs { cells, proofs }| [cells.as_flattened(), proofs.as_flattened()].concat();
+            Ok(match call {
+                KzgCall::Commitment => kzg.blob_to_kzg_commitment(&data).await?.into(),
+                KzgCall::Proof => {
+                    let (proof, y) = kzg.compute_kzg_proof(&data, &first).await?;
+                    [proof.as_slice(), &y].concat()
+                }
+                KzgCall::BlobProof => kzg.compute_blob_kzg_proof(&data, &first).await?.into(),
+                KzgCall::Cells => kzg.compute_cells(&data).await?.into_flattened(),
+                KzgCall::CellsAndProofs => joined(kzg.compute_cells_and_kzg_proofs(&data).await?),
+                KzgCall::Recover => joined(kzg.recover(&indices, &cells).await?),
+                KzgCall::VerifyBlob => vec![kzg.verify_blob_kzg_proof(&data, &first, &second).await?.into()],
+                KzgCall::VerifyBlobs => vec![kzg.verify_blobs(&blobs, &commitments, &proofs).await?.into()],
+                KzgCall::VerifyCells => vec![kzg.verify_cells(&commitments, &indices, &cells, &proofs).await?.into()],
+                KzgCall::Prepare => {
+                    let mut bytes = Vec::new();
+                    for sidecar in kzg.prepare_slices(&blobs, &task).await? {
+                        let (cells, proofs) = (sidecar.cells.as_flattened(), sidecar.cell_proofs.as_flattened());
+                        for part in [cells, proofs, &sidecar.commitment, &sidecar.proof, &sidecar.versioned_hash] {
+                            bytes.extend_from_slice(part);
+                        }
+                    }
+                    bytes
+                }
+            })
+        })
+    }
+}
+
+fn items(list: &[u8], size: usize) -> Vec<&[u8]> {
+    list.chunks(size).collect()
+}
+
+/// Nothing unless all are pairs of hex digits.
+#[wasm_bindgen(js_name = fromHex)]
+pub fn from_hex(digits: &str) -> Option<Vec<u8>> {
+    let mut bytes = vec![0; digits.len() / 2];
+    hex::decode_to_slice(digits, &mut bytes).ok().map(|()| bytes)
+}
+
+#[wasm_bindgen(js_name = toHex)]
+pub fn to_hex(bytes: &[u8]) -> String {
+    hex::encode(bytes)
+}
