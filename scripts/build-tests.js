@@ -25,13 +25,14 @@ function buildRustTests() {
 }
 
 await step('Keys, examples and pages', async () => {
-  for (const script of ['tests/fixtures.js', 'tests/doc-examples.js']) run(process.execPath, [script]);
+  for (const script of ['tests/fixtures.js', 'tests/kzg/fixtures.js', 'tests/doc-examples.js'])
+    run(process.execPath, [script]);
   run('npm', ['pack', '--ignore-scripts', '--loglevel=error', '--pack-destination', 'build']);
   generateGlue(buildWasm('own-wasm'), join(PAGES, 'own-wasm'));
-  const cases = 'tests/runtimes/cases.js';
+  const cases = ['tests/runtimes/cases.js', 'tests/kzg/cases.js'];
   await Promise.all([
-    buildPages([...filesIn('tests/browser/suites', '.js'), cases]),
-    buildWithoutPackage([cases]),
+    buildPages([...filesIn('tests/browser/suites', '.js'), ...cases]),
+    buildWithoutPackage(cases),
     buildDemo(),
   ]);
 });

@@ -7,6 +7,7 @@ mod curves;
 mod elementwise;
 mod extensions;
 mod groth16;
+mod kzg;
 mod memory;
 mod msm;
 mod plonky3;

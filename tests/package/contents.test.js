@@ -24,12 +24,13 @@ test('publint and arethetypeswrong find nothing', async () => {
 
 test('only the promised names are exported', async () => {
   project.write({
-    'names.js': `for (const entry of ['', '/groth16', '/snarkjs', '/stark']) console.log(...Object.keys(await import('primeshade' + entry)));`,
+    'names.js': `for (const entry of ['', '/groth16', '/kzg', '/snarkjs', '/stark']) console.log(...Object.keys(await import('primeshade' + entry)));`,
   });
   const names = await project.run(process.execPath, ['names.js']);
   assert.deepEqual(names.split(/\r?\n/), [
     'PrimeshadeError createContext isSupported',
     'calculateWitness createGroth16 loadProver solidityCalldata verify',
+    'loadKzg',
     'accelerate',
     'commit',
   ]);
@@ -40,6 +41,7 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
     'use.ts': `
       import { createContext, type Diagnostic, isSupported, PrimeshadeError, type Vector } from 'primeshade';
       import { calculateWitness, createGroth16, loadProver, solidityCalldata, verify } from 'primeshade/groth16';
+      import { loadKzg, type Sidecar } from 'primeshade/kzg';
       import { accelerate } from 'primeshade/snarkjs';
       import { commit } from 'primeshade/stark';
       using gpu = await createContext({ memoryBudget: 1 });
@@ -61,6 +63,9 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       await groth16.prove({ type: 'mem', data: root }, await calculateWitness('w', {}), console);
       // @ts-expect-error
       prover.witness({ a: null });
+      using kzg = await loadKzg(gpu, { g1_monomial: [''], g1_lagrange: [], g2_monomial: [] }, { onProgress: console.log });
+      const { cells } = await kzg.recoverCellsAndKzgProofs([0, 1n], [root, '0x']);
+      const sidecars: Sidecar[] = (await kzg.prepare(cells)).sidecars;
       const calls: number = (await accelerate({ context: gpu })).stats.gpuCalls;
       using hook = await accelerate({ curves: ['bls12_381'] });
       const isReady: boolean = await hook.ready;
@@ -97,4 +102,18 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       name,
     );
   }
+});
+
+test("a prepared object has the type of each wallet library's kzg", async () => {
+  const from = (path) => JSON.stringify(join(ROOT, 'node_modules', path));
+  project.write({
+    'wallets.ts': `
+      import type { KZG } from ${from('@ethereumjs/util/dist/esm/kzg.js')};
+      import type { KzgLibraryLike } from ${from('ethers/lib.esm/transaction/index.js')};
+      import type { Kzg as Ox } from ${from('ox/dist/core/Kzg.js')};
+      import type { Kzg as Viem } from ${from('viem/_types/types/kzg.js')};
+      import type { PreparedBlobs } from 'primeshade/kzg';
+      export const forAll = (prepared: PreparedBlobs): [KZG, KzgLibraryLike, Ox, Viem] => [prepared, prepared, prepared, prepared];`,
+  });
+  await runTool('typescript/bin/tsc', 'wallets.ts', '--strict', '--noEmit', '--module', 'preserve', '--skipLibCheck');
 });

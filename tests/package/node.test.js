@@ -14,6 +14,7 @@ import { newProject, TRANSFORMED, transformSource } from './project.js';
 const WITHOUT_WEBGPU = `
   import { createContext, isSupported } from 'primeshade';
   import 'primeshade/groth16';
+  import 'primeshade/kzg';
   import 'primeshade/stark';
   import { accelerate } from 'primeshade/snarkjs';
   const error = await createContext().catch((error) => error);

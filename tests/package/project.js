@@ -22,13 +22,14 @@ export const TRANSFORMED = String(Array.from({ length: 8 }, (_, k) => (5n + ROOT
 export const transformSource = (pathOf = (entry) => (entry === 'index' ? 'primeshade' : `primeshade/${entry}`)) => `
 import { loadProver } from '${pathOf('groth16')}';
 import { createContext } from '${pathOf('index')}';
+import { loadKzg } from '${pathOf('kzg')}';
 import { accelerate } from '${pathOf('snarkjs')}';
 import { commit } from '${pathOf('stark')}';
 
 export async function transform() {
   const gpu = await createContext();
   const result = await gpu.field('goldilocks').ntt(BigUint64Array.of(5n, 1n, 0n, 0n, 0n, 0n, 0n, 0n));
-  for (const call of [loadProver, accelerate, commit]) {
+  for (const call of [loadProver, loadKzg, accelerate, commit]) {
     await call(null, null).catch((error) => { if (error.code !== 'invalid-input') throw error; });
   }
   return { gpu, text: String(result) };

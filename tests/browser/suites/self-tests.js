@@ -3,9 +3,10 @@
 import { assert } from 'chai';
 import { createContext } from 'primeshade';
 import { loadProver } from 'primeshade/groth16';
+import { loadKzg } from 'primeshade/kzg';
 import { commit } from 'primeshade/stark';
 import { contextWithFloats, disguiseAdapter, editShaders, onOneDevice } from '../inject.js';
-import { fixture, rejects, same, stillWorks } from '../support.js';
+import { byTier, fixture, rejects, same, stillWorks } from '../support.js';
 
 const words = (length) => new BigUint64Array(length).fill(3n);
 // Of the primes that take the float multiplier, the smallest compile most quickly.
@@ -48,14 +49,14 @@ const CALLS = {
   'field/square_root': (gpu) => gpu.curve('bn254.g1').decompress(words(0)),
   msm: (gpu) => gpu.curve('bn254.g1').ready(),
   groth16: async (gpu) => loadProver(gpu, await fixture('bn254-one.zkey')),
+  kzg: async (gpu) => (await loadKzg(gpu, 'trusted_setup.txt')).prepare([]),
   stark: async (gpu) => (await commit(gpu.field('goldilocks'), words(2), { logBlowup: 0, hash: 'blake3' })).open([0]),
   gpu: (gpu) => gpu.sync(),
 };
 
-async function isCaught(kernel, from, to) {
+async function isCaught(kernel, from, to, call = CALLS[kernel] ?? CALLS[kernel.split('/')[0]]) {
   using shaders = editShaders((code, name) => (name === kernel ? code.replace(from, to) : code));
   using gpu = await contextWithIntegers();
-  const call = CALLS[kernel] ?? CALLS[kernel.split('/')[0]];
   // Every read checks the checksum's kernel, and takes a fault there for dropped work.
   await rejects(call(gpu), kernel === 'gpu/checksum' ? 'device-lost' : 'self-test');
   assert.isAbove(shaders.edits, 0);
@@ -94,10 +95,24 @@ for (const phase of ['MERGE', 'FOLD', 'WEIGH']) {
   PATHS[`the phase ${phase}`] = ['msm/reduce', 'if job.length == 0u', `$& || params.phase == ${phase}`];
 }
 
+const KZG_PATHS = {
+  'a scalar that wraps': ['kzg/split', 'if raised.is_negative', 'if false'],
+  'a later vector of scalars': ['kzg/split', 'params.first_column + ', ''],
+  'a later point': ['kzg/doublings', 'params.first_point + ', ''],
+  'the endomorphism': ['kzg/affine', 'product_step(X, X, R)', 'product_step(R, X, R)'],
+  'a later part of a table': ['kzg/affine', 'params.first_result + ', ''],
+  "a column's own bases": ['msm/sort', 'column * params.column_stride + ', '', CALLS.kzg],
+  'a later twiddle': ['kzg/butterflies', 'params.first_twiddle + block', 'params.first_twiddle'],
+  'the sign of a difference': ['kzg/butterflies', 'negated(point.registers[Y])', 'point.registers[Y]'],
+};
+// A software adapter takes too long over KZG's many kernels.
+Object.assign(PATHS, byTier({}, KZG_PATHS));
+const isInTier = (kernel) => byTier(!kernel.startsWith('kzg/'), true);
+
 const suite = {};
 assert.includeMembers(globalThis.KERNELS, ['field/linear', 'stark/open']);
 // An MSM can do without its affine additions: see background.js.
-for (const kernel of globalThis.KERNELS.filter((name) => name !== 'msm/pairs')) {
+for (const kernel of globalThis.KERNELS.filter((name) => name !== 'msm/pairs' && isInTier(name))) {
   suite[`${kernel} does nothing`] = () =>
     isCaught(kernel, /(fn main\(.*\{)/, '$1 if params.first_group == 0u { return; }');
 }
