@@ -1,15 +1,25 @@
 // Bundles the benchmark's pages with this build of the package, and again with any baseline's.
 
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buildForNode, buildPages, buildWithOtherPackage, PAGES } from '../scripts/lib/pages.js';
-import { attempt, fail } from '../scripts/lib/shell.js';
+import { attempt, fail, ROOT } from '../scripts/lib/shell.js';
+import { writeTrustedSetup } from '../scripts/lib/trusted-setup.js';
 import { readArguments } from './arguments.js';
 
 const ENTRY_POINTS = ['bench/page.ts', 'bench/visit.ts'];
 
+/**
+ * kzg-wasm looks for its module beside the folder of its script.
+ * @param {string} folder
+ */
+const copyPeersWasm = (folder) =>
+  cpSync(join(ROOT, 'node_modules/kzg-wasm/dist/wasm'), join(folder, 'wasm'), { recursive: true });
+
 const { baseline } = readArguments().values;
 await buildPages(ENTRY_POINTS);
+copyPeersWasm(PAGES);
+writeTrustedSetup();
 await buildForNode('bench/circuits/large-key.ts');
 if (baseline !== undefined) {
   // npm runs a script in the project's root, wherever it was started.
@@ -20,4 +30,5 @@ if (baseline !== undefined) {
     fail(`${tarball} holds no build of primeshade; expected a tarball from npm pack`);
   }
   await buildWithOtherPackage(ENTRY_POINTS, join(folder, 'package'), folder);
+  copyPeersWasm(folder);
 }

@@ -9,6 +9,7 @@ import { extensions } from './extensions.js';
 import { circuits, hookSizes, manyPublicSignals, synthetic } from './groth16.js';
 import { download, fromInputs } from './groth16-sources.js';
 import type { Group, Settings } from './group.js';
+import { coldKzg, kzg } from './kzg.js';
 import { latency } from './latency.js';
 import { bn254Msm, otherMsm } from './msm.js';
 import { points } from './points.js';
@@ -38,6 +39,7 @@ const GROUPS: Record<string, Group> = {
   'groth16-synthetic': synthetic,
   'groth16-public-signals': manyPublicSignals,
   'groth16-hook': hookSizes,
+  kzg,
   'stark-goldilocks': stark('goldilocks'),
   'stark-babybear': stark('babybear'),
   'stark-koalabear': stark('koalabear'),
@@ -46,6 +48,7 @@ const GROUPS: Record<string, Group> = {
   'cold-bls12_381': coldProduct('bls12_381.fp'),
   'cold-msm-bn254': coldMsm('bn254', { x: 1n, y: 2n }),
   'cold-msm-bls12_381': coldMsm('bls12_381', bls12_381.G1.Point.BASE.toAffine()),
+  'cold-kzg': coldKzg,
 };
 
 export async function describe(): Promise<{ device: string; software: boolean; groups: string[] }> {

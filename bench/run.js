@@ -75,8 +75,8 @@ if (chosen.includes('groth16-download')) run(process.execPath, ['build/node/larg
 
 /** @param {string} group */
 async function rowsOfBuilds(group) {
-  if (group === 'visit' && quick) {
-    console.error('Skipped visit, which has no small size.');
+  if (/visit|kzg/.test(group) && quick) {
+    console.error(`Skipped ${group}, which has no small size.`);
     return [];
   }
   if (group === 'visit') return visitRows(inBrowser, builds);

@@ -93,9 +93,12 @@ fn measure_all(arguments: &Arguments, report: &mut Report) -> Result<()> {
     if lacks_gpu {
         eprintln!("There is no GPU, so the default sizes are small, and the times say nothing about one.");
     }
-    let sizes = |operation: Operation| match arguments.log_sizes.as_slice() {
-        [] => operation.default_log_sizes(arguments.quick || lacks_gpu),
-        given => given,
+    let (is_quick, given) = (arguments.quick || lacks_gpu, arguments.log_sizes.as_slice());
+    let sizes = |operation: Operation| match operation.is_kzg() {
+        // A blob has one size, so a run at others takes KZG only by name.
+        true if arguments.operations.is_empty() && (is_quick || !given.is_empty()) => &[],
+        false if !given.is_empty() => given,
+        _ => operation.default_log_sizes(is_quick),
     };
     let plan: Vec<(Operation, u32)> = given_or_all(&arguments.operations)
         .flat_map(|operation| sizes(operation).iter().map(move |&log| (operation, log)))

@@ -5,6 +5,8 @@ use std::fmt;
 use clap::ValueEnum;
 use primeshade::BytewiseOperation;
 
+use crate::blobs::LOG_ELEMENTS;
+
 /// The committed matrix has so many columns, and is extended by 2^3.
 pub const COMMIT_COLUMNS: usize = 32;
 pub const COMMIT_LOG_BLOWUP: usize = 3;
@@ -48,6 +50,13 @@ pub enum Operation {
     CommitPoseidon2,
     CommitBlake3,
     KoalabearCommitPoseidon2,
+    KzgCommitment,
+    KzgCellProofs,
+    /// From half of the cells.
+    KzgRecover,
+    /// Commitments, proofs and cell proofs of six blobs.
+    #[value(name = "kzg-prepare-6")]
+    KzgPrepare,
 }
 
 impl Operation {
@@ -75,12 +84,18 @@ impl Operation {
         }
     }
 
+    /// These have one size, which is a blob's.
+    pub fn is_kzg(self) -> bool {
+        matches!(self, Self::KzgCommitment | Self::KzgCellProofs | Self::KzgRecover | Self::KzgPrepare)
+    }
+
     pub fn is_full_product(self) -> bool {
         matches!(self, Self::BytewiseMulOperandScanning | Self::BytewiseMulProductScanning)
     }
 
     pub fn default_log_sizes(self, quick: bool) -> &'static [u32] {
         match (self, quick) {
+            _ if self.is_kzg() => &[LOG_ELEMENTS],
             (Self::Bn254G1MsmBatch, true) => &[1],
             (Self::Bn254G1Msm | Self::Bn254G1MsmPrecomputed | Self::Bn254G1Mul | Self::Decompress, true) => &[5],
             (

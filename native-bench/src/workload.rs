@@ -6,6 +6,7 @@ use ark_ff::PrimeField;
 use ark_serialize::CanonicalSerialize;
 use num_bigint::BigUint;
 
+use crate::blobs::BLOB_BYTES;
 use crate::operation::{COMMIT_COLUMNS, Operation};
 
 pub struct Workload {
@@ -14,7 +15,7 @@ pub struct Workload {
     pub size: usize,
     /// For the bytewise operations.
     pub modulus: BigUint,
-    /// Bytewise numbers are big-endian, and all else is little-endian. Points are in Montgomery form.
+    /// Bytewise numbers and blobs are big-endian, and all else is little-endian. Points are in Montgomery form.
     pub a: Vec<u8>,
     /// The second operands, or the plain scalars of points.
     pub b: Vec<u8>,
@@ -59,6 +60,10 @@ impl Workload {
             Operation::Decompress => (distinct_points(size).iter().flat_map(compressed).collect(), Vec::new()),
             Operation::CommitPoseidon2 | Operation::CommitBlake3 => (random(8 * COMMIT_COLUMNS * size), Vec::new()),
             Operation::KoalabearCommitPoseidon2 => (random(4 * COMMIT_COLUMNS * size), Vec::new()),
+            _ if operation.is_kzg() => {
+                let blobs = if operation == Operation::KzgPrepare { 6 } else { 1 };
+                (below_modulus(random(blobs * BLOB_BYTES), 32, 0x6f).into_iter().rev().collect(), Vec::new())
+            }
             _ => {
                 let length = modulus.bits().div_ceil(8) as usize;
                 let reduced = |number: &[u8]| big_endian(&(BigUint::from_bytes_be(number) % &modulus), length);
@@ -77,6 +82,7 @@ impl Workload {
     pub fn result_item_bytes(&self) -> usize {
         match self.operation {
             operation if operation.msm_columns().is_some() => 64,
+            operation if operation.is_kzg() => 48,
             Operation::Decompress => 96,
             Operation::CommitPoseidon2 | Operation::CommitBlake3 | Operation::KoalabearCommitPoseidon2 => 32,
             operation if operation.is_full_product() => 2 * self.number_bytes(),

@@ -46,6 +46,16 @@ fn a_quick_run_verifies_its_operations_and_lists_what_it_skipped() {
 }
 
 #[test]
+#[ignore = "a software adapter takes minutes"]
+fn kzg_agrees_with_c_kzg_at_its_one_size() {
+    let operations = "kzg-commitment,kzg-cell-proofs,kzg-recover,kzg-prepare-6";
+    let report = run(&format!("--json --backends wgpu --log-sizes 3 --operations {operations}")).unwrap();
+    let report: Value = serde_json::from_str(&report).unwrap();
+    let rows = report["results"].as_array().unwrap();
+    assert!(rows.len() == 4 && rows.iter().all(|row| row["verified"] == true && row["size"] == 4096));
+}
+
+#[test]
 fn a_browser_file_joins_the_table_and_the_chart_however_it_was_saved() {
     let folder = folder();
     let timing = json!({ "median": 1e6, "low": 9e5, "high": 11e5 });

@@ -27,6 +27,8 @@ async function bundle(entryPoints, options) {
     chunkNames: 'chunks/[name]-[hash]',
     format: 'esm',
     target: 'es2022',
+    // kzg-wasm imports these, but only in Node.
+    external: ['fs', 'path', 'url'],
     ...options,
   });
 }
@@ -70,9 +72,12 @@ export function buildWithOtherPackage(entryPoints, packageFolder, outdir) {
   const plugin = {
     name: 'other-package',
     setup: (build) =>
-      build.onResolve({ filter: /^primeshade($|\/)/ }, ({ path, kind, resolveDir }) =>
-        resolveDir === packageFolder ? undefined : build.resolve(path, { kind, resolveDir: packageFolder }),
-      ),
+      build.onResolve({ filter: /^primeshade($|\/)/ }, async ({ path, kind, resolveDir }) => {
+        if (resolveDir === packageFolder) return undefined;
+        const found = await build.resolve(path, { kind, resolveDir: packageFolder });
+        // An older build lacks the newer entry points, whose imports then fail as the page runs.
+        return found.errors.length > 0 ? { external: true } : found;
+      }),
   };
   return bundle(entryPoints, { outdir, plugins: [plugin] });
 }

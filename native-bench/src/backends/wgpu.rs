@@ -2,6 +2,7 @@
 
 use anyhow::{Context as _, Result};
 use pollster::block_on;
+use primeshade::kzg::{CellsAndProofs, Kzg, Sidecar};
 use primeshade::stark::{CommitOptions, Hash, commit_vector};
 use primeshade::{
     BigUint, Context, ContextOptions, CurveOptions, DecompressOptions, Endian, Field, FieldOptions, NttOptions,
@@ -9,6 +10,7 @@ use primeshade::{
 };
 
 use super::{Backend, Device, Job, choose};
+use crate::blobs::{BLOB_BYTES, CELL_BYTES, SETUP, odd_cells};
 use crate::operation::{COMMIT_COLUMNS, COMMIT_LOG_BLOWUP, Operation, POINT};
 use crate::workload::Workload;
 
@@ -125,6 +127,10 @@ impl Backend for Wgpu {
                     |(_, root)| Ok(root.into()),
                 )
             }
+            operation if operation.is_kzg() => {
+                let kzg = block_on(Kzg::load(&self.gpu, SETUP.as_bytes(), &TaskOptions::new()))?;
+                self.one_call(move || block_on(kzg_answer(&kzg, operation, &work.a)))
+            }
             other => {
                 let Some((_, operation)) = other.bytewise() else { return Ok(None) };
                 let bytewise = self.gpu.bytewise(Some(&work.modulus))?;
@@ -136,6 +142,23 @@ impl Backend for Wgpu {
             }
         }))
     }
+}
+
+async fn kzg_answer(kzg: &Kzg, operation: Operation, input: &[u8]) -> primeshade::Result<Vec<u8>> {
+    let items = |size| input.chunks(size).collect::<Vec<_>>();
+    let CellsAndProofs { cells, proofs, .. } = match operation {
+        Operation::KzgCellProofs => kzg.compute_cells_and_kzg_proofs(input).await?,
+        Operation::KzgRecover => kzg.recover_cells_and_kzg_proofs(&odd_cells(), &items(CELL_BYTES)).await?,
+        Operation::KzgPrepare => {
+            let joined = |Sidecar { commitment, proof, cells, cell_proofs, .. }| {
+                [&commitment, &proof, cells.as_flattened(), cell_proofs.as_flattened()].concat()
+            };
+            let sidecars = kzg.prepare(&items(BLOB_BYTES), &TaskOptions::new()).await?;
+            return Ok(sidecars.into_iter().map(joined).collect::<Vec<_>>().concat());
+        }
+        _ => return kzg.blob_to_kzg_commitment(input).await.map(Vec::from),
+    };
+    Ok([cells.as_flattened(), proofs.as_flattened()].concat())
 }
 
 struct Stages<'a, T, Upload, Run, Read> {

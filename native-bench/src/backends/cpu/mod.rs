@@ -1,5 +1,6 @@
-//! arkworks, Plonky3 and num-bigint on all cores: a back end, and the reference for all the others.
+//! arkworks, Plonky3 and num-bigint on all cores, and c-kzg on one: a back end, and the reference for all the others.
 
+mod kzg;
 mod plonky3;
 
 use anyhow::Result;
@@ -25,7 +26,7 @@ pub struct Cpu(Device);
 impl Cpu {
     pub fn open() -> Self {
         let name = format!("{} threads", rayon::current_num_threads());
-        Self(Device { name, driver: "arkworks, Plonky3 and num-bigint".into(), is_gpu: false })
+        Self(Device { name, driver: "arkworks, Plonky3, num-bigint and c-kzg".into(), is_gpu: false })
     }
 }
 
@@ -101,6 +102,7 @@ fn job(work: &Workload) -> Box<dyn Job + '_> {
             },
             Vec::clone,
         ),
+        operation if operation.is_kzg() => kzg::job(operation, a),
         Operation::NegLazy | Operation::NegLazyOutOfPlace => neg_lazy(a),
         Operation::Secp256k1Mul => secp256k1_product(a, b),
         Operation::GoldilocksNtt => plonky3::transform::<Goldilocks>(a),
