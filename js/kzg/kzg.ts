@@ -1,10 +1,12 @@
+import { withController } from '../abort.js';
 import { optionsOf } from '../arguments.js';
 import { type Context, contexts } from '../context.js';
+import { PrimeshadeError } from '../errors.js';
 import { checkCache } from '../formats/download.js';
 import { type Source, SourceFile } from '../formats/source.js';
 import { KzgCall, type RawKzg } from '../generated/glue.js';
 import { Handles } from '../handles.js';
-import { runJob, runTask, TASK_KEYS, type TaskOptions } from '../task.js';
+import { type Job, runJob, runTask, TASK_KEYS, type TaskOptions } from '../task.js';
 import { type Bytes, CELLS, type CellIndices, cellIndices, cut, item, joinedItems, SIZES } from './arguments.js';
 import { type PreparedBlobs, preparedBlobs } from './prepared.js';
 import { loadSetup, setupOf, type TrustedSetup } from './setup.js';
@@ -22,6 +24,10 @@ export interface CellsAndProofs {
   /** 48 bytes for each cell. */
   proofs: Uint8Array<ArrayBuffer>[];
 }
+
+/** Until it settles, a call holds up to six times its arguments in wasm memory. Running out of that would end the module. */
+const MOST_UNSETTLED_BLOBS = 1024;
+let unsettledBlobs = 0;
 
 const NOTHING: Uint8Array = new Uint8Array();
 const setups = new Handles<RawKzg>('Kzg');
@@ -125,7 +131,7 @@ export class Kzg {
 }
 
 /** Takes the arrays as `KzgCall` lists them. The wasm copies them before this returns. */
-function call(
+async function call(
   kzg: Kzg,
   which: KzgCall,
   [data = NOTHING, first = NOTHING, second = NOTHING]: Uint8Array[],
@@ -133,7 +139,17 @@ function call(
   options = {},
 ): Promise<Uint8Array<ArrayBuffer>> {
   const raw = setups.of(kzg);
-  return runTask(options, (task) => raw.call(which, indices, data, first, second, task));
+  const blobs = Math.max(1, Math.round((data.length + first.length + second.length) / SIZES.blob));
+  if (unsettledBlobs + blobs > MOST_UNSETTLED_BLOBS) {
+    const message = `calls that have not settled hold ${unsettledBlobs} blobs; expected at most ${MOST_UNSETTLED_BLOBS} with this one's, so await some first`;
+    throw new PrimeshadeError('too-large', message);
+  }
+  unsettledBlobs += blobs;
+  try {
+    return await runTask(options, (task) => raw.call(which, indices, data, first, second, task));
+  } finally {
+    unsettledBlobs -= blobs;
+  }
 }
 
 function verifyAtOnce(kzg: Kzg, commitment: Bytes, z: Bytes, y: Bytes, proof: Bytes): boolean {
@@ -155,8 +171,14 @@ export async function loadKzg(gpu: Context, setup: Source | TrustedSetup, option
   const context = contexts.of(gpu, 'gpu');
   const given = optionsOf(options, ['cache', ...TASK_KEYS]);
   const file = setupOf(setup, checkCache(given.cache));
+  const load = ({ signal, report }: Job): Promise<RawKzg> =>
+    withController(signal, (controller) => {
+      // A download may stall, and the wasm has no part in it.
+      void gpu.lost.then((error) => controller.abort(error));
+      return loadSetup(context, file, { signal: controller.signal, report });
+    });
   try {
-    return new Kzg(await runJob(given, (job) => loadSetup(context, file, job)));
+    return new Kzg(await runJob(given, load));
   } finally {
     if (file instanceof SourceFile) file.cancel();
   }

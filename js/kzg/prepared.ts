@@ -1,7 +1,7 @@
 // Results that are ready, behind the synchronous methods that wallet libraries call.
 
 import { PrimeshadeError } from '../errors.js';
-import { toHex } from '../generated/glue.js';
+import { checkPointOrCell, toHex } from '../generated/glue.js';
 import { type Bytes, CELLS, type CellIndices, cellIndices, cut, item, items, SIZES } from './arguments.js';
 
 type Hex = `0x${string}`;
@@ -98,6 +98,13 @@ function has(list: Uint8Array, index: number, value: Uint8Array): boolean {
   return place === value.length;
 }
 
+/** The same for a part of a claim, which is refused if it is malformed. */
+function isHeld(name: string, part: Uint8Array | undefined, list: Uint8Array, index = 0): boolean {
+  if (has(list, index, part as Uint8Array)) return true;
+  checkPointOrCell(name, part as Uint8Array);
+  return false;
+}
+
 function refusal(message: string): PrimeshadeError {
   return new PrimeshadeError('invalid-input', message);
 }
@@ -171,27 +178,27 @@ export function preparedBlobs(bytes: Uint8Array, verifyProof: PreparedBlobs['ver
       const blobs = items('blob', givenBlobs);
       const [commitments, proofs] = [items('commitment', givenCommitments), items('proof', givenProofs)];
       checkCounts({ blobs, commitments, proofs });
-      return blobs
+      const verdicts = blobs
         .map(ofBlob)
-        .every(
-          ({ commitment, proof }, place) =>
-            has(commitment, 0, commitments[place] as Uint8Array) && has(proof, 0, proofs[place] as Uint8Array),
-        );
+        .flatMap((blob, place) => [
+          isHeld(`commitments[${place}]`, commitments[place], blob.commitment),
+          isHeld(`proofs[${place}]`, proofs[place], blob.proof),
+        ]);
+      return !verdicts.includes(false);
     },
 
     verifyCellKzgProofBatch(givenCommitments, givenIndices, givenCells, givenProofs) {
       const [commitments, indices] = [items('commitment', givenCommitments), cellIndices(givenIndices)];
       const [cells, proofs] = [items('cell', givenCells), items('proof', givenProofs)];
       checkCounts({ commitments, 'cell indices': indices, cells, proofs });
-      const blobs = commitments.map((given) =>
-        find('the blob of this commitment', ({ commitment }) => has(commitment, 0, given)),
-      );
-      return blobs.every((blob, place) => {
-        const index = indices[place] as number;
-        return (
-          has(blob.cells, index, cells[place] as Uint8Array) && has(blob.cellProofs, index, proofs[place] as Uint8Array)
-        );
+      const verdicts = commitments.flatMap((given, place) => {
+        const blob = find('the blob of this commitment', ({ commitment }) => has(commitment, 0, given));
+        return [
+          isHeld(`cells[${place}]`, cells[place], blob.cells, indices[place]),
+          isHeld(`proofs[${place}]`, proofs[place], blob.cellProofs, indices[place]),
+        ];
       });
+      return !verdicts.includes(false);
     },
   } as PreparedBlobs;
 }

@@ -24,13 +24,16 @@ const [LONGEST_LIST, LONGEST_POINT] = [8192, 768];
  * @internal
  */
 export function setupOf(setup: unknown, cache: Cache | undefined): SourceFile | string | object {
-  // No URL or path has these.
-  if (typeof setup === 'string' && /^\s*\{|\S\s*[\r\n]\s*\S/.test(setup.slice(0, 4096))) return setup;
-  if (['Object', 'Module'].includes(tagOf(setup)) && (setup as { type?: unknown }).type !== 'mem')
-    return setup as object;
-  if (Object(setup) !== setup && typeof setup !== 'string')
-    throw invalid('setup', setup, 'a file, its URL or its JSON');
-  return SourceFile.of('setup', setup, cache);
+  if (typeof setup === 'string') {
+    // No URL or path starts as JSON or HTML does, or has two lines.
+    return /^\s*[{<]|\S\s*[\r\n]\s*\S/.test(setup.slice(0, 4096)) ? setup : SourceFile.of('setup', setup, cache);
+  }
+  if (Object(setup) !== setup) throw invalid('setup', setup, 'a file, its URL or its JSON');
+  const given = setup as { type?: unknown; default?: unknown };
+  const isParsed =
+    ['Object', 'Module'].includes(tagOf(given)) && given.type !== 'mem' && !(Symbol.asyncIterator in given);
+  // An import of a JSON file has it as its default.
+  return isParsed ? Object(given.default ?? given) : SourceFile.of('setup', setup, cache);
 }
 
 /** @internal */

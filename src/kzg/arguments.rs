@@ -35,7 +35,7 @@ pub(super) fn check_equal_counts(lists: &[(&str, usize)]) -> Result<()> {
     Ok(())
 }
 
-fn check_elements(name: &dyn Display, bytes: &[u8], length: usize) -> Result<()> {
+pub(crate) fn check_elements(name: &dyn Display, bytes: &[u8], length: usize) -> Result<()> {
     check_length(name, bytes, length)?;
     let order = Fr::MODULUS.to_bytes_be();
     let unreduced = bytes.chunks(ELEMENT_BYTES).position(|element| *element >= *order).map(|index| match length {
@@ -69,7 +69,7 @@ pub(super) fn words_of(element: &[u8]) -> BigInt<4> {
     BigInt([24, 16, 8, 0].map(|start| u64::from_be(bytemuck::pod_read_unaligned(&element[start..][..8]))))
 }
 
-pub(super) fn g1_point(name: &dyn Display, bytes: &[u8]) -> Result<G1Affine> {
+pub(crate) fn g1_point(name: &dyn Display, bytes: &[u8]) -> Result<G1Affine> {
     check_length(name, bytes, POINT_BYTES)?;
     point(name, G1, bytes)
 }

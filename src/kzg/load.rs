@@ -70,7 +70,7 @@ impl Kzg {
         let [compile, upload, check] = task.stages([compile_time(&programs), 50.0, 50.0]);
 
         // The host checks G2's few points while the kernels compile.
-        compile.report("check", 0.0);
+        compile.report("upload", 0.0);
         g1.gpu().send_queued().await;
         let mut g2 = Vec::<G2Affine>::new();
         for (index, bytes) in setup.g2_monomial.chunks(2 * POINT_BYTES).enumerate() {

@@ -18,7 +18,7 @@
 //! # }).unwrap();
 //! ```
 
-mod arguments;
+pub(crate) mod arguments;
 mod cells;
 mod domain;
 mod fk20;

@@ -8,6 +8,7 @@ use super::context::RawContext;
 use super::task::RawTask;
 use crate::error::Result;
 use crate::formats::trusted_setup::TrustedSetup;
+use crate::kzg::arguments::{check_elements, g1_point};
 use crate::kzg::{BLOB_BYTES, CELL_BYTES, CellsAndProofs, Kzg, POINT_BYTES};
 
 #[wasm_bindgen]
@@ -121,6 +122,11 @@ impl RawKzg {
 
 fn items(list: &[u8], size: usize) -> Vec<&[u8]> {
     list.chunks(size).collect()
+}
+
+#[wasm_bindgen(js_name = checkPointOrCell)]
+pub fn check_point_or_cell(name: &str, bytes: &[u8]) -> Result<()> {
+    if bytes.len() == POINT_BYTES { g1_point(&name, bytes).map(drop) } else { check_elements(&name, bytes, CELL_BYTES) }
 }
 
 /// Nothing unless all are pairs of hex digits.

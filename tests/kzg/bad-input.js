@@ -108,6 +108,16 @@ export default {
       await rejects(call(), 'invalid-input', saying(`${name}[0] ${cause}`));
   },
 
+  async 'calls that have not settled have a limit'() {
+    const [kzg, bad] = [await sharedKzg(), bytes(withElement(blob, 0, Fr.ORDER))];
+    for (const count of [1025, 1]) {
+      const calls = range(count).map((index) =>
+        rejects(kzg.computeCells(bad), index < 1024 ? 'invalid-input' : 'too-large'),
+      );
+      await Promise.all(calls);
+    }
+  },
+
   async 'a call has a limit on its lists'() {
     const kzg = await sharedKzg();
     await rejects(kzg.prepare(Array(257)), 'too-large', /257 blobs; expected at most 256/);

@@ -2,7 +2,21 @@
 
 import { assert } from 'chai';
 import { byTier, checkLongCall, checkProgress, range, rejects, throws } from '../browser/support.js';
-import { ALL_CELLS, ANSWERS, bytes, gpu, inHex, pick, RANDOM, sharedKzg, withElement, ZERO } from './support.js';
+import {
+  ALL_CELLS,
+  ANSWERS,
+  BAD_POINTS,
+  bytes,
+  Fr,
+  gpu,
+  inHex,
+  pick,
+  RANDOM,
+  saying,
+  sharedKzg,
+  withElement,
+  ZERO,
+} from './support.js';
 
 const sidecarOf = ({ blob, commitment, versionedHash, proof, cellProofs }) => ({
   blob,
@@ -67,7 +81,7 @@ export default {
     invert();
   },
 
-  async 'its verifiers are false for each altered part'() {
+  async 'its verifiers are false for each altered part, and refuse malformed ones'() {
     const { verifyBlobProofBatch, verifyCellKzgProofBatch, verifyProof } = await sharedPrepared();
     const checks = [
       [verifyBlobProofBatch, [blob, commitment, proof], [ZERO.blob, proof, commitment]],
@@ -89,6 +103,15 @@ export default {
         );
       }
     }
+    for (const [point, cause] of BAD_POINTS) {
+      throws(() => verifyBlobProofBatch([blob], [proof], [point]), 'invalid-input', saying(`proofs[0] ${cause}`));
+    }
+    const unreduced = withElement(cells[0], 5, Fr.ORDER);
+    throws(
+      () => verifyCellKzgProofBatch([commitment], [0], [unreduced], [proof]),
+      'invalid-input',
+      /element 5 of cells/,
+    );
     const [{ z, y, proof: atZ }] = openings;
     assert.deepEqual([verifyProof(commitment, z, y, atZ), verifyProof(commitment, z, z, atZ)], [true, false]);
   },

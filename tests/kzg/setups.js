@@ -26,7 +26,7 @@ const refuses = (setup, cause, code = 'invalid-input') => rejects(loadKzg(gpu, s
 /** A software adapter takes long to check 8,192 points. So the quick tier stops once a form has been read. */
 async function loads(setup) {
   const [controller, reason] = [new AbortController(), new Error('read')];
-  const onProgress = ({ stage }) => stage === 'check' && byTier(true, false) && controller.abort(reason);
+  const onProgress = ({ stage }) => stage === 'upload' && byTier(true, false) && controller.abort(reason);
   using kzg = await loadKzg(gpu, setup, { signal: controller.signal, onProgress }).catch((error) =>
     assert.equal(error, reason),
   );
@@ -40,6 +40,7 @@ const FORMS = {
     new Blob([LINES.map((line, place) => (place < 2 ? line : `0x${line}`)).join('\r')]),
   'JSON that is as untidy': () => new Response(text(untidy(JSON_FILE))),
   'parsed JSON': () => SETUP,
+  "a JSON module's default": () => ({ default: SETUP }),
   'JSON in a string': () => JSON_FILE,
   'text in a string': () => untidy(FILE),
   'a gzipped stream': async () => streamOf(await gzipped(text(FILE)), { most: 50_000 }),
@@ -74,6 +75,8 @@ export default {
     await refuses({ ...SETUP, g2_monomial: SETUP.g2_monomial.slice(1) }, 'has 64 points in g2_monomial; expected 65');
     await refuses({ ...SETUP, g1_lagrange: SETUP.g1_lagrange.join('') }, 'g1_lagrange is no list of points');
     await refuses(served('no_setup.txt'), '404');
+    await refuses('<!doctype html><title>Not found</title>', 'looks like an HTML page');
+    await refuses({ async *[Symbol.asyncIterator]() {} }, "expected a file's bytes or URL");
     await refuses(undefined, 'setup is undefined');
     await refuses(new Uint8Array(16 << 20), 'less than 16 MiB', 'too-large');
     await refuses(await gzipped(new Uint8Array(17 << 20)), '16 MiB or more', 'too-large');
@@ -134,6 +137,13 @@ export default {
           assert.equal(inHex(await kzg.blobToKzgCommitment(RANDOM.blob)), RANDOM.commitment);
         }
         assert.deepEqual(inHex((await kzg.computeCellsAndKzgProofs(RANDOM.blob)).proofs), RANDOM.cellProofs);
+      },
+
+      async 'a download that stalls ends with its context'() {
+        const [own, stream] = [await createContext(), streamOf(text('4096'), { ending: 'stall' })];
+        stream.onStall = () => setTimeout(() => own.dispose(), 50);
+        await rejects(loadKzg(own, stream), 'disposed');
+        assert(stream.wasCancelled);
       },
 
       async 'a load is a long call'() {
