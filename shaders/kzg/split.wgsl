@@ -1,5 +1,6 @@
-// Splits each scalar k for the method of Gallant, Lambert and Vanstone: k = k₁ + m·k₂ mod r, where m = z² multiplies a
-// point at the cost of one product. Both halves are within ±m/2, which is less than 2^127.
+// Splits each scalar k for the method of Gallant, Lambert and Vanstone: k = k₁ + m·k₂ mod r, where m is the square of
+// the curve's seed z, and multiplies a point at the cost of one product. Both halves are within ±m/2, which is
+// less than 2^127.
 //
 // The result is k₁ + 2^128·k₂ in two's complement. Its low 16 signed digits of 8 bits then sum to k₁, and the rest to k₂.
 //

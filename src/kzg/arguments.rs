@@ -7,7 +7,7 @@ use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
 use ark_ff::{BigInt, BigInteger, Field, PrimeField};
 use num_bigint::BigUint;
 
-use super::{BLOB_BYTES, CELL_BYTES, CELLS, ELEMENT_BYTES, G1, POINT_BYTES, seed};
+use super::{BLOB_BYTES, CELL_BYTES, CELLS, ELEMENT_BYTES, G1_NAME, POINT_BYTES, seed};
 use crate::curve::host::scaled;
 use crate::curve::{Record, Refusal};
 use crate::error::{Result, ensure};
@@ -71,7 +71,7 @@ pub(super) fn words_of(element: &[u8]) -> BigInt<4> {
 
 pub(crate) fn g1_point(name: &dyn Display, bytes: &[u8]) -> Result<G1Affine> {
     check_length(name, bytes, POINT_BYTES)?;
-    point(name, G1, bytes)
+    point(name, G1_NAME, bytes)
 }
 
 /// A point of the subgroup, from Zcash's compressed form. Takes the right count of bytes.

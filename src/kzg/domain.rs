@@ -8,7 +8,7 @@ use ark_ff::{FftField, Field, MontFp};
 use super::CELLS;
 use crate::ntt::{NttOptions, Order};
 
-/// The specs' `PRIMITIVE_ROOT_OF_UNITY`, which generates the whole field.
+/// The specs' `PRIMITIVE_ROOT_OF_UNITY`, which generates the field's non-zero elements.
 pub(super) const GENERATOR: Fr = MontFp!("7");
 
 /// The specs' root of unity of this order, which is a power of two.

@@ -10,8 +10,8 @@
 //!
 //! So there are two rounds of 128 small MSMs, with one chain of doublings between them.
 //!
-//! For a cell of the blob itself, U(y) is also that cell's values times their Lagrange points. So only the other half
-//! of the first round needs bases of its own.
+//! For an *inner* cell, which is part of the blob, U(y) is also that cell's values times their Lagrange points. So only
+//! the 64 *outer* cells need bases of their own.
 
 use ark_bls12_381::Fr;
 use ark_ff::{AdditiveGroup, Field};
@@ -73,8 +73,8 @@ impl Kzg {
         let (g1, count, roots) = (&self.g1, ELEMENTS as u32, cell_roots());
         let weights = g1.split(&[&self.upload_scalars(&second_round_weights(&roots))?], CELLS as u32)?;
 
-        // Cell 2·t's root is a square root of cell t's. So from cell 1, whose root is −1, they are the tree of twiddles.
-        let twiddles: Vec<BigUint> = (1..CELLS / 2).map(|node| inverse_root(&roots, 2 * node).into()).collect();
+        // Cell 2·t's root is a square root of cell t's, and cell 1's is −1. So their inverses are the tree of twiddles.
+        let twiddles: Vec<BigUint> = (1..CELLS / 2).map(|node| roots[quotient_cell(0, 2 * node)].into()).collect();
         let outer = g1.transform(Points::Affine(&self.monomials.chunks.buffers[0], 0), count, &twiddles)?;
         let bases = g1.allocate(2 * count, BASE_BYTES)?;
         g1.gpu().copy(&self.lagrange, &bases);
@@ -83,23 +83,25 @@ impl Kzg {
     }
 }
 
-fn inverse_root(roots: &[Fr], cell: usize) -> Fr {
-    roots[bit_reversed((CELLS - bit_reversed(cell, CELLS)) % CELLS, CELLS)]
+/// The cell whose root is one cell's divided by another's. Cell 0 has the root 1.
+fn quotient_cell(dividend: usize, divisor: usize) -> usize {
+    bit_reversed((CELLS + bit_reversed(dividend, CELLS) - bit_reversed(divisor, CELLS)) % CELLS, CELLS)
 }
 
 /// For each proof, the factor of each sum of the first round. An outer cell's sum is 64·U(y).
 fn second_round_weights(roots: &[Fr]) -> Vec<Fr> {
-    let exponent = |cell| bit_reversed(cell, CELLS);
     let inverse = |value: Fr| value.inverse().unwrap_or_default();
-    let by_ratio: Vec<Fr> = roots.iter().map(|ratio| inverse(Fr::ONE - ratio)).collect();
-    let (mut weights, scales) = (vec![Fr::ZERO; CELLS * CELLS], [Fr::ONE, inverse(Fr::from(64u64))]);
-    for y in 0..CELLS {
-        let (half, other_half) = (2 * y / CELLS, if y < CELLS / 2 { CELLS / 2..CELLS } else { 0..CELLS / 2 });
-        let over_y = scales[half] * inverse_root(roots, y);
-        weights[y * CELLS + y] = over_y * Fr::from(32u64);
-        for w in other_half {
-            // 1/(y − w) = (1/y)/(1 − w/y).
-            weights[w * CELLS + y] = over_y * by_ratio[exponent((CELLS + exponent(w) - exponent(y)) % CELLS)];
+    let over_one_less: Vec<Fr> = roots.iter().map(|root| inverse(Fr::ONE - root)).collect();
+    let (inner, outer) = (0..CELLS / 2, CELLS / 2..CELLS);
+    let mut weights = vec![Fr::ZERO; CELLS * CELLS];
+    for (half, other_half, scale) in [(&inner, &outer, Fr::ONE), (&outer, &inner, inverse(64u64.into()))] {
+        for y in half.clone() {
+            let over_y = scale * roots[quotient_cell(0, y)];
+            weights[y * CELLS + y] = over_y * Fr::from(32u64);
+            for w in other_half.clone() {
+                // 1/(y − w) = (1/y)/(1 − w/y).
+                weights[w * CELLS + y] = over_y * over_one_less[quotient_cell(w, y)];
+            }
         }
     }
     weights

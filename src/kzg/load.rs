@@ -9,7 +9,7 @@ use super::arguments::{Item, g1_point, point};
 use super::domain::{bit_reversed, powers, root_of_order, to_values};
 use super::points::{BASE_BYTES, G1, Points};
 use super::verify::is_multiple;
-use super::{CELL_ELEMENTS, ELEMENTS, Kzg, POINT_BYTES};
+use super::{CELL_ELEMENTS, ELEMENTS, G1_NAME, Kzg, POINT_BYTES};
 use crate::context::Context;
 use crate::curve::host::{affine_from_bytes, linear_combination};
 use crate::curve::{CurveOptions, PointSource, Upload};
@@ -48,7 +48,7 @@ impl Kzg {
             "KZG's tables take a binding of {LEAST_BINDING_BYTES} bytes; expected limits that allow more than {binding}"
         );
         let options = FieldOptions::new().endian(Endian::Big).root(root_of_order(2 * ELEMENTS));
-        Ok((G1(context.curve(super::G1, &CurveOptions::new())?), context.field("bls12_381.fr", &options)?))
+        Ok((G1(context.curve(G1_NAME, &CurveOptions::new())?), context.field("bls12_381.fr", &options)?))
     }
 
     fn load_programs(g1: &G1, field: &Field) -> Vec<Program> {

@@ -42,6 +42,7 @@ use sha2::{Digest, Sha256};
 use self::arguments::{check_blob, element, g1_point};
 pub use self::cells::CellsAndProofs;
 use self::domain::{from_values, to_values};
+use self::points::G1;
 pub use self::sidecars::Sidecar;
 use crate::curve::Bases;
 use crate::error::Result;
@@ -51,7 +52,7 @@ use crate::gpu::Buffer;
 use crate::msm::SmallSums;
 use crate::ntt::Kind;
 
-const G1: &str = "bls12_381.g1";
+const G1_NAME: &str = "bls12_381.g1";
 /// In a blob.
 const ELEMENTS: usize = G1_POINTS;
 const CELL_ELEMENTS: usize = 64;
@@ -70,7 +71,7 @@ pub type Cell = [u8; CELL_BYTES];
 /// A trusted setup on the GPU. Clones share it, calls may overlap, and dropping the last frees its memory.
 #[derive(Clone)]
 pub struct Kzg {
-    g1: points::G1,
+    g1: G1,
     /// Big-endian, with the specs' roots of unity.
     field: Field,
     /// τ's powers in G1. The Lagrange points come after them.
@@ -165,7 +166,7 @@ fn challenge(blob: &[u8], commitment: &[u8]) -> BigUint {
     BigUint::from_bytes_be(&hash.finalize()) % BigUint::from(Fr::MODULUS)
 }
 
-/// The size of z, from which BLS12-381 is made. The order r is z⁴ − z² + 1.
+/// |z|, for the seed z from which BLS12-381 is made. The order r is z⁴ − z² + 1.
 fn seed() -> BigUint {
     ark_bls12_381::Config::X[0].into()
 }

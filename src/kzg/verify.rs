@@ -73,7 +73,7 @@ impl Kzg {
     }
 
     pub(crate) async fn verify_blobs(&self, blobs: &[&[u8]], commitments: &[&[u8]], proofs: &[&[u8]]) -> Result<bool> {
-        let weights = self.weights(("blobs", blobs.len()), commitments, proofs)?;
+        let weights = Self::weights(("blobs", blobs.len()), commitments, proofs)?;
         let (mut points, mut values) = (Vec::new(), Vec::new());
         for (index, (blob, commitment)) in blobs.iter().zip(commitments).enumerate() {
             check_blob(&Item("blobs", index), blob)?;
@@ -99,8 +99,9 @@ impl Kzg {
         proofs: &[&[u8]],
     ) -> Result<bool> {
         check_cells(indices, cells)?;
-        let (weights, roots) = (self.weights(("cells", cells.len()), commitments, proofs)?, cell_roots());
-        // The polynomial through all cells at once has each one's I as a remainder, and their sum is 128 times its start.
+        let (weights, roots) = (Self::weights(("cells", cells.len()), commitments, proofs)?, cell_roots());
+        // Let g have each index's weighted cells as its values. Its remainder in a cell is then the weighted I, and all 128
+        // remainders sum to 128 times its first 64 coefficients.
         let mut values = vec![Fr::ZERO; CELLS * CELL_ELEMENTS];
         for ((&index, cell), weight) in indices.iter().zip(cells).zip(&weights) {
             // An element is taken as if it were in Montgomery form, so the weight makes up for that with a factor of R.
@@ -115,7 +116,7 @@ impl Kzg {
     }
 
     /// Checks the lengths in a batch of so many claims, and gives a random weight for each.
-    fn weights(&self, claims: (&str, usize), commitments: &[&[u8]], proofs: &[&[u8]]) -> Result<Vec<Fr>> {
+    fn weights(claims: (&str, usize), commitments: &[&[u8]], proofs: &[&[u8]]) -> Result<Vec<Fr>> {
         check_equal_counts(&[claims, ("commitments", commitments.len()), ("proofs", proofs.len())])?;
         for (name, list) in [("commitments", commitments), ("proofs", proofs)] {
             (0..list.len()).try_for_each(|index| check_length(&Item(name, index), list[index], POINT_BYTES))?;
