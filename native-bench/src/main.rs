@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use native_bench::backends::{Backend, BackendName, reference};
-use native_bench::measure::measure;
+use native_bench::measure::{measure, warm_up};
 use native_bench::operation::Operation;
 use native_bench::report::{Report, Row, Skipped};
 use native_bench::workload::{Workload, secp256k1_modulus};
@@ -117,6 +117,9 @@ fn measure_all(arguments: &Arguments, report: &mut Report) -> Result<()> {
                     Some(known) => known,
                     unknown => unknown.insert(reference(&work)?),
                 };
+                if backend.device().is_gpu {
+                    warm_up(job.as_mut()).context(what.clone())?;
+                }
                 let (resident_ms, with_copies) =
                     measure(job.as_mut(), expected, work.result_item_bytes()).context(what)?;
                 report.results.push(Row {

@@ -11,6 +11,8 @@ const MOST_SAMPLES: usize = 9;
 const FEWEST_SAMPLES: usize = 3;
 /// A batch of runs takes this long, so that the wait at its end hardly counts.
 const BATCH: Duration = Duration::from_millis(20);
+/// An idle H100 runs at a sixth of its clock, and needs up to 400 ms of work to reach the whole.
+const WARM_UP: Duration = Duration::from_millis(700);
 /// Sampling ends early after this long.
 const PATIENCE: Duration = Duration::from_millis(400);
 
@@ -37,7 +39,17 @@ pub fn check(actual: &[u8], expected: &[u8], item_bytes: usize) -> Result<()> {
     }
 }
 
-/// The time on resident data, if the job has one, and the time with copies. The check is the warm-up.
+/// Raises a GPU's clock, which falls while the CPU computes the reference.
+pub fn warm_up(job: &mut dyn Job) -> Result<()> {
+    job.upload()?;
+    let start = Instant::now();
+    while start.elapsed() < WARM_UP {
+        job.run(1)?;
+    }
+    Ok(())
+}
+
+/// The time on resident data, if the job has one, and the time with copies.
 pub fn measure(job: &mut dyn Job, expected: &[u8], item_bytes: usize) -> Result<(Option<Timing>, Timing)> {
     check(&round_trip(job)?, expected, item_bytes)?;
     let with_copies = sample(1, || round_trip(job).map(drop))?;
