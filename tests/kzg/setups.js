@@ -148,7 +148,8 @@ export default {
 
       async 'a load is a long call'() {
         await sharedKzg();
-        await checkLongCall(gpu, (options) => loadKzg(gpu, served('trusted_setup.json'), options));
+        // A download's count of reports varies, so the aborts take a stream of seeded pieces.
+        await checkLongCall(gpu, (options) => loadKzg(gpu, streamOf(text(JSON_FILE), { most: 300_000 }), options));
       },
 
       async 'tables wait for the first cell proofs, fit a small budget, and go with the setup'() {
