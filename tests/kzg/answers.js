@@ -78,7 +78,7 @@ for (const answer of byTier([RANDOM], ANSWERS)) {
   }
 }
 
-/** Each list in turn has one member altered. */
+/** Each list in turn has one member altered. The quick tier alters only one of a whole batch's lists. */
 async function checkBatch(verify, lists, alterations) {
   assert.isTrue(await verify(...lists));
   assert.isTrue(await verify(...lists.map(() => [])));
@@ -94,7 +94,7 @@ async function checkBatch(verify, lists, alterations) {
       ),
       `list ${which}, alone`,
     );
-    for (const place of byTier([1], [0, 1, lists[0].length - 1])) {
+    for (const place of byTier(which === 2 ? [1] : [], [0, 1, lists[0].length - 1])) {
       const altered = lists.with(which, lists[which].with(place, alter(lists[which][place])));
       assert.isFalse(await verify(...altered), `list ${which}, member ${place}`);
     }
