@@ -15,7 +15,7 @@ use crate::gpu::{Buffer, Chunks};
 
 pub(crate) const DIGIT_BITS: u32 = 8;
 pub(crate) const DIGITS: u32 = 256 / DIGIT_BITS;
-/// More would shorten no wait on an H100, and each takes memory and a merge.
+/// About one thread for each of an H100's lanes. Each slice takes memory and a merge.
 const MOST_SLICES: u32 = 1 << 14;
 
 /// One sum for each column of a matrix of scalars.
@@ -57,10 +57,7 @@ impl Curve {
         gpu.clear(&scratch.slots, u64::from(slots.first_head) * self.sum_bytes());
         let (mut next, range) = (slots, BigUint::from(1u32) << 256);
         for part in &steps[0].parts {
-            if part.entries == Entries::OfAll {
-                part.sort.queue(gpu, &range, None, &scratch);
-            }
-            part.accumulate(&scratch, next);
+            part.queue(&range, &scratch, next);
             next = next.after(part.sort.plan);
         }
         steps[0].reduce(&scratch.slots, slots, terms, &sums);

@@ -64,7 +64,8 @@ impl<'a> Sort<'a> {
     pub(super) fn rows_before(&self, other: &Self) -> Option<u32> {
         let skipped = other.first_row.checked_sub(self.first_row)?;
         let widened = Plan { shape: Shape { rows: other.plan.shape.rows + skipped, ..other.plan.shape }, ..other.plan };
-        let place = |sort: &Self| (std::ptr::from_ref(sort.scalars), sort.first_column, sort.first_window);
+        let place =
+            |sort: &Self| (std::ptr::from_ref(sort.scalars), sort.first_column, sort.first_window, sort.column_stride);
         // A sort of only some windows is followed by one that reuses its magnitudes, so it cannot be left out.
         (place(self) == place(other) && self.plan == widened && widened.windows == widened.all_windows())
             .then_some(skipped)

@@ -5,10 +5,11 @@ use std::pin::Pin;
 use futures_util::future::{BoxFuture, poll_immediate};
 use futures_util::stream::{FuturesOrdered, Peekable};
 use futures_util::{FutureExt, StreamExt};
+use num_bigint::BigUint;
 
 use super::buckets::Slots;
 use super::plan::Plan;
-use super::schedule::{Entries, Msm, Step, into_steps, schedule, scratch_sizes};
+use super::schedule::{Entries, Msm, Part, Step, into_steps, schedule, scratch_sizes};
 use super::scratch::Scratch;
 use super::terms::STEPS_IN_FLIGHT;
 use crate::curve::Curve;
@@ -103,6 +104,20 @@ impl<'a> Run<'a> {
     }
 }
 
+impl Part<'_> {
+    /// Sorts the scalars, which stand for their residues modulo `order`, and adds the points into their buckets.
+    pub(super) fn queue(&self, order: &BigUint, scratch: &Scratch<Buffer>, slots: Slots) {
+        let (gpu, point_bytes) = (&self.curve.base.gpu, self.curve.point_bytes());
+        match self.entries {
+            Entries::OfFiniteBases => self.sort.queue(gpu, order, Some((self.bases, point_bytes)), scratch),
+            Entries::OfAll => self.sort.queue(gpu, order, None, scratch),
+            Entries::Shared { .. } => {}
+        }
+        self.add_pairs(scratch);
+        self.accumulate(scratch, slots);
+    }
+}
+
 impl Step<'_> {
     /// Sends the GPU the step's work, and starts the read of its terms.
     async fn start<'a>(&'a self, scratch: &Scratch<Buffer>, reads: &mut Reads<'a>) -> Result<()> {
@@ -112,14 +127,7 @@ impl Step<'_> {
         gpu.clear(&scratch.slots, u64::from(slots.first_head) * self.curve().sum_bytes());
         let mut next = slots;
         for (index, part) in self.parts.iter().enumerate() {
-            let (order, point_bytes) = (part.curve.scalar.modulus(), part.curve.point_bytes());
-            match part.entries {
-                Entries::OfFiniteBases => part.sort.queue(gpu, order, Some((part.bases, point_bytes)), scratch),
-                Entries::OfAll => part.sort.queue(gpu, order, None, scratch),
-                Entries::Shared { .. } => {}
-            }
-            part.add_pairs(scratch);
-            part.accumulate(scratch, next);
+            part.queue(part.curve.scalar.modulus(), scratch, next);
             next = next.after(part.sort.plan);
             // The GPU need not wait while the rest is encoded.
             if index == 0 {
