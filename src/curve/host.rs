@@ -35,7 +35,18 @@ pub(crate) fn elements<F: Field, const N: usize>(bytes: &[u8]) -> [F; N] {
 /// From plain, little-endian x and y, or zeros for infinity.
 pub(crate) fn affine_from_bytes<C: SWCurveConfig>(bytes: &[u8]) -> Affine<C> {
     let [x, y] = elements::<C::BaseField, 2>(bytes);
+    affine_unchecked(x, y)
+}
+
+/// Zeros stand for infinity.
+pub(crate) fn affine_unchecked<C: SWCurveConfig>(x: C::BaseField, y: C::BaseField) -> Affine<C> {
     if x.is_zero() && y.is_zero() { Affine::zero() } else { Affine::new_unchecked(x, y) }
+}
+
+/// The element with these parts, lowest first, if each is below the modulus.
+pub(crate) fn reduced_element<F: Field>(parts: &[BigUint]) -> Option<F> {
+    let reduced = |value: &BigUint| PrimeField::from_bigint(value.clone().try_into().ok()?);
+    F::from_base_prime_field_elems(parts.iter().map(reduced).collect::<Option<Vec<_>>>()?)
 }
 
 /// A value that is already reduced takes one product in place of four.

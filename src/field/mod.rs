@@ -30,9 +30,9 @@ pub(crate) use self::layout::ColumnGroup;
 pub(crate) use self::layout::{Layout, Movement};
 pub(crate) use self::prelude::{Multiplier, field_preludes, storage_prelude, with_balanced_limbs};
 pub(crate) use self::prime::{Prime, digits_of, low_word, modulus_named, root_named};
-pub(crate) use self::rearrange::count_rows;
 #[cfg(test)]
 pub(crate) use self::rearrange::{Pattern, Rearrangement};
+pub(crate) use self::rearrange::{bit_reversed, count_rows};
 pub(crate) use self::self_test::sample_values;
 pub(crate) use self::square_root::{NonSquare, SquareRoots};
 pub use self::value::Value;

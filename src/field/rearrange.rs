@@ -197,6 +197,11 @@ impl Vector {
     }
 }
 
+/// An index with its bits reversed. Takes one below a length that is a power of two, from 2.
+pub(crate) fn bit_reversed(index: usize, length: usize) -> usize {
+    index.reverse_bits() >> (usize::BITS - length.ilog2())
+}
+
 /// The rows of a matrix that must have a power of two of them.
 pub(crate) fn count_rows(length: u64, columns: u64) -> Result<u64> {
     ensure!(columns > 0, InvalidInput, "columns is 0; expected at least 1");
@@ -224,8 +229,7 @@ async fn moves_known_elements(field: Field, pattern: Pattern) -> Result<bool> {
         Ok(vector.read::<u8>().await?.iter().eq(expected))
     };
     if pattern == Pattern::BitReversed {
-        let source =
-            |index: usize| ((index / COLUMNS).reverse_bits() >> (usize::BITS - log_rows)) * COLUMNS + index % COLUMNS;
+        let source = |index: usize| bit_reversed(index / COLUMNS, 1 << log_rows) * COLUMNS + index % COLUMNS;
         vector.bit_reverse(COLUMNS)?;
         return has_elements(vector, (0..length).map(source).collect()).await;
     }

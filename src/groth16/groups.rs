@@ -6,7 +6,7 @@ use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::{Field, PrimeField, Zero};
 use num_bigint::BigUint;
 
-use crate::curve::host::{elements, is_on_curve, pairing_product, scaled};
+use crate::curve::host::{affine_unchecked, elements, is_on_curve, pairing_product, reduced_element, scaled};
 use crate::error::Result;
 use crate::formats::malformed;
 use crate::formats::zkey::Key;
@@ -79,20 +79,13 @@ fn stored_points<C: SWCurveConfig>(bytes: &[u8], size: usize) -> Result<Vec<Affi
 
 /// Zeros stand for infinity.
 fn affine<C: SWCurveConfig>(x: C::BaseField, y: C::BaseField) -> Option<Affine<C>> {
-    if x.is_zero() && y.is_zero() {
-        return Some(Affine::zero());
-    }
-    is_on_curve(Projective::<C>::new_unchecked(x, y, Field::ONE)).then(|| Affine::new_unchecked(x, y))
+    Some(affine_unchecked(x, y)).filter(|point| is_on_curve(point.into_group()))
 }
 
 /// The point with these affine or Jacobian coordinates, if they are reduced and it is in the subgroup of prime order.
 pub(super) fn group_element<C: SWCurveConfig>(values: &[BigUint]) -> Option<Affine<C>> {
     let degree = C::BaseField::extension_degree() as usize;
-    let reduced = |value: &BigUint| PrimeField::from_bigint(value.clone().try_into().ok()?);
-    let coordinate = |parts: &[BigUint]| {
-        C::BaseField::from_base_prime_field_elems(parts.iter().map(reduced).collect::<Option<Vec<_>>>()?)
-    };
-    let point = match values.chunks(degree).map(coordinate).collect::<Option<Vec<_>>>()?[..] {
+    let point = match values.chunks(degree).map(reduced_element).collect::<Option<Vec<_>>>()?[..] {
         [x, y] => affine(x, y)?,
         [x, y, z] if z == Field::ONE => affine(x, y)?,
         [x, y, z] => Some(Projective::<C>::new_unchecked(x, y, z)).filter(|&point| is_on_curve(point))?.into_affine(),

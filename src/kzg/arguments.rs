@@ -8,7 +8,7 @@ use ark_ff::{BigInt, BigInteger, Field, PrimeField};
 use num_bigint::BigUint;
 
 use super::{BLOB_BYTES, CELL_BYTES, CELLS, ELEMENT_BYTES, G1_NAME, POINT_BYTES, seed};
-use crate::curve::host::scaled;
+use crate::curve::host::{reduced_element, scaled};
 use crate::curve::{Record, Refusal};
 use crate::error::{Result, ensure};
 
@@ -89,9 +89,8 @@ fn decompressed<C: SWCurveConfig>(bytes: &[u8]) -> Result<Affine<C>, Refusal> {
         0b101 => true,
         _ => return Err(Refusal::ImpossibleFlags),
     };
-    let reduced = |part| PrimeField::from_bigint(BigUint::from_bytes_be(part).try_into().ok()?);
-    let parts: Option<Vec<_>> = x.rchunks(POINT_BYTES).map(reduced).collect();
-    let x = parts.and_then(C::BaseField::from_base_prime_field_elems).ok_or(Refusal::UnreducedX)?;
+    let parts: Vec<BigUint> = x.rchunks(POINT_BYTES).map(BigUint::from_bytes_be).collect();
+    let x = reduced_element(&parts).ok_or(Refusal::UnreducedX)?;
     let point = Affine::<C>::get_point_from_x_unchecked(x, has_larger_y).ok_or(Refusal::XWithoutPoint)?;
 
     // The test that `shaders/curve/ladder.wgsl` proves: −z²·P has P's y, and another x.

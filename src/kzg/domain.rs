@@ -6,6 +6,7 @@ use ark_bls12_381::Fr;
 use ark_ff::{FftField, Field, MontFp};
 
 use super::CELLS;
+use crate::field::bit_reversed;
 use crate::ntt::{NttOptions, Order};
 
 /// The specs' `PRIMITIVE_ROOT_OF_UNITY`, which generates the field's non-zero elements.
@@ -14,11 +15,6 @@ pub(super) const GENERATOR: Fr = MontFp!("7");
 /// The specs' root of unity of this order, which is a power of two.
 pub(super) fn root_of_order(order: usize) -> Fr {
     (order.ilog2()..Fr::TWO_ADICITY).fold(Fr::TWO_ADIC_ROOT_OF_UNITY, |root, _| root.square())
-}
-
-/// Takes an index below a length that is a power of two.
-pub(super) fn bit_reversed(index: usize, length: usize) -> usize {
-    index.reverse_bits() >> (usize::BITS - length.ilog2())
 }
 
 /// 1, base, base² and so on.

@@ -6,7 +6,7 @@ use futures_util::future::try_join;
 use num_bigint::BigUint;
 
 use super::arguments::{Item, g1_point, point};
-use super::domain::{bit_reversed, powers, root_of_order, to_values};
+use super::domain::{powers, root_of_order, to_values};
 use super::points::{BASE_BYTES, G1, Points};
 use super::verify::is_multiple;
 use super::{CELL_ELEMENTS, ELEMENTS, G1_NAME, Kzg, POINT_BYTES};
@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::curve::host::{affine_from_bytes, linear_combination};
 use crate::curve::{CurveOptions, PointSource, Upload};
 use crate::error::{Result, ensure};
-use crate::field::{Endian, Field, FieldOptions};
+use crate::field::{Endian, Field, FieldOptions, bit_reversed};
 use crate::formats::trusted_setup::{TrustedSetup, bad_setup};
 use crate::gpu::Program;
 use crate::ntt::Kind;

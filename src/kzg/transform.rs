@@ -9,7 +9,7 @@ use super::seed;
 use crate::curve::CurveKey;
 use crate::curve::import::Import;
 use crate::error::Result;
-use crate::field::{digits_of, sample_values};
+use crate::field::sample_values;
 use crate::gpu::{Buffer, Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernel};
 use crate::task::TaskOptions;
 
@@ -51,9 +51,9 @@ impl G1 {
     /// of that tree, level by level, so there is one fewer than there are rows.
     pub(super) fn transform(&self, points: Points<'_>, count: u32, twiddles: &[BigUint]) -> Result<Buffer> {
         let (gpu, eigenvalue, levels) = (self.gpu(), seed().pow(2), (twiddles.len() + 1).ilog2());
-        let halves = twiddles.iter().flat_map(|k| digits_of(&(k % &eigenvalue + ((k / &eigenvalue) << 192)), 16, 24));
-        let halves: Vec<u16> = halves.map(|digit| digit as u16).collect();
-        let twiddles = gpu.upload(bytemuck::cast_slice::<u16, u8>(&halves), &[2 * halves.len() as u64])?;
+        // A `Number` has as many bytes as a coordinate.
+        let halves = self.0.base.raw_bytes(twiddles.iter().map(|k| k % &eigenvalue + ((k / &eigenvalue) << 192)));
+        let twiddles = gpu.upload(halves.as_slice(), &[halves.len() as u64])?;
         let (affine, sums) = (self.allocate(count, 2 * self.0.point_bytes())?, self.doublings(points, count, 1)?);
         for level in 0..levels {
             self.with_images(&sums, count, 1, (&affine, 0));

@@ -9,7 +9,7 @@ use num_bigint::BigUint;
 use super::plan::{Butterflies, Engine};
 use super::{NttOptions, Order};
 use crate::error::Result;
-use crate::field::{Field, Prime, sample_values};
+use crate::field::{Field, Prime, bit_reversed, sample_values};
 
 /// Enough for two passes, and for twiddles in two factors.
 const LOG_ROWS: u32 = 10;
@@ -84,8 +84,7 @@ impl<'a> Series<'a> {
             let top_powers = geometric(prime, prime.pow(&first, length), prime.pow(&step, length));
             let rows = (0..1usize << log_points).step_by(stride);
             rows.zip(geometric(prime, first, step.clone()).zip(top_powers)).all(|(row, (y, top))| {
-                let place =
-                    if order == Order::Natural { row } else { row.reverse_bits() >> (usize::BITS - log_points) };
+                let place = if order == Order::Natural { row } else { bit_reversed(row, 1 << log_points) };
                 let value = BigUint::from_bytes_le(&bytes[(place * self.ratios.len() + column) * size..][..size]);
                 value < prime.modulus && (&value * y + 1u32) % &prime.modulus == (top + value) % &prime.modulus
             })
