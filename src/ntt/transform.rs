@@ -12,6 +12,9 @@ use crate::gpu::{Buffer, ByteSource, Chunking, Chunks, Program};
 /// A round's twiddles may always take this much in one table, or a sixteenth of the data.
 const DIRECT_TWIDDLE_BYTES: u64 = 1 << 20;
 
+/// Some columns of a matrix.
+pub(crate) type Columns<'a> = (&'a Chunks, ColumnGroup);
+
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
     Forward,
@@ -146,6 +149,27 @@ impl Transform {
     }
 
     fn run_on_coefficients(&self, input: &Chunks, overwrite: bool) -> Result<Chunks> {
+        let (twiddles, mut buffers) = self.allocate(overwrite)?;
+        let mut chunking = self.output;
+        if overwrite {
+            buffers.extend(input.buffers.iter().cloned());
+            chunking = input.chunking;
+        }
+        if self.group_columns == self.columns {
+            let result = self.run_passes(self.columns, &twiddles, &input.buffers[0], &buffers);
+            return Ok(Chunks { chunking, buffers: vec![result.clone()] });
+        }
+        let output = Chunks { chunking, buffers: buffers.split_off(2) };
+        for first in (0..self.columns).step_by(self.group_columns as usize) {
+            let count = self.group_columns.min(self.columns - first);
+            let group = ColumnGroup { matrix_columns: self.columns, first, count };
+            self.run_group((input, group), (&output, group), &twiddles, &buffers);
+        }
+        Ok(output)
+    }
+
+    /// Each pass's twiddles, whose making is queued unless they are cached, and the buffers for data.
+    fn allocate(&self, overwrite: bool) -> Result<(Vec<Buffer>, Vec<Buffer>)> {
         let gpu = &self.field.gpu;
         let keys: Vec<String> = self.stages.iter().map(Stage::twiddle_key).collect();
         let cached: Vec<Option<Vec<Buffer>>> = keys.iter().map(|key| gpu.cached_table(key)).collect();
@@ -162,24 +186,12 @@ impl Transform {
                 table
             }));
         }
+        Ok((twiddles, buffers))
+    }
 
-        let mut chunking = self.output;
-        if overwrite {
-            buffers.extend(input.buffers.iter().cloned());
-            chunking = input.chunking;
-        }
-        if self.group_columns == self.columns {
-            let result = self.run_passes(self.columns, &twiddles, &input.buffers[0], &buffers);
-            return Ok(Chunks { chunking, buffers: vec![result.clone()] });
-        }
-        let output = Chunks { chunking, buffers: buffers.split_off(2) };
-        for first in (0..self.columns).step_by(self.group_columns as usize) {
-            let count = self.group_columns.min(self.columns - first);
-            let group = ColumnGroup { matrix_columns: self.columns, first, count };
-            self.field.gather_columns(input, group, &buffers[1]);
-            self.field.scatter_columns(self.run_passes(count, &twiddles, &buffers[1], &buffers), group, &output);
-        }
-        Ok(output)
+    fn run_group(&self, input: Columns<'_>, output: Columns<'_>, twiddles: &[Buffer], scratch: &[Buffer]) {
+        self.field.gather_columns(input.0, input.1, &scratch[1]);
+        self.field.scatter_columns(self.run_passes(input.1.count, twiddles, &scratch[1], scratch), output.1, output.0);
     }
 
     /// The new buffers that [`Transform::run`] needs for data: scratch first, then the result's.
