@@ -3,8 +3,9 @@ import { type ArrayMaker, copied, type Data, drain, inputBytes, type Like, maker
 import { encodingFlags } from './encoding.js';
 import type { RawBases, RawContext, RawCurve, RawPoints, RawTask } from './generated/glue.js';
 import { Handles } from './handles.js';
-import { runInWasm, runJob, runTask, TASK_KEYS, type TaskOptions } from './task.js';
+import { runJob, TASK_KEYS, type TaskOptions } from './task.js';
 import { type Vector, vectors } from './vector.js';
+import { runInWasm, runTask } from './wasm.js';
 
 /** The curves. */
 export type CurveName =

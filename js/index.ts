@@ -2,7 +2,7 @@
 
 export type { Data } from './arrays.js';
 export type { Bytewise } from './bytewise.js';
-export type { Context, ContextInfo, ContextOptions, Diagnostic, SupportOptions } from './context.js';
+export type { Context, SupportOptions } from './context.js';
 export { createContext, isSupported } from './context.js';
 export type {
   Bases,
@@ -13,6 +13,7 @@ export type {
   MsmBatchOptions,
   UploadOptions,
 } from './curve.js';
+export type { ContextInfo, ContextOptions, Diagnostic } from './device.js';
 export { type ErrorCode, PrimeshadeError } from './errors.js';
 export type { Field, FieldName, FieldOptions } from './field.js';
 export type { Progress, TaskOptions } from './task.js';

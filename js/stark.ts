@@ -5,9 +5,10 @@ import { type ArrayMaker, type Data, inputBytes, type Like, makerLike, newBuffer
 import { type Field, fields } from './field.js';
 import { RawCommit, type RawTree } from './generated/glue.js';
 import { Handles } from './handles.js';
-import { runTask, TASK_KEYS, type TaskOptions } from './task.js';
+import { TASK_KEYS, type TaskOptions } from './task.js';
 import type { Value } from './values.js';
 import { makerOf, readOnlyVectors, Vector, vectors } from './vector.js';
+import { runTask } from './wasm.js';
 
 /** The shape, extension and hash of a commitment. */
 export interface CommitOptions extends TaskOptions {

@@ -1,6 +1,5 @@
 import { discard, onAbort } from './abort.js';
 import { checkCallback, invalid } from './arguments.js';
-import { RawTask } from './generated/glue.js';
 
 /** How far a long call has come. */
 export interface Progress {
@@ -73,10 +72,14 @@ export async function runJob<T>(
 }
 
 /**
- * Runs a call of the wasm as a job.
+ * Runs a call of a wasm module as a job, under that module's kind of task.
  * @internal
  */
-export async function runInWasm<T>({ signal, report }: Job, start: (task: RawTask) => Promise<T>): Promise<T> {
+export async function runWithTask<Task extends { abort(): void; free(): void }, T>(
+  RawTask: new (report: Job['report']) => Task,
+  { signal, report }: Job,
+  start: (task: Task) => Promise<T>,
+): Promise<T> {
   signal.throwIfAborted();
   const task = new RawTask(report);
   const unlink = onAbort(signal, () => task.abort());
@@ -88,14 +91,6 @@ export async function runInWasm<T>({ signal, report }: Job, start: (task: RawTas
     unlink();
     task.free();
   }
-}
-
-/**
- * A long call that is one call of the wasm.
- * @internal
- */
-export function runTask<T>(options: Parameters<typeof runJob>[0], start: (task: RawTask) => Promise<T>): Promise<T> {
-  return runJob(options, (job) => runInWasm(job, start));
 }
 
 /** By its members and not by its class, so that a polyfill's or another realm's passes. */

@@ -39,8 +39,9 @@ mod random;
 mod shader_tests;
 pub mod stark;
 mod task;
-#[cfg(all(target_arch = "wasm32", feature = "npm"))]
-mod web;
+#[cfg(all(target_arch = "wasm32", feature = "npm-context"))]
+#[doc(hidden)]
+pub mod web;
 
 pub use num_bigint::BigUint;
 

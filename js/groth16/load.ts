@@ -5,7 +5,8 @@ import type { Reader } from '../formats/reader.js';
 import { SourceFile } from '../formats/source.js';
 import { type RawContext, type RawKey, RawProver } from '../generated/glue.js';
 import { together } from '../jobs.js';
-import { type Job, runInWasm } from '../task.js';
+import type { Job } from '../task.js';
+import { runInWasm } from '../wasm.js';
 
 /** The key's share of the progress, beside its circuit or its witness. */
 export const KEY_SHARE = 0.85;

@@ -13,7 +13,8 @@ import { type CircuitInputs, signalsOf } from '../formats/inputs.js';
 import { type Source, SourceFile } from '../formats/source.js';
 import { Handles } from '../handles.js';
 import { split } from '../jobs.js';
-import { type Job, runInWasm, runJob, TASK_KEYS, type TaskOptions } from '../task.js';
+import { type Job, runJob, TASK_KEYS, type TaskOptions } from '../task.js';
+import { runInWasm } from '../wasm.js';
 import { type Loaded, loadFiles, withKey } from './load.js';
 import { type CacheOptions, logger, WITNESS_KEYS, type WitnessOptions } from './witness.js';
 

@@ -5,7 +5,8 @@ import { messageOf, PrimeshadeError } from '../errors.js';
 import { MOST_MIB, SourceFile } from '../formats/source.js';
 import { type RawContext, RawKzg, RawSetup } from '../generated/glue.js';
 import { split } from '../jobs.js';
-import { type Job, runInWasm } from '../task.js';
+import type { Job } from '../task.js';
+import { runInWasm } from '../wasm.js';
 
 /** The consensus specs' JSON, parsed. Each list has compressed points in hex. */
 export interface TrustedSetup {

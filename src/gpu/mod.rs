@@ -57,7 +57,7 @@ pub(crate) use self::matrix::Matrix;
 pub(crate) use self::memory::Buffer;
 use self::memory::{Filled, Pool, Usage};
 pub(crate) use self::platform::Background;
-#[cfg(all(target_arch = "wasm32", feature = "npm"))]
+#[cfg(all(target_arch = "wasm32", feature = "npm-context"))]
 pub(crate) use self::platform::{JsBytes, is_software};
 pub(crate) use self::prelude::Prelude;
 pub(crate) use self::program::Program;

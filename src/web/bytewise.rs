@@ -1,10 +1,19 @@
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
+use super::RawContext;
 use super::completion;
+use super::values::natural;
 use crate::error::Result;
 use crate::gpu::JsBytes;
 use crate::{Bytewise, BytewiseBatch, BytewiseOperation};
+
+#[wasm_bindgen]
+impl RawContext {
+    pub fn bytewise(&self, modulus: Option<String>) -> Result<RawBytewise> {
+        self.0.bytewise(modulus.as_deref().map(natural).as_ref()).map(RawBytewise)
+    }
+}
 
 #[wasm_bindgen]
 pub struct RawBytewise(pub(super) Bytewise);

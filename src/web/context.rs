@@ -1,13 +1,10 @@
 use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
 
-use super::bytewise::RawBytewise;
-use super::curve::RawCurve;
-use super::field::RawField;
-use super::{completion, natural, promise, residue};
+use super::{completion, promise};
 use crate::error::Result;
 use crate::gpu::{Device, is_software};
-use crate::{Context, ContextOptions, CurveOptions, Diagnostic, Endian, FieldOptions, PowerPreference};
+use crate::{Context, ContextOptions, Diagnostic, PowerPreference};
 
 /// A device that has no context yet, so that its limits can still be lowered.
 #[wasm_bindgen]
@@ -49,7 +46,7 @@ impl RawDevice {
 }
 
 #[wasm_bindgen]
-pub struct RawContext(pub(super) Context);
+pub struct RawContext(#[wasm_bindgen(skip)] pub Context);
 
 #[wasm_bindgen]
 impl RawContext {
@@ -80,37 +77,4 @@ impl RawContext {
     pub fn dispose(&self) {
         self.0.dispose();
     }
-
-    pub fn field(
-        &self,
-        name_or_modulus: &str,
-        is_name: bool,
-        big_endian: bool,
-        montgomery: bool,
-        root: Option<String>,
-    ) -> Result<RawField> {
-        let field = |options: &FieldOptions| match is_name {
-            true => self.0.field(name_or_modulus, options),
-            false => self.0.prime_field(&natural(name_or_modulus), options),
-        };
-        let options = FieldOptions::new().endian(endian(big_endian)).montgomery(montgomery);
-        // This also checks the modulus, before it divides the root.
-        let usual = field(&options)?;
-        match root {
-            Some(root) => field(&options.root(residue(&root, usual.modulus()))).map(RawField),
-            None => Ok(RawField(usual)),
-        }
-    }
-
-    pub fn curve(&self, name: &str, big_endian: bool, montgomery: bool) -> Result<RawCurve> {
-        self.0.curve(name, &CurveOptions::new().endian(endian(big_endian)).montgomery(montgomery)).map(RawCurve)
-    }
-
-    pub fn bytewise(&self, modulus: Option<String>) -> Result<RawBytewise> {
-        self.0.bytewise(modulus.as_deref().map(natural).as_ref()).map(RawBytewise)
-    }
-}
-
-fn endian(big_endian: bool) -> Endian {
-    if big_endian { Endian::Big } else { Endian::Little }
 }

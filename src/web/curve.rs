@@ -1,11 +1,21 @@
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
+use super::RawContext;
 use super::task::RawTask;
+use super::values::endian;
 use super::vector::RawVector;
+use crate::CurveOptions;
 use crate::error::Result;
 use crate::gpu::{Chunks, Gpu, JsBytes};
 use crate::{Bases, Curve, UploadOptions};
+
+#[wasm_bindgen]
+impl RawContext {
+    pub fn curve(&self, name: &str, big_endian: bool, montgomery: bool) -> Result<RawCurve> {
+        self.0.curve(name, &CurveOptions::new().endian(endian(big_endian)).montgomery(montgomery)).map(RawCurve)
+    }
+}
 
 #[wasm_bindgen]
 pub struct RawCurve(pub(super) Curve);

@@ -1,8 +1,10 @@
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
+use super::values::{endian, natural, plain, residue};
 use super::vector::RawVector;
-use super::{completion, plain};
+use super::{RawContext, completion};
+use crate::FieldOptions;
 use crate::error::Result;
 use crate::field::Binary;
 use crate::gpu::JsBytes;
@@ -23,6 +25,30 @@ impl From<RawBinary> for Binary {
             RawBinary::Add => Self::Add,
             RawBinary::Sub => Self::Sub,
             RawBinary::Mul => Self::Mul,
+        }
+    }
+}
+
+#[wasm_bindgen]
+impl RawContext {
+    pub fn field(
+        &self,
+        name_or_modulus: &str,
+        is_name: bool,
+        big_endian: bool,
+        montgomery: bool,
+        root: Option<String>,
+    ) -> Result<RawField> {
+        let field = |options: &FieldOptions| match is_name {
+            true => self.0.field(name_or_modulus, options),
+            false => self.0.prime_field(&natural(name_or_modulus), options),
+        };
+        let options = FieldOptions::new().endian(endian(big_endian)).montgomery(montgomery);
+        // This also checks the modulus, before it divides the root.
+        let usual = field(&options)?;
+        match root {
+            Some(root) => field(&options.root(residue(&root, usual.modulus()))).map(RawField),
+            None => Ok(RawField(usual)),
         }
     }
 }

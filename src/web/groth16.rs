@@ -8,10 +8,11 @@ use js_sys::{Array, Promise, Uint8Array};
 use num_bigint::BigUint;
 use wasm_bindgen::prelude::*;
 
+use super::completion;
 use super::context::RawContext;
 use super::stream::{JsStream, Reader};
 use super::task::RawTask;
-use super::{completion, natural};
+use super::values::natural;
 use crate::error::Result;
 use crate::formats::wtns::Witness;
 use crate::formats::zkey::{Key, KeyReader};

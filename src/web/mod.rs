@@ -4,26 +4,36 @@
 //! No export is `async`: each does its checks and uploads at once, and returns a promise that
 //! borrows nothing. So inputs are free when a call returns, and calls may overlap.
 
+#[cfg(feature = "npm")]
 mod bytewise;
 mod context;
+#[cfg(feature = "npm")]
 mod curve;
+#[cfg(feature = "npm")]
 mod field;
+#[cfg(feature = "npm")]
 mod groth16;
+#[cfg(feature = "npm")]
 mod kzg;
+#[cfg(feature = "npm")]
 mod stark;
+#[cfg(feature = "npm")]
 mod stream;
 mod task;
+#[cfg(feature = "npm")]
+mod values;
+#[cfg(feature = "npm")]
 mod vector;
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use js_sys::Promise;
-use num_bigint::BigUint;
 use wasm_bindgen::prelude::*;
 
+pub use self::context::RawContext;
+pub use self::task::RawTask;
 use crate::error::{Error, ErrorCode, Result};
-use crate::field::{Field, Plain};
 
 /// Each call holds wasm memory until it settles, and running out of that would end the module.
 const MOST_UNSETTLED_CALLS: u32 = 1 << 17;
@@ -63,25 +73,4 @@ fn promise<T: Into<JsValue>>(work: impl Future<Output = Result<T>> + 'static) ->
 
 fn completion(work: impl Future<Output = Result<()>> + 'static) -> Promise {
     promise(async { work.await.map(|()| JsValue::UNDEFINED) })
-}
-
-fn natural(hex: &str) -> BigUint {
-    BigUint::parse_bytes(hex.as_bytes(), 16).expect("the TypeScript layer passes a natural number")
-}
-
-/// The residue of an integer of either sign.
-fn residue(hex: &str, modulus: &BigUint) -> BigUint {
-    match hex.strip_prefix('-') {
-        Some(magnitude) => (modulus - natural(magnitude) % modulus) % modulus,
-        None => natural(hex) % modulus,
-    }
-}
-
-/// A plain value. An extension's is its coefficients, each with a comma after it.
-fn plain(text: &str, field: &Field) -> Plain {
-    let residue = |hex| residue(hex, field.modulus());
-    match text.is_empty() || text.ends_with(',') {
-        true => Plain::Coefficients(text.split_terminator(',').map(residue).collect()),
-        false => Plain::Scalar(residue(text)),
-    }
 }

@@ -1,10 +1,11 @@
 use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
+use super::completion;
 use super::field::RawField;
 use super::task::RawTask;
+use super::values::residue;
 use super::vector::RawVector;
-use super::{completion, residue};
 use crate::Field;
 use crate::error::Result;
 use crate::gpu::JsBytes;

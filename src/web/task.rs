@@ -35,10 +35,7 @@ impl RawTask {
 
 impl RawTask {
     /// An aborted call has dropped its work, and so freed its memory, before its promise rejects.
-    pub(super) fn run<T: Into<JsValue>>(
-        &mut self,
-        work: impl AsyncFnOnce(TaskOptions) -> Result<T> + 'static,
-    ) -> Promise {
+    pub fn run<T: Into<JsValue>>(&mut self, work: impl AsyncFnOnce(TaskOptions) -> Result<T> + 'static) -> Promise {
         let work = Abortable::new(work(self.options.clone()), self.registration.take().expect("a task runs once"));
         promise(async { work.await.unwrap_or_else(|_| Err(Error::new(ErrorCode::Internal, "the call was aborted"))) })
     }

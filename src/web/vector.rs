@@ -2,7 +2,8 @@ use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::field::{RawBinary, RawTransform};
-use super::{completion, natural, plain, promise};
+use super::values::{natural, plain};
+use super::{completion, promise};
 use crate::Vector;
 use crate::error::Result;
 use crate::gpu::JsBytes;

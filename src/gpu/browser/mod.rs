@@ -1,7 +1,7 @@
 //! What differs in a browser, where the event loop drives the work. Deno and Dawn count as browsers.
 
 mod adapter;
-#[cfg(feature = "npm")]
+#[cfg(feature = "npm-context")]
 mod bytes;
 mod compile;
 mod release;
@@ -13,10 +13,10 @@ use futures_util::future::{Either, join, select};
 use js_sys::{Object, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-#[cfg(feature = "npm")]
+#[cfg(feature = "npm-context")]
 pub(crate) use self::adapter::is_software;
 pub(super) use self::adapter::{open, reports_loss};
-#[cfg(feature = "npm")]
+#[cfg(feature = "npm-context")]
 pub(crate) use self::bytes::JsBytes;
 pub(super) use self::compile::{compile, parse};
 pub(super) use self::release::{destroy_buffer, destroy_device, unmap};
