@@ -49,7 +49,9 @@ function tests(title, program, args) {
     });
 }
 
-const files = ['tests/browser', 'tests/runtimes', 'tests/package'].flatMap((folder) => filesIn(folder, '.test.js'));
+// Node starts the files in the order of their paths. The slow ones come first, so that no core idles at the end.
+const folders = ['tests/browser', 'tests/kzg', 'tests/package', 'tests/runtimes'];
+const files = folders.flatMap((folder) => filesIn(folder, '.test.js'));
 const concurrency = `--test-concurrency=${isSideBySide ? files.length : 2}`;
 const runs = [
   ...filesIn('build/rust/tests', '').map((path) => tests(path, join(ROOT, path), isFull ? ['--include-ignored'] : [])),
