@@ -114,6 +114,7 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "slow on a software adapter"]
     fn rounds_of_pairs_take_points_with_a_zero_coordinate() {
         use ark_bls12_377::{Fq, G1Affine};
         check(

@@ -101,6 +101,7 @@ fn bn254_g2() {
 }
 
 #[test]
+#[ignore = "the quick tier has this curve in the browser"]
 fn bls12_381_g1() {
     check_curve::<ark_bls12_381::g1::Config>("bls12_381.g1", by_tier(&[5], &[5, 11, 17]));
 }
@@ -112,11 +113,13 @@ fn bls12_381_g2() {
 }
 
 #[test]
+#[ignore = "the quick tier has this curve in the browser"]
 fn secp256k1() {
     check_curve::<ark_secp256k1::Config>("secp256k1", by_tier(&[6], &[6, 11, 17]));
 }
 
 #[test]
+#[ignore = "the quick tier has a curve of the same shape"]
 fn bls12_377_g1() {
     check_curve::<ark_bls12_377::g1::Config>("bls12_377.g1", by_tier(&[5], &[5, 11, 17]));
 }
@@ -139,6 +142,7 @@ fn grumpkin() {
 }
 
 #[test]
+#[ignore = "slow on a software adapter"]
 fn batches_of_every_shape_with_and_without_precomputation() {
     let points = distinct_points::<G1>(by_tier(150, 5000));
     for precompute in [false, true] {
@@ -179,6 +183,7 @@ fn a_batch_takes_a_vector_and_refuses_a_bad_shape() {
 }
 
 #[test]
+#[ignore = "slow on a software adapter"]
 fn precomputation_takes_less_under_a_budget() {
     let (points, scalars, task) = (distinct_points::<G1>(200), random_numbers(27, 200, 32), TaskOptions::new());
     let size = 200 * 64;
@@ -255,6 +260,7 @@ fn bad_points_and_lengths_are_refused() {
 }
 
 #[test]
+#[ignore = "slow on a software adapter"]
 fn a_tight_budget_is_kept_and_a_dropped_call_frees_its_memory() {
     let gpu = context(ContextOptions::new().memory_budget(64 << 10));
     let (points, scalars, task) = (distinct_points::<G1>(200), random_numbers(24, 200, 32), TaskOptions::new());

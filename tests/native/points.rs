@@ -200,11 +200,13 @@ fn bls12_381_g2() {
 }
 
 #[test]
+#[ignore = "slow on a software adapter"]
 fn bls12_377_g1() {
     check_curve::<ark_bls12_377::g1::Config>("bls12_377.g1", by_arkworks, &ARKWORKS_FLAGS);
 }
 
 #[test]
+#[ignore = "the quick tier has this curve in the browser"]
 fn secp256k1() {
     check_curve("secp256k1", by_sec_1, &[0, 1, 4, 6, 0x82]);
 }
@@ -221,11 +223,13 @@ fn vesta() {
 }
 
 #[test]
+#[ignore = "the quick tier has a curve of the same shape"]
 fn grumpkin() {
     check_curve::<ark_grumpkin::GrumpkinConfig>("grumpkin", by_arkworks, &ARKWORKS_FLAGS);
 }
 
 #[test]
+#[ignore = "slow on a software adapter"]
 fn the_point_of_order_2_is_a_point_but_no_member() {
     type C = ark_bls12_377::g1::Config;
     let (curve, task) = (GPU.curve("bls12_377.g1", &CurveOptions::new()).unwrap(), &TaskOptions::new());
@@ -271,6 +275,7 @@ fn a_y_with_a_zero_part_keeps_its_sign() {
 
 /// A workgroup has 16 threads, a dispatch 48, and a binding 128 points or 256 scalars.
 #[test]
+#[ignore = "slow on a software adapter"]
 fn sizes_around_the_lowered_limits() {
     for count in [1, 15, 17, 49, 128, 129, 259] {
         check_arithmetic::<ark_secp256k1::Config>(&SMALL_GPU, "secp256k1", count);

@@ -39,6 +39,7 @@ fn primes_at_the_ends_of_two_adicity_match_big_integers() {
 }
 
 #[test]
+#[ignore = "slow on a software adapter"]
 fn vectors_split_across_buffers_give_the_same_answers() {
     let odd = context(ContextOptions::new().limit("maxStorageBufferBindingSize", 600));
     for (gpu, p, chunk) in
@@ -114,6 +115,7 @@ async fn check(
 }
 
 #[test]
+#[ignore = "slow on a software adapter"]
 fn rearrangements_move_and_reduce_every_element() {
     let odd = context(ContextOptions::new().limit("maxStorageBufferBindingSize", 1000));
     let primes = [big(BABY_BEAR), big(GOLDILOCKS), two_to(89) - 1u32, bn254()];

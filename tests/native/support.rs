@@ -99,14 +99,21 @@ macro_rules! for_every_field {
             $crate::support::for_every_field! { $check:
                 goldilocks = big(GOLDILOCKS),
                 bn254_fr = ark_bn254::Fr::MODULUS.into(),
+                #[ignore = "the quick tier has a field of the same size"]
                 bn254_fp = ark_bn254::Fq::MODULUS.into(),
+                #[ignore = "the quick tier has a field of the same size"]
                 bls12_381_fr = ark_bls12_381::Fr::MODULUS.into(),
                 bls12_381_fp = ark_bls12_381::Fq::MODULUS.into(),
+                #[ignore = "the quick tier has a field of the same size"]
                 secp256k1_fr = ark_secp256k1::Fr::MODULUS.into(),
                 secp256k1_fp = ark_secp256k1::Fq::MODULUS.into(),
+                #[ignore = "the quick tier has a field of the same size"]
                 bls12_377_fr = ark_bls12_377::Fr::MODULUS.into(),
+                #[ignore = "the quick tier has a field of the same size"]
                 bls12_377_fp = ark_bls12_377::Fq::MODULUS.into(),
+                #[ignore = "the quick tier has a field of the same size"]
                 pallas_fr = ark_pallas::Fr::MODULUS.into(),
+                #[ignore = "the quick tier has a field of the same size"]
                 pallas_fp = ark_pallas::Fq::MODULUS.into(),
                 three = big(3),
                 baby_bear = big(BABY_BEAR),
@@ -116,13 +123,16 @@ macro_rules! for_every_field {
                 prime_of_32_bits = big(0xc000_0001),
                 prime_of_33_bits = big(0x1_0050_0001),
                 mersenne_127_bits = two_to(127) - 1u32,
+                #[ignore = "the quick tier has a field of the same size"]
                 curve25519_255_bits = two_to(255) - 19u32,
+                #[ignore = "the quick tier has a field of the same size"]
                 nist_384_bits = two_to(384) - two_to(128) - two_to(96) + two_to(32) - 1u32,
             }
         }
     };
-    ($check:ident: $($name:ident = $modulus:expr,)+) => {
+    ($check:ident: $($(#[$attribute:meta])* $name:ident = $modulus:expr,)+) => {
         $(#[test]
+        $(#[$attribute])*
         fn $name() {
             pollster::block_on(super::$check($modulus)).unwrap();
         })+

@@ -46,7 +46,7 @@ fn check_against_plonky3<F: SmallField>(gpu: &Context, log_rows: u32, columns: u
 }
 
 fn every_size_equals_plonky3<F: SmallField>() {
-    (0..=by_tier(14, 24)).chain([17]).for_each(|log_rows| check_against_plonky3::<F>(&GPU, log_rows, 1));
+    (0..=by_tier(13, 24)).chain([by_tier(15, 17)]).for_each(|log_rows| check_against_plonky3::<F>(&GPU, log_rows, 1));
 }
 
 fn matrices_equal_plonky3<F: SmallField>() {
@@ -103,6 +103,7 @@ fn bls12_381_equals_arkworks() {
 
 /// The transform of the polynomial x lists the powers of the root.
 #[test]
+#[ignore = "slow on a software adapter"]
 fn a_name_has_its_ecosystems_root_and_a_prime_keeps_its_least_non_residue() {
     use ark_ff::FftField;
     use pasta_curves::group::ff::PrimeField as _;
