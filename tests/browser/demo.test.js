@@ -5,9 +5,9 @@ import { readFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { bls12_381 } from '@noble/curves/bls12-381.js';
 import { openPages } from '../../scripts/lib/pages.js';
+import { IS_FULL, SKIP_IF_QUICK } from '../tier.js';
 
 const GOLDILOCKS = 2n ** 64n - 2n ** 32n + 1n;
-const IS_FULL = 'PRIMESHADE_FULL' in process.env;
 
 const pages = await openPages();
 after(pages.close);
@@ -83,8 +83,7 @@ test('Race cancels, sweeps, charts, exports and loads', async () => {
   assert.equal(await statusOf('race'), 'Cancelled.');
 
   const operations = [
-    'bn254-g1-msm',
-    ...(IS_FULL ? ['bn254-ntt', 'bls12_381-neg-lazy', 'secp256k1-square'] : []),
+    ...(IS_FULL ? ['bn254-g1-msm', 'bn254-ntt', 'bls12_381-neg-lazy', 'secp256k1-square'] : []),
     'goldilocks-ntt',
   ];
   for (const operation of operations) {
@@ -120,12 +119,12 @@ test('Race cancels, sweeps, charts, exports and loads', async () => {
   assert((await column('race', 1)).includes('<b>cuda</b> (file), resident'));
 });
 
-test('the Semaphore proof verifies beside that of snarkjs', async () => {
-  assert.match(await submit('proof', { depth: IS_FULL ? '32' : '1' }), /^Both proofs verify/);
+test('the Semaphore proof verifies beside that of snarkjs', { skip: SKIP_IF_QUICK }, async () => {
+  assert.match(await submit('proof', { depth: '32' }), /^Both proofs verify/);
   assert.deepEqual(await column('proof', 1), ['root', 'nullifier', 'pi_a', 'pi_b', 'pi_c']);
 });
 
-test('a commitment gives its root', async () => {
+test('a commitment gives its root', { skip: SKIP_IF_QUICK }, async () => {
   assert.match(await submit('commit', { logRows: '6', hash: 'blake3' }), /hash along their paths to the root/);
   assert.match(String(await column('commit', 1)), /^[0-9a-f]{64}$/);
 });

@@ -1,4 +1,5 @@
 // Runs built suites in a browser. A suite's default export maps names to test functions. SUITES=a,b chooses some.
+// The quick tier skips the names in a suite's `FULL_ONLY`.
 
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -6,9 +7,9 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { openPages } from '../../scripts/lib/pages.js';
 import { ROOT } from '../../scripts/lib/shell.js';
+import { IS_FULL, SKIP_IF_QUICK } from '../tier.js';
 import { trackGpuWork } from './idle.js';
 
-const IS_FULL = 'PRIMESHADE_FULL' in process.env;
 const FOLDER = new URL('suites/', import.meta.url);
 const sharesContext = (file) => /shared-context|doc-examples/.test(readFileSync(new URL(file, FOLDER), 'utf8'));
 
@@ -36,16 +37,18 @@ export async function runSuites({ sharing }) {
       await page.evaluate(trackGpuWork);
     }
     await test(suite, async (context) => {
-      const names = await page.evaluate(
+      const [names, fullOnly] = await page.evaluate(
         async ([path, globals]) => {
           Object.assign(globalThis, globals);
-          globalThis.suite = (await import(path)).default;
-          return Object.keys(globalThis.suite);
+          const { default: suite, FULL_ONLY = [] } = await import(path);
+          globalThis.suite = suite;
+          return [Object.keys(suite), FULL_ONLY];
         },
         [`/tests/browser/suites/${suite}.js`, { FULL_TIER: IS_FULL, KERNELS: declaredKernels() }],
       );
+      for (const name of fullOnly) assert(names.includes(name), `FULL_ONLY has "${name}", which is no case`);
       for (const name of inTiersOrder(names)) {
-        await context.test(name, { timeout: 600_000 }, async () => {
+        await context.test(name, { timeout: 600_000, skip: fullOnly.includes(name) && SKIP_IF_QUICK }, async () => {
           await page.evaluate(() => globalThis.untilGpuIsIdle());
           await page.evaluate((name) => globalThis.suite[name](), name);
           assert.deepEqual(complaints.splice(0), []);

@@ -7,9 +7,11 @@ import { needsSwiftShader } from '../../scripts/lib/chromium.js';
 import { openPages } from '../../scripts/lib/pages.js';
 import { openRemote } from '../../scripts/lib/remote.js';
 import { deno, firefox } from '../../scripts/lib/runtimes.js';
+import { IS_FULL, SKIP_IF_QUICK } from '../tier.js';
 
 const CASES = 'tests/kzg/cases.js';
-const IS_FULL = 'PRIMESHADE_FULL' in process.env;
+const FULL_ONLY =
+  /inside the domain|cells and their proofs|one bad member|ProofBatch refuses|^prepare gives|^a prepared|^changing its|^its verifiers|^asked about/;
 
 async function openChromium() {
   const pages = await openPages();
@@ -37,7 +39,10 @@ for (const [title, open, skip] of RUNTIMES) {
     try {
       const names = (await remote.call(CASES, 'names', IS_FULL)).filter((name) => name.match(process.env.CASES));
       assert(names.length > 0);
-      for (const name of names) await context.test(name, { timeout: 600_000 }, () => remote.call(CASES, 'run', name));
+      for (const name of names) {
+        const options = { timeout: 600_000, skip: FULL_ONLY.test(name) && SKIP_IF_QUICK };
+        await context.test(name, options, () => remote.call(CASES, 'run', name));
+      }
     } finally {
       await remote.close();
     }

@@ -9,6 +9,7 @@ import * as vite from 'vite';
 import webpack from 'webpack';
 import { launchChromium } from '../../scripts/lib/chromium.js';
 import { serve } from '../../scripts/lib/server.js';
+import { SKIP_IF_QUICK } from '../tier.js';
 import { newProject, TRANSFORMED, transformSource } from './project.js';
 
 const STRICT_POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
@@ -102,7 +103,7 @@ test("Vite's build", async () => {
   assert.equal(await shownFrom('vite'), BOTH);
 });
 
-test('webpack', async () => {
+test('webpack', { skip: SKIP_IF_QUICK }, async () => {
   project.write({ ...SOURCES, 'transform.js': transformSource() });
   const output = { path: join(folder, 'webpack'), publicPath: '/' };
   const stats = await promisify(webpack)({

@@ -9,6 +9,7 @@ import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
 import { serve } from '../../scripts/lib/server.js';
 import { findOnPath, ROOT } from '../../scripts/lib/shell.js';
+import { SKIP_IF_QUICK } from '../tier.js';
 import { newProject, TRANSFORMED, transformSource } from './project.js';
 
 const WITHOUT_WEBGPU = `
@@ -68,7 +69,7 @@ test('a context that is disposed before any work survives a collection', async (
   assert.equal(await project.run(process.execPath, ['--expose-gc', 'main.js']), 'survived');
 });
 
-test('shared memory is an input like any other', async () => {
+test('shared memory is an input like any other', { skip: SKIP_IF_QUICK }, async () => {
   const project = await newProject();
   project.borrow('webgpu');
   project.write({
@@ -85,7 +86,7 @@ test('shared memory is an input like any other', async () => {
   assert.equal(await project.run(process.execPath, ['main.js']), '6,6 6,0 3,3 9,9');
 });
 
-test('sources may be paths and URLs, and a proof is made with or without the GPU', async () => {
+test('sources may be paths and URLs, and a proof is made with or without the GPU', async (context) => {
   const project = await newProject();
   const server = await serve(join(ROOT, 'build'));
   after(server.close);
@@ -109,8 +110,10 @@ test('sources may be paths and URLs, and a proof is made with or without the GPU
       `^33 33\n.*absent.zkey.*ENOENT.*\n.*EISDIR.*\n.*absent.zkey has the HTTP status 404.*\n.*cut short.*\n${counts}$`,
     );
   assert.match(await project.run(process.execPath, ['main.js', 'fallback']), expected('0 2'));
-  project.borrow('webgpu');
-  assert.match(await project.run(process.execPath, ['main.js']), expected('2 0'));
+  await context.test('with the GPU', { skip: SKIP_IF_QUICK }, async () => {
+    project.borrow('webgpu');
+    assert.match(await project.run(process.execPath, ['main.js']), expected('2 0'));
+  });
 });
 
 test('hooks from two copies of the package leave snarkjs as it was, in either order', async () => {

@@ -11,6 +11,7 @@ import * as vite from 'vite';
 import { launchChromium } from '../../scripts/lib/chromium.js';
 import { serve } from '../../scripts/lib/server.js';
 import { ROOT } from '../../scripts/lib/shell.js';
+import { SKIP_IF_QUICK } from '../tier.js';
 import { newProject } from './project.js';
 
 const RECIPES = Object.fromEntries(
@@ -59,7 +60,7 @@ test('a worker gives proofs, and its errors keep their code', async () => {
   await page.close();
 });
 
-test('Next.js proves in the page, and verifies on the server', async () => {
+test('Next.js proves in the page, and verifies on the server', { skip: SKIP_IF_QUICK }, async () => {
   const project = await newProject(undefined, { inCheckout: true });
   project.write({
     ...recipe('app/page.js', 'app/verify/route.js'),
@@ -130,16 +131,16 @@ test("Semaphore's SDK", async (context) => {
       return createCommandEncoder.apply(this, args);
     };
   });
-  await context.test('proves on the GPU', async () => {
+  await context.test('proves on the GPU', { skip: SKIP_IF_QUICK }, async () => {
     assert.deepEqual(await statsAfterVote(page), { gpuProofs: 1, cpuProofs: 0 });
   });
-  await context.test('proves when the device is lost in mid-proof', async () => {
+  await context.test('proves when the device is lost in mid-proof', { skip: SKIP_IF_QUICK }, async () => {
     await page.evaluate(() => Object.assign(globalThis, { isDoomed: true }).isDoomed);
     const { fallbackReason, ...counts } = await statsAfterVote(page);
     assert.deepEqual(counts, { gpuProofs: 1, cpuProofs: 1 });
     assert.match(fallbackReason, /^device-lost/);
-    await page.close();
   });
+  await page.close();
   await context.test("proves with no WebGPU, under Vite's dev server", async () => {
     const server = await vite.createServer({ root: project.folder, logLevel: 'error', server: { host: '127.0.0.1' } });
     try {

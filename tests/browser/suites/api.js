@@ -9,6 +9,8 @@ const gpu = await createContext();
 const F = gpu.field('goldilocks');
 const words = (...values) => BigUint64Array.from(values, BigInt);
 
+export const FULL_ONLY = ['sixteen calls overlap, one of them invalid'];
+
 export default {
   async 'the package exports only what it supports'() {
     assert.sameMembers(Object.keys(primeshade), ['PrimeshadeError', 'createContext', 'isSupported']);

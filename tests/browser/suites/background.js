@@ -43,6 +43,12 @@ async function doesWithoutPairs(kernel, pattern, replacement) {
   await largeMsm(gpu);
 }
 
+export const FULL_ONLY = [
+  'the tables make way for a call that would not fit beside them',
+  'tables that the device refuses harm nothing',
+  'a large MSM does not wait for its affine additions, and takes them once they are ready',
+];
+
 export default {
   async "a key's tables serve later proofs, and go with the prover"() {
     using gpu = await contextOnSharedDevice();

@@ -55,6 +55,12 @@ async function warm(options) {
   return createGroth16({ context: gpu, ...options });
 }
 
+export const FULL_ONLY = [
+  'a key or a proof that is too large for the GPU goes to the fallback, with no more downloads',
+  'it uses its cache, and recovers from entries that are stale or damaged',
+  'prove fetches a stale key again, but not for a bad witness once the key has worked',
+];
+
 export default {
   async "its methods work without their object, and take snarkjs's arguments"() {
     using groth16 = await warm();

@@ -16,6 +16,12 @@ import { range, rejects, same, stillWorks, throws } from '../support.js';
 
 const words = (length) => new BigUint64Array(length).fill(3n);
 
+export const FULL_ONLY = [
+  'each of two faults is reported, by a read or by sync',
+  'sync notices a dropped submit too',
+  'on a full GPU, a retry works once something is disposed',
+];
+
 export default {
   async 'an invalid command rejects what depends on it, and old bytes never come back'() {
     using gpu = await createContext();

@@ -15,18 +15,18 @@ const BOTH = ['float', 'integer'];
 const FIELDS = [
   ['goldilocks', GOLDILOCKS, {}, ['integer']],
   ['goldilocks', GOLDILOCKS, { endian: 'big', montgomery: true }, ['integer']],
-  ['bn254.fr', bn254.fields.Fr.ORDER, { montgomery: true }, BOTH],
-  ['bls12_381.fp', bls12_381.fields.Fp.ORDER, {}],
-  ['secp256k1.fp', secp256k1.Point.Fp.ORDER, { endian: 'big', montgomery: true }],
+  ['bn254.fr', bn254.fields.Fr.ORDER, { montgomery: true }],
   ['babybear', BABY_BEAR, { montgomery: true }, ['integer']],
   ['koalabear', KOALA_BEAR, { endian: 'big' }, ['integer']],
   [2n ** 31n - 1n, 2n ** 31n - 1n, {}, ['integer']],
   [2n ** 32n - 5n, 2n ** 32n - 5n, { montgomery: true }],
   [2n ** 127n - 1n, 2n ** 127n - 1n, { endian: 'big' }],
-  [2n ** 384n - 317n, 2n ** 384n - 317n, {}],
   ...byTier(
     [],
     [
+      ['bls12_381.fp', bls12_381.fields.Fp.ORDER, {}],
+      ['secp256k1.fp', secp256k1.Point.Fp.ORDER, { endian: 'big', montgomery: true }],
+      [2n ** 384n - 317n, 2n ** 384n - 317n, {}],
       ['bn254.fp', bn254.fields.Fp.ORDER, {}],
       ['bls12_381.fr', bls12_381.fields.Fr.ORDER, { endian: 'big' }],
       ['secp256k1.fr', secp256k1.Point.Fn.ORDER, {}],

@@ -28,6 +28,11 @@ function somePoints(G1) {
 
 const isPatched = () => Object.getOwnPropertyDescriptor(globalThis, 'curve_bn128')?.get !== undefined;
 
+export const FULL_ONLY = [
+  'a proof stays on the CPU while the kernels compile, and goes to the GPU once they are ready',
+  'the hook serves PLONK, FFLONK and BLS12-381 on a snarkjs that loaded before it',
+];
+
 export default {
   async 'a proof stays on the CPU while the kernels compile, and goes to the GPU once they are ready'() {
     const { zkey, wtns } = await syntheticFiles(await snarkjs.curves.getCurveFromName('bn128'), 2 ** 11);

@@ -105,6 +105,8 @@ async function progressOf(call) {
   return Object.fromEntries(reports.toReversed().map(({ stage, fraction }) => [stage, fraction]));
 }
 
+export const FULL_ONLY = ['a point is checked wherever it lies among the pieces of an upload'];
+
 export default {
   ...suite,
 

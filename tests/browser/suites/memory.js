@@ -40,6 +40,12 @@ function queueUntilRefused(vector) {
   return count;
 }
 
+export const FULL_ONLY = [
+  'ten thousand mixed calls leave GPU and wasm memory flat',
+  'work that nobody can read makes way, even before its kernels are ready',
+  'a transform stays within its budget, and bulk data stays out of wasm memory',
+];
+
 export default {
   async 'ten thousand mixed calls leave GPU and wasm memory flat'() {
     using buffers = watchBuffers();

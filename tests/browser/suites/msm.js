@@ -40,6 +40,8 @@ for (const [name, [Point, options]] of Object.entries(CURVES)) {
   };
 }
 
+export const FULL_ONLY = ['lowered limits, progress and abort'];
+
 export default {
   ...suite,
 

@@ -15,8 +15,13 @@ const LENGTHS = byTier([0, 1, 17, 2049], [0, 1, 16, 17, 251, 2047, 2048, 2049, 7
 const suite = {};
 for (const [name, options] of [
   ['goldilocks', { endian: 'big' }],
-  ['babybear', { montgomery: true, endian: 'big' }],
-  ...byTier([], [['koalabear', {}]]),
+  ...byTier(
+    [],
+    [
+      ['babybear', { montgomery: true, endian: 'big' }],
+      ['koalabear', {}],
+    ],
+  ),
 ]) {
   suite[`${name} and its extension, ${JSON.stringify(options)}`] = async () => {
     const field = gpu.field(name, options);
@@ -29,6 +34,8 @@ for (const [name, options] of [
 
 const numbers = async (vector) => Array.from(await vector.read(), Number);
 const upTo = (length) => K.upload(Uint32Array.from(range(length)));
+
+export const FULL_ONLY = ['a program compiles only the kernels that it calls'];
 
 export default {
   ...suite,

@@ -70,6 +70,13 @@ async function assertFreed(failing) {
   assert.isAtMost(gpu.memoryUsed, before);
 }
 
+export const FULL_ONLY = [
+  'parts of any kinds may end anywhere, and sections come in any order',
+  "the heap grows with neither a download's length nor its count of parts",
+  'a large key goes to the GPU as it arrives, and progress follows it',
+  'seeded mutations of a streamed key give a valid proof or a typed error',
+];
+
 export default {
   async 'each kind of source works, gzipped or not'() {
     using first = await loadProver(gpu, zkey, { wasm });

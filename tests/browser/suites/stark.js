@@ -4,10 +4,12 @@ import { assert } from 'chai';
 import { createContext } from 'primeshade';
 import { commit } from 'primeshade/stark';
 import { checkCommitment } from '../checks/stark.js';
-import { checkLongCall, rejects, same, throws } from '../support.js';
+import { byTier, checkLongCall, rejects, same, throws } from '../support.js';
 
 const gpu = await createContext();
 const F = gpu.field('goldilocks');
+
+export const FULL_ONLY = ["indices may be another realm's array, and their count has a limit"];
 
 export default {
   async 'the root, the evaluations and every opening are right'() {
@@ -19,7 +21,7 @@ export default {
       ]) {
         await checkCommitment(gpu, hash, rows, columns, logBlowup);
       }
-      await checkCommitment(gpu, hash, 4, 9, 1, 'babybear');
+      if (byTier(false, true)) await checkCommitment(gpu, hash, 4, 9, 1, 'babybear');
       await checkCommitment(gpu, hash, 2, 257, 0, 'koalabear');
     }
   },

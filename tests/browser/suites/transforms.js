@@ -20,6 +20,8 @@ const p = GOLDILOCKS;
 // The float multiplier here; the native tests have the integer one on a software adapter.
 const gpu = await contextWithFloats();
 
+export const FULL_ONLY = ['the known answers', 'both scalar fields equal ffjavascript, with its root and encoding'];
+
 export default {
   async 'the known answers'() {
     for (const { field, root, shift, input, output } of vectors.ntt) {

@@ -21,6 +21,13 @@ function inMidUpload(act) {
   return { onProgress: ({ stage, fraction }) => stage === 'upload' && fraction > 0 && ++pieces === 1 && act() };
 }
 
+export const FULL_ONLY = [
+  'the ring outlasts the other buffers that a later allocation evicts',
+  'staging gives way to a budget, and to a device that refuses it',
+  'a device that ends in mid-upload gives its own error, and frees the staging',
+  'an abort or a detached input in mid-upload frees the staging, and the next upload works',
+];
+
 export default {
   async 'a short call takes its input at once, at any size and offset, shared or not, and under a full budget'() {
     for (const memoryBudget of [undefined, 5 * MIB]) {
@@ -42,7 +49,7 @@ export default {
 
   async 'a long call gives the same bytes at every size around its pieces, shared or not'() {
     using gpu = await createContext();
-    const sizes = byTier([4 * MIB, 4 * MIB + 16, LONG], around([2 * MIB, 4 * MIB, 8 * MIB, 10 * MIB], 16));
+    const sizes = byTier([4 * MIB + 16], around([2 * MIB, 4 * MIB, 8 * MIB, 10 * MIB], 16));
     for (const [index, size] of sizes.entries()) {
       using mappings = countWaits();
       await checkLongUpload(gpu, size, index % 2 ? shared : SOURCE);
