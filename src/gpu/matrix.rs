@@ -35,6 +35,16 @@ impl Matrix {
         self.chunks.chunking.length / self.columns
     }
 
+    /// In every buffer but the last, which may have fewer.
+    pub(crate) fn rows_per_chunk(&self) -> u32 {
+        self.chunks.chunking.per_chunk / self.columns
+    }
+
+    /// A row's buffer, and the first row that lies there.
+    pub(crate) fn chunk_with_row(&self, row: u32) -> (&Buffer, u32) {
+        (self.locate_row(row).0.0, row - row % self.rows_per_chunk())
+    }
+
     /// A row's buffer with the index of its first item there, and the count of rows from it to that buffer's end.
     pub(crate) fn locate_row(&self, row: u32) -> ((&Buffer, u32), u32) {
         let (place, items_left) = self.chunks.locate(row * self.columns);

@@ -42,7 +42,7 @@ use std::task::Poll;
 use futures_util::future::select_all;
 
 pub use self::adapter::{Info, PowerPreference};
-pub(crate) use self::bytes::{ByteSink, ByteSource, Part};
+pub(crate) use self::bytes::{ByteSink, ByteSource, Part, UploadTarget};
 #[cfg(test)]
 pub(crate) use self::checksum::CHECKSUM;
 pub(crate) use self::chunks::{Chunking, Chunks, Overlap};

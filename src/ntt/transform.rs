@@ -13,7 +13,7 @@ use crate::gpu::{Buffer, ByteSource, Chunking, Chunks, Program};
 const DIRECT_TWIDDLE_BYTES: u64 = 1 << 20;
 
 /// Some columns of a matrix.
-pub(crate) type Columns<'a> = (&'a Chunks, ColumnGroup);
+type Columns<'a> = (&'a Chunks, ColumnGroup);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
@@ -123,6 +123,25 @@ impl Transform {
     /// Splits the result between its rows. Takes a row that fits a binding.
     pub(crate) fn in_whole_rows(self) -> Self {
         Self { output: self.output.in_whole_rows(self.columns), ..self }
+    }
+
+    /// Takes an extension's input as coefficients, and so skips its inverse transform.
+    pub(crate) fn of_coefficients(mut self) -> Self {
+        self.stages[0].input_order = self.stages.remove(0).input_order;
+        self
+    }
+
+    /// Queues the transform of groups of a matrix's columns, into groups of another's. None is wider than this transform,
+    /// whose result fits one binding.
+    pub(crate) fn run_between(
+        &self,
+        input: &Chunks,
+        groups: impl Iterator<Item = (ColumnGroup, ColumnGroup)>,
+        output: &Chunks,
+    ) -> Result<()> {
+        let (twiddles, scratch) = self.allocate(false)?;
+        groups.for_each(|(from, to)| self.run_group((input, from), (output, to), &twiddles, &scratch));
+        Ok(())
     }
 
     /// All that [`Transform::run`] dispatches.

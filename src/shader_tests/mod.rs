@@ -125,8 +125,13 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
     }
     for name in ["goldilocks", "babybear", "koalabear"] {
         families.push(Box::new(stark::opening::Openings(named(name))));
+        families.push(Box::new(stark::prover::quotient::Quotients(named(name))));
+        families.push(Box::new(stark::prover::fri::DeepFri(named(name))));
+        families.push(Box::new(stark::prover::masks::Masking(named(name))));
         for hash in [Hash::Poseidon2, Hash::Blake3] {
-            families.push(Box::new(stark::hash::Hashing { hash, prime: named(name) }));
+            let hashing = || stark::hash::Hashing { hash, prime: named(name) };
+            families.push(Box::new(hashing()));
+            families.push(Box::new(stark::prover::grind::Grinding(hashing())));
         }
     }
     families

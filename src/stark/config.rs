@@ -11,6 +11,8 @@ pub(super) struct Config {
     pub(super) poseidon2: Instance,
     /// For each of the self-test's matrices, the first 8 bytes of Plonky3's root with Poseidon2 and with BLAKE3.
     pub(super) known_roots: [[u64; 2]; 3],
+    /// For each hash, the least witness to the self-test's proof of work.
+    pub(super) known_witnesses: [u32; 2],
 }
 
 static CONFIGS: [Config; 3] = [
@@ -23,6 +25,7 @@ static CONFIGS: [Config; 3] = [
             [0xe60e_3b86_d890_1fe9, 0x0e4a_41fa_fb7c_8ddc],
             [0x65b1_952e_1254_c646, 0xdbfc_c58b_9fc0_0b1b],
         ],
+        known_witnesses: [66, 32],
     },
     Config {
         field: "babybear",
@@ -33,6 +36,7 @@ static CONFIGS: [Config; 3] = [
             [0x731c_1b64_696b_59e0, 0xb5e8_12d2_8ebe_de4d],
             [0x5251_7b2f_548e_a004, 0x944f_0681_f17e_5769],
         ],
+        known_witnesses: [239, 62],
     },
     Config {
         field: "koalabear",
@@ -43,6 +47,7 @@ static CONFIGS: [Config; 3] = [
             [0x3777_4b39_6fe7_d622, 0xa2c6_c152_60b4_2ff8],
             [0x6464_e14b_40b3_b2b0, 0x9eee_2cd4_671d_8875],
         ],
+        known_witnesses: [144, 319],
     },
 ];
 

@@ -5,6 +5,8 @@ mod config;
 pub(crate) mod hash;
 pub(crate) mod opening;
 mod poseidon2;
+#[doc(hidden)]
+pub mod prover;
 mod self_test;
 mod tree;
 

@@ -1,0 +1,237 @@
+//! The field of a proof: the host's arithmetic in it, and its data on the GPU.
+//!
+//! A proof takes a power of a challenge for each constraint and each column, which is too many for `BigUint`.
+
+use std::sync::Arc;
+
+use crate::error::{Result, ensure};
+use crate::field::{Arithmetic, Field, Multiplier, Prime};
+use crate::gpu::{Buffer, Chunking, Chunks, Gpu, Matrix, Prelude, Target, wgsl};
+use crate::stark::config::Config;
+
+/// The plain coefficients of an element of the extension, lowest first, and zero beyond its degree.
+pub type Challenge = [u64; 4];
+
+/// Kernels index a matrix's values in 32 bits, and add two such indices.
+const MOST_MATRIX_VALUES: u64 = 1 << 31;
+
+/// Goldilocks, BabyBear or KoalaBear. All values are plain and canonical.
+#[derive(Clone)]
+pub(super) struct ProofField {
+    pub(super) base: Field,
+    pub(super) modulus: u64,
+    pub(super) generator: u64,
+    /// Of the extension.
+    pub(super) degree: u32,
+    non_residue: u64,
+    /// ρ, by which a kernel's `mul` divides.
+    pub(super) radix: u64,
+}
+
+/// The extension's interface, with what the prover's kernels share.
+pub(super) fn prover_prelude(prime: &Arc<Prime>, target: Target) -> Prelude {
+    let degree = prime.extension.expect("a proof's field has an extension").degree;
+    let mut preludes = Arithmetic { prime: prime.clone(), degree }.preludes(Multiplier::Unrolled, target);
+    preludes.remove(0).line(wgsl!("stark/prover/domain"))
+}
+
+/// The low `bits` bits of a value, in reverse.
+pub(super) fn reversed(value: u32, bits: u32) -> u32 {
+    value.reverse_bits().unbounded_shr(32 - bits)
+}
+
+pub(super) fn lift(scalar: u64) -> Challenge {
+    [scalar, 0, 0, 0]
+}
+
+fn narrow(value: &num_bigint::BigUint) -> u64 {
+    value.try_into().expect("a proof's field fits 64 bits")
+}
+
+impl ProofField {
+    /// Takes a prime field with plain, little-endian values.
+    pub(super) fn new(base: Field) -> Result<Self> {
+        let (prime, generator) = (&base.prime, Config::of(&base.prime)?.generator.into());
+        let extension = prime.extension.expect("a field with commitments has an extension");
+        let (modulus, radix) = (narrow(&prime.modulus), narrow(&prime.kernel_radix[0]));
+        Ok(Self {
+            base,
+            modulus,
+            generator,
+            degree: extension.degree,
+            non_residue: extension.non_residue.into(),
+            radix,
+        })
+    }
+
+    pub(super) fn for_self_test(gpu: Gpu, prime: &Arc<Prime>) -> Result<Self> {
+        Self::new(Field::plain(gpu, prime))
+    }
+
+    pub(super) fn gpu(&self) -> &Gpu {
+        &self.base.gpu
+    }
+
+    pub(super) fn prime(&self) -> Arc<Prime> {
+        self.base.prime.clone()
+    }
+
+    pub(super) fn value_bytes(&self) -> u64 {
+        self.base.element_bytes()
+    }
+
+    /// A rough count of the 32-bit operations in so many products in the prime field, with their sums.
+    pub(super) fn work(&self, products: u32) -> u64 {
+        u64::from(products.max(1)) * (self.base.prime.multiplication_work() + 20)
+    }
+
+    /// The root of unity of order 2^log_order.
+    pub(super) fn root(&self, log_order: u32) -> u64 {
+        narrow(&self.base.roots[log_order as usize])
+    }
+
+    pub(super) fn add(&self, a: u64, b: u64) -> u64 {
+        self.sub(a, self.modulus - b)
+    }
+
+    /// Also takes b = p.
+    pub(super) fn sub(&self, a: u64, b: u64) -> u64 {
+        a.checked_sub(b).unwrap_or_else(|| self.modulus - (b - a))
+    }
+
+    pub(super) fn mul(&self, a: u64, b: u64) -> u64 {
+        match a.checked_mul(b) {
+            Some(product) => product % self.modulus,
+            None => (u128::from(a) * u128::from(b) % u128::from(self.modulus)) as u64,
+        }
+    }
+
+    pub(super) fn pow(&self, base: u64, exponent: impl Into<u64>) -> u64 {
+        power(1, base, exponent.into().into(), |a, b| self.mul(a, b))
+    }
+
+    /// Zero for zero.
+    pub(super) fn inverse(&self, value: u64) -> u64 {
+        self.pow(value, self.modulus - 2)
+    }
+
+    pub(super) fn extension_add(&self, a: Challenge, b: Challenge) -> Challenge {
+        std::array::from_fn(|place| self.add(a[place], b[place]))
+    }
+
+    /// a − b, for a b in the prime field.
+    pub(super) fn minus_scalar(&self, a: Challenge, b: u64) -> Challenge {
+        self.extension_add(a, lift(self.sub(0, b)))
+    }
+
+    pub(super) fn scale(&self, a: Challenge, scalar: u64) -> Challenge {
+        a.map(|coefficient| self.mul(coefficient, scalar))
+    }
+
+    pub(super) fn extension_mul(&self, a: Challenge, b: Challenge) -> Challenge {
+        let (degree, mut terms) = (self.degree as usize, [0; 8]);
+        for (i, j) in (0..degree).flat_map(|i| (0..degree).map(move |j| (i, j))) {
+            terms[i + j] = self.add(terms[i + j], self.mul(a[i], b[j]));
+        }
+        let folded = |place: usize| self.add(terms[place], self.mul(terms[place + degree], self.non_residue));
+        std::array::from_fn(|place| if place < degree { folded(place) } else { 0 })
+    }
+
+    pub(super) fn extension_pow(&self, base: Challenge, exponent: impl Into<u128>) -> Challenge {
+        power(lift(1), base, exponent.into(), |a, b| self.extension_mul(a, b))
+    }
+
+    /// Zero for zero.
+    pub(super) fn extension_inverse(&self, value: Challenge) -> Challenge {
+        self.extension_pow(value, u128::from(self.modulus).pow(self.degree) - 2)
+    }
+
+    /// `first`, and then its products with each power of `ratio`.
+    pub(super) fn series(&self, first: Challenge, ratio: Challenge) -> impl Iterator<Item = Challenge> {
+        std::iter::successors(Some(first), move |&term| Some(self.extension_mul(term, ratio)))
+    }
+
+    /// Values as they lie in a buffer.
+    pub(super) fn words(&self, values: impl IntoIterator<Item = u64>) -> impl Iterator<Item = u32> {
+        let count = self.base.prime.words as usize;
+        values.into_iter().flat_map(move |value| [value as u32, (value >> 32) as u32].into_iter().take(count))
+    }
+
+    /// The four words of a plain element of the extension.
+    pub(super) fn lane(&self, element: Challenge) -> [u32; 4] {
+        let mut words = self.words(element);
+        [0; 4].map(|_| words.next().expect("four coefficients have four words or more"))
+    }
+
+    /// The parameter by which a kernel multiplies by this element.
+    pub(super) fn extension_factor(&self, element: Challenge) -> [u32; 4] {
+        self.lane(self.scale(element, self.radix))
+    }
+
+    pub(super) fn factor(&self, scalar: u64) -> [u32; 4] {
+        self.extension_factor(lift(scalar))
+    }
+
+    pub(super) fn values_of(&self, bytes: &[u8]) -> Vec<u64> {
+        let value = |bytes: &[u8]| bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte)) % self.modulus;
+        bytes.chunks(self.value_bytes() as usize).map(value).collect()
+    }
+
+    pub(super) async fn read_values(&self, parts: &[(Buffer, u64)]) -> Result<Vec<u64>> {
+        let mut bytes = vec![0; parts.iter().map(|(_, size)| *size as usize).sum()];
+        self.gpu().read(parts, bytes.as_mut_slice()).await?;
+        Ok(self.values_of(&bytes))
+    }
+
+    pub(super) async fn read_matrix(&self, matrix: &Matrix) -> Result<Vec<u64>> {
+        self.read_values(&matrix.chunks().clone().into_parts()).await
+    }
+
+    /// Takes coefficients in turn.
+    pub(super) fn challenges(&self, values: &[u64]) -> Vec<Challenge> {
+        let padded = |element: &[u64]| std::array::from_fn(|place| element.get(place).copied().unwrap_or(0));
+        values.chunks(self.degree as usize).map(padded).collect()
+    }
+
+    /// Fails unless something of this size fits one binding.
+    pub(super) fn check_fits(&self, what: &str, bytes: u64) -> Result<()> {
+        let most = self.gpu().limits().binding_bytes();
+        ensure!(
+            bytes <= most,
+            TooLarge,
+            "{what} would take {bytes} bytes; expected at most {most}, the size of a storage binding"
+        );
+        Ok(())
+    }
+
+    pub(super) fn upload_table(&self, what: &str, words: &[u32]) -> Result<Buffer> {
+        self.check_fits(what, 4 * words.len() as u64)?;
+        self.gpu().upload_words(words)
+    }
+
+    /// Each buffer has a power of two of rows. So an aligned batch of rows lies in one buffer of every matrix, if it is no
+    /// longer than any of theirs.
+    pub(super) fn chunking(&self, rows: u32, columns: u32) -> Result<Chunking> {
+        let (item_bytes, values) = (self.value_bytes(), u64::from(rows) * u64::from(columns));
+        ensure!(
+            values < MOST_MATRIX_VALUES,
+            TooLarge,
+            "the proof would commit to {rows} rows of {columns} values; expected fewer than 2^31 values in a matrix"
+        );
+        self.check_fits("one row", u64::from(columns) * item_bytes)?;
+        let fitting_rows = self.gpu().limits().binding_bytes() / item_bytes / u64::from(columns);
+        Ok(Chunking { length: values as u32, item_bytes, per_chunk: columns << fitting_rows.ilog2() })
+    }
+
+    /// A matrix for queued commands to fill.
+    pub(super) fn allocate(&self, rows: u32, columns: u32) -> Result<Matrix> {
+        Ok(Matrix::new(Chunks::new(self.gpu(), self.chunking(rows, columns)?)?, columns))
+    }
+}
+
+fn power<T: Copy>(one: T, base: T, exponent: u128, mul: impl Fn(T, T) -> T) -> T {
+    (0..u128::BITS - exponent.leading_zeros()).rev().fold(one, |power, bit| {
+        let square = mul(power, power);
+        if exponent >> bit & 1 == 1 { mul(square, base) } else { square }
+    })
+}
