@@ -1,16 +1,39 @@
-//! Plonky3's transforms on the GPU, for Goldilocks, BabyBear and KoalaBear.
+//! Plonky3 0.8 on the GPU, for Goldilocks, BabyBear and KoalaBear.
 //!
-//! Use [`GpuDft<F>`] where a prover has `Radix2DitParallel<F>`. The results are the same.
+//! - [`Prover`] and [`prove`] make a whole `p3-uni-stark` proof of any AIR, which Plonky3's own `verify` accepts.
+//! - [`export_air`] writes an AIR for the npm package, and [`import_air`] reads one.
+//! - [`GpuDft<F>`] stands in for `Radix2DitParallel<F>` in any other prover. The results are the same.
 
 #![warn(missing_docs)]
 
+mod air;
+mod air_file;
+mod challenger;
+mod config;
 mod dft;
+mod error;
 mod field;
+mod instance;
+mod proof;
+mod protocol;
+mod prover;
+mod symbolic;
+mod verifier;
+#[cfg(all(target_arch = "wasm32", feature = "npm"))]
+mod web;
 
+pub use self::air::{DataAir, export_air, import_air};
+pub use self::config::{GpuConfig, baby_bear, goldilocks, koala_bear};
 pub use self::dft::{GpuDft, Stats};
 pub use self::field::GpuField;
+pub use self::prover::{ProveOptions, Prover, prove};
+pub use self::verifier::verify_stark;
 
-/// Runs the guide's Rust example.
+/// Runs the guide's Rust examples.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/stark.md")]
 struct Guide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/plonky3.md")]
+struct ProverGuide;

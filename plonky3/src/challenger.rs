@@ -1,0 +1,142 @@
+//! Plonky3's challengers, with their proofs of work found on the GPU.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use p3_blake3::Blake3;
+use p3_challenger::{
+    CanFinalizeDigest, CanObserve, CanSample, CanSampleBits, DuplexChallenger, FieldChallenger, GrindingChallenger,
+    HashChallenger, SerializingChallenger32, SerializingChallenger64,
+};
+use p3_field::{Field, PrimeField32};
+use p3_symmetric::CryptographicPermutation;
+use primeshade::Result;
+use primeshade::stark::Hash;
+use primeshade::stark::prover::{Job, Puzzle};
+
+use crate::GpuField;
+use crate::error::ensure;
+use crate::proof::{Digest, DigestWord};
+
+pub(crate) type Blake3Bytes = HashChallenger<u8, Blake3, 32>;
+
+/// A challenger that the GPU can grind for.
+pub trait Sponge<F: Field>: FieldChallenger<F> + GrindingChallenger<Witness = F> + Clone + Send {
+    const HASH: Hash;
+
+    fn observe_root(&mut self, root: &Digest);
+
+    /// Takes a challenger whose last act was to observe.
+    fn puzzle(&self) -> Puzzle;
+}
+
+impl<F, P, const WIDTH: usize, const RATE: usize> Sponge<F> for DuplexChallenger<F, P, WIDTH, RATE>
+where
+    F: GpuField,
+    P: CryptographicPermutation<[F; WIDTH]> + CryptographicPermutation<[F::Packing; WIDTH]> + Send,
+{
+    const HASH: Hash = Hash::Poseidon2;
+
+    fn observe_root(&mut self, root: &Digest) {
+        self.observe(F::words::<RATE>(root));
+    }
+
+    /// The rate is the inputs and then zeros. The capacity's first element gains their count, the witness included.
+    fn puzzle(&self) -> Puzzle {
+        let (place, mut elements) = (self.input_buffer.len(), self.sponge_state);
+        elements[..place].copy_from_slice(&self.input_buffer);
+        elements[place..RATE].fill(F::ZERO);
+        elements[RATE] += F::from_usize(place + 1);
+        let size = size_of::<F::Word>();
+        let state = std::array::from_fn(|byte| elements[byte / size].as_canonical_u64().to_le_bytes()[byte % size]);
+        Puzzle { state, place: place as u32 }
+    }
+}
+
+macro_rules! serializing_sponge {
+    ($challenger:ident, $($bound:tt)+) => {
+        impl<F: $($bound)+> Sponge<F> for $challenger<F, Blake3Bytes> {
+            const HASH: Hash = Hash::Blake3;
+
+            fn observe_root(&mut self, root: &Digest) {
+                self.observe(p3_symmetric::Hash::<F, u8, 32>::from(*root));
+            }
+
+            /// Before it grinds, it squeezes all that it has observed into one digest.
+            fn puzzle(&self) -> Puzzle {
+                let mut state = [0; 64];
+                state[..32].copy_from_slice(&self.clone().finalize());
+                Puzzle { state, place: 0 }
+            }
+        }
+    };
+}
+
+serializing_sponge!(SerializingChallenger32, GpuField + PrimeField32);
+serializing_sponge!(SerializingChallenger64, GpuField);
+
+/// A handle to a challenger. A transcript borrows its challenger for good and grinds without waiting, so the prover keeps
+/// a second handle, through which it supplies each witness beforehand.
+#[derive(Clone)]
+pub(crate) struct Challenger<F, S>(Arc<Mutex<(S, F)>>);
+
+impl<F: GpuField, S: Sponge<F>> Challenger<F, S> {
+    pub(crate) fn new(sponge: S) -> Self {
+        Self(Arc::new(Mutex::new((sponge, F::ZERO))))
+    }
+
+    /// Finds the witness for the transcript's next step, which will `observe` something and then grind so many bits.
+    pub(crate) async fn find_witness(&self, job: &Job<'_>, bits: usize, observe: impl FnOnce(&mut S)) -> Result<()> {
+        if bits == 0 {
+            return Ok(());
+        }
+        let mut ahead = self.lock().0.clone();
+        observe(&mut ahead);
+        let witness = F::from_u64(job.grind(&ahead.puzzle(), bits as u32).await?);
+        ensure!(ahead.check_witness(bits, witness), Internal, "the GPU found a proof of work that does not hold");
+        self.lock().1 = witness;
+        Ok(())
+    }
+
+    fn lock(&self) -> MutexGuard<'_, (S, F)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A commitment, whatever its hash.
+#[derive(Clone)]
+pub(crate) struct Root(pub(crate) Digest);
+
+impl<F: GpuField, S: Sponge<F>> CanObserve<Root> for Challenger<F, S> {
+    fn observe(&mut self, root: Root) {
+        self.lock().0.observe_root(&root.0);
+    }
+}
+
+impl<F: GpuField, S: Sponge<F>> CanObserve<F> for Challenger<F, S> {
+    fn observe(&mut self, value: F) {
+        self.lock().0.observe(value);
+    }
+}
+
+impl<F: GpuField, S: Sponge<F>> CanSample<F> for Challenger<F, S> {
+    fn sample(&mut self) -> F {
+        self.lock().0.sample()
+    }
+}
+
+impl<F: GpuField, S: Sponge<F>> CanSampleBits<usize> for Challenger<F, S> {
+    fn sample_bits(&mut self, bits: usize) -> usize {
+        self.lock().0.sample_bits(bits)
+    }
+}
+
+impl<F: GpuField, S: Sponge<F>> GrindingChallenger for Challenger<F, S> {
+    type Witness = F;
+
+    /// Checking a witness is how a challenger takes it in.
+    fn grind(&mut self, bits: usize) -> F {
+        let (sponge, witness) = &mut *self.lock();
+        let _ = sponge.check_witness(bits, *witness);
+        *witness
+    }
+}

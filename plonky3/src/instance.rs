@@ -1,0 +1,187 @@
+//! An AIR that is loaded on a GPU. Nothing here depends on the hash, or on the types that hiding changes.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use p3_air::BaseAir;
+use p3_air::symbolic::AirLayout;
+use p3_fri::FriParameters;
+use p3_uni_stark::{StarkShape, get_log_num_quotient_chunks};
+use primeshade::stark::Hash;
+use primeshade::stark::prover::{Backend, Challenge, Commitment, Job, Setup, Table};
+use primeshade::{Context, Error, Result, TaskOptions};
+
+use crate::air::Frame;
+use crate::config::{RANDOM_COLUMNS, with_trees};
+use crate::error::{ensure, error};
+use crate::{DataAir, GpuField};
+
+/// A tree's nodes are one array, of less than 4 GiB.
+const LOG_MOST_LEAVES: usize = 25;
+
+pub(crate) struct Instance<F> {
+    pub(crate) air: DataAir<F>,
+    pub(crate) fri: FriParameters<()>,
+    pub(crate) backend: Backend,
+    pub(crate) preprocessed: Option<Commitment>,
+    is_hiding: bool,
+    /// Of the extension.
+    degree: usize,
+    constants: Vec<u64>,
+    /// Row-major, for the longest period.
+    periodic: Vec<F>,
+    /// For each height so far. Plonky3 finds the count from the symbolic constraints, which takes milliseconds.
+    log_chunks: Mutex<HashMap<usize, usize>>,
+}
+
+impl<F: GpuField> Instance<F> {
+    /// `salt` is zero for no hiding.
+    pub(crate) async fn load(
+        context: &Context,
+        air: DataAir<F>,
+        fri: &FriParameters<()>,
+        (hash, salt, degree): (Hash, usize, usize),
+        task: &TaskOptions,
+    ) -> Result<Self> {
+        let is_hiding = salt > 0;
+        let setup = Setup {
+            field: F::NAME,
+            hash,
+            log_blowup: fri.log_blowup as u32,
+            grinds: fri.batch_proof_of_work_bits + fri.commit_proof_of_work_bits + fri.query_proof_of_work_bits > 0,
+            random_columns: if is_hiding { RANDOM_COLUMNS as u32 } else { 0 },
+            salt: salt as u32,
+        };
+        let (constraints, constants) = air.compile();
+        let mut instance = Self {
+            backend: Backend::new(context, setup, &constraints)?,
+            periodic: air.periodic_columns_matrix().map_or_else(Vec::new, |matrix| matrix.values),
+            fri: with_trees(fri, ()),
+            air,
+            preprocessed: None,
+            is_hiding,
+            degree,
+            constants,
+            log_chunks: Mutex::default(),
+        };
+        if let Some((table, rows)) = instance.air.preprocessed_table().zip(instance.air.fixed_rows()) {
+            instance.shape(rows as u64)?;
+            instance.preprocessed = Some(instance.backend.commit_preprocessed(&table, task).await?);
+        }
+        Ok(instance)
+    }
+
+    /// Fails unless a proof of this trace can be made.
+    pub(crate) fn shape_of(&self, trace: &Table<'_>, public_values: &[F]) -> Result<StarkShape> {
+        let (given, expected) = (public_values.len(), self.air.num_public_values());
+        ensure!(
+            given == expected,
+            InvalidInput,
+            "there are {given} public values; expected {expected}, as the AIR has"
+        );
+        let (bytes, columns, size) = (trace.byte_length(), self.air.width(), size_of::<F::Word>());
+        ensure!(
+            bytes.is_multiple_of((columns * size) as u64),
+            InvalidInput,
+            "the trace has {bytes} bytes, which cuts a row; expected rows of {columns} elements, each of {size} bytes"
+        );
+        self.shape(bytes / (columns * size) as u64)
+    }
+
+    fn shape(&self, rows: u64) -> Result<StarkShape> {
+        let (air, fri, hiding) = (&self.air, &self.fri, usize::from(self.is_hiding));
+        ensure!(rows.is_power_of_two(), InvalidInput, "the trace has {rows} rows; expected a power of two");
+        let (log_rows, log_most) = (rows.ilog2() as usize, F::TWO_ADICITY.min(LOG_MOST_LEAVES));
+        let log_height = log_rows + hiding + fri.log_blowup;
+        ensure!(
+            log_height <= log_most,
+            TooLarge,
+            "the trace's {rows} rows would be extended to 2^{log_height}; expected at most 2^{log_most} in {}",
+            F::NAME
+        );
+        let rows = rows as usize;
+        let fixed = air.fixed_rows().unwrap_or(rows);
+        ensure!(
+            rows == fixed,
+            InvalidInput,
+            "the trace has {rows} rows; expected {fixed}, as the preprocessed columns have"
+        );
+
+        // Plonky3's rule: the masks must outnumber all that a proof reveals of a column.
+        let points = 1 + usize::from(!air.file.next_row_columns.is_empty());
+        let least_rows = [
+            (air.file.longest_period(), "the longest period of a periodic column"),
+            (hiding * 2 * (self.degree * points + fri.num_queries), "to hide it from this many queries"),
+            (
+                if fri.log_final_poly_len > 0 { (2 << fri.log_final_poly_len) >> hiding } else { 0 },
+                "for this logFinalPolyLen",
+            ),
+        ];
+        for (least, reason) in least_rows {
+            let least = least.next_power_of_two();
+            ensure!(rows >= least, InvalidInput, "the trace has {rows} rows; expected at least {least}, {reason}");
+        }
+
+        let mut known = self.log_chunks.lock().unwrap_or_else(PoisonError::into_inner);
+        let find = || get_log_num_quotient_chunks::<F, _>(air, AirLayout::from_air(air), rows, hiding);
+        let log_chunks = *known.entry(rows).or_insert_with(find);
+        ensure!(
+            log_chunks <= fri.log_blowup,
+            InvalidInput,
+            "logBlowup is {}, which allows constraints of degree {}; expected at least {log_chunks} for this AIR",
+            fri.log_blowup,
+            (1 << fri.log_blowup) + 1 - hiding
+        );
+        let chunks = 1 << (log_chunks + hiding);
+        Ok(StarkShape::new(air, air.preprocessed_width(), log_rows + hiding, log_rows, chunks, self.is_hiding, 0))
+    }
+
+    pub(crate) fn constants(&self, public_values: &[F]) -> Vec<u64> {
+        public_values.iter().map(F::as_canonical_u64).chain(self.constants.iter().copied()).collect()
+    }
+
+    pub(crate) fn periodic_table(&self) -> Option<Table<'_>> {
+        (!self.periodic.is_empty()).then(|| table_of(&self.periodic, self.air.num_periodic_columns()))
+    }
+
+    /// Why a proof failed: the first row and constraint that the trace breaks, or else `cause`.
+    pub(crate) async fn explain(
+        &self,
+        job: &Job<'_>,
+        (trace, public_values): (&Table<'_>, &[F]),
+        alpha: Challenge,
+        cause: &str,
+    ) -> Result<Error> {
+        let (log_rows, preprocessed) = (self.shape_of(trace, public_values)?.log_degree, self.air.preprocessed_table());
+        let unexplained =
+            error!(InvalidProof, "the proof does not verify, though the trace breaks no constraint: {cause}");
+        let Some(row) = job.first_broken_row(preprocessed.as_ref(), alpha).await? else { return Ok(unexplained) };
+
+        let rows = 1u32 << log_rows;
+        let read = |table: Option<&Table<'_>>| {
+            let values = |row| table.map_or(Ok(Vec::new()), |table| self.backend.row(table, row));
+            Result::Ok(
+                [values(row)?, values((row + 1) % rows)?].map(|row| Vec::from_iter(row.into_iter().map(F::from_u64))),
+            )
+        };
+        let (trace, preprocessed) = (read(Some(trace))?, read(preprocessed.as_ref())?);
+        // The selectors are not normalised, so they are not 1 where they are not 0.
+        let (root, peak) = (F::two_adic_generator(log_rows), F::from_u32(rows));
+        let only_at = |place: u32, value: F| if row == place { value } else { F::ZERO };
+        let values = self.air.evaluate(&Frame {
+            trace: trace.each_ref().map(Vec::as_slice),
+            preprocessed: preprocessed.each_ref().map(Vec::as_slice),
+            periodic: &self.air.periodic_values(row as usize),
+            public_values,
+            selectors: [only_at(0, peak), only_at(rows - 1, peak * root), root.exp_u64(row.into()) - root.inverse()],
+        });
+        let broken = values.iter().position(|value| !value.is_zero());
+        Ok(broken.map_or(unexplained, |index| {
+            error!(InvalidProof, "row {row} of the trace breaks constraint {index}, each counted from 0")
+        }))
+    }
+}
+
+pub(crate) fn table_of<F: GpuField>(values: &[F], columns: usize) -> Table<'_> {
+    Table::of_slice(values, columns, size_of::<F::Word>(), F::as_canonical_u64)
+}

@@ -1,0 +1,158 @@
+//! A proof's contents, and their way into Plonky3's types, which differ with the hash and with hiding.
+
+use std::collections::BTreeMap;
+
+use p3_commit::Mmcs;
+use p3_field::Field;
+use p3_fri::{BatchMultiOpening, CommitPhaseMultiStep, FriProof};
+use p3_merkle_tree::{MerkleCap, PrunedMerklePaths};
+use p3_uni_stark::OpenedValues;
+use primeshade::stark::Opening;
+use primeshade::stark::prover::Parts;
+
+use crate::GpuField;
+
+/// Poseidon2's plain, little-endian elements, or BLAKE3's bytes.
+pub type Digest = [u8; 32];
+
+pub struct Contents<F, EF> {
+    pub(crate) trace_root: Digest,
+    pub(crate) quotient_root: Digest,
+    pub(crate) random_root: Option<Digest>,
+    pub(crate) opened_values: OpenedValues<EF>,
+    pub(crate) opening: OpeningContents<F, EF>,
+    pub(crate) degree_bits: usize,
+}
+
+pub struct OpeningContents<F, EF> {
+    /// The values of the columns that hiding adds.
+    pub(crate) random_values: p3_commit::OpenedValues<EF>,
+    pub(crate) batch_witness: F,
+    pub(crate) rounds: Vec<Round<F, EF>>,
+    pub(crate) final_polynomial: Vec<EF>,
+    pub(crate) query_witness: F,
+    pub(crate) inputs: Vec<Answers<F>>,
+}
+
+/// One fold of FRI.
+pub(crate) struct Round<F, EF> {
+    pub(crate) root: Digest,
+    pub(crate) witness: F,
+    /// For each query, its leaf's other values.
+    pub(crate) sibling_values: Vec<Vec<EF>>,
+    pub(crate) paths: Paths<F>,
+}
+
+/// One tree's answers to all the queries.
+pub(crate) struct Answers<F> {
+    /// For each query, a row of each matrix.
+    pub(crate) rows: Vec<Vec<Vec<F>>>,
+    pub(crate) paths: Paths<F>,
+}
+
+pub struct Paths<F> {
+    salts: Vec<Vec<Vec<F>>>,
+    siblings: Vec<Digest>,
+}
+
+impl<F: GpuField> Answers<F> {
+    pub(crate) fn new(parts: Parts, indices: &[usize], openings: &[Opening]) -> Self {
+        let (columns, salt) = (parts.columns as usize, parts.salt as usize);
+        let cut = |start: usize, length: usize| {
+            let of_part = |part: &[u64]| part[start..][..length].iter().map(|&value| F::from_u64(value)).collect();
+            openings.iter().map(|opening| opening.row.chunks(columns + salt).map(of_part).collect()).collect()
+        };
+        Self { rows: cut(0, columns), paths: Paths { salts: cut(columns, salt), siblings: pruned(indices, openings) } }
+    }
+}
+
+/// The siblings that the verifier cannot compute from other queries, level by level from the leaves, and left to right.
+fn pruned(indices: &[usize], openings: &[Opening]) -> Vec<Digest> {
+    let mut siblings = Vec::new();
+    for level in 0..openings[0].siblings.len() {
+        let mut nodes = BTreeMap::new();
+        nodes.extend(indices.iter().zip(openings).map(|(index, opening)| (index >> level, &opening.siblings[level])));
+        siblings
+            .extend(nodes.iter().filter(|(node, _)| !nodes.contains_key(&(*node ^ 1))).map(|(_, &sibling)| sibling));
+    }
+    siblings
+}
+
+/// What a digest is made of in Plonky3.
+pub trait DigestWord: Sized {
+    fn words<const N: usize>(digest: &Digest) -> [Self; N];
+}
+
+impl DigestWord for u8 {
+    fn words<const N: usize>(digest: &Digest) -> [Self; N] {
+        std::array::from_fn(|index| digest[index])
+    }
+}
+
+impl<F: GpuField> DigestWord for F {
+    fn words<const N: usize>(digest: &Digest) -> [Self; N] {
+        let value = |bytes: &[u8]| bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte));
+        std::array::from_fn(|index| F::from_u64(value(&digest[index * 32 / N..][..32 / N])))
+    }
+}
+
+/// One of Plonky3's types, from what it holds.
+pub trait Assemble<T> {
+    fn assemble(contents: T) -> Self;
+}
+
+impl<F, W: DigestWord, const N: usize> Assemble<Digest> for MerkleCap<F, [W; N]> {
+    fn assemble(root: Digest) -> Self {
+        Self::new(vec![W::words(&root)])
+    }
+}
+
+impl<F, W: DigestWord, const N: usize> Assemble<Paths<F>> for PrunedMerklePaths<W, N> {
+    fn assemble(paths: Paths<F>) -> Self {
+        Self { sibling_hashes: paths.siblings.iter().map(W::words).collect() }
+    }
+}
+
+/// With hiding.
+impl<F, W: DigestWord, const N: usize> Assemble<Paths<F>> for (Vec<Vec<Vec<F>>>, PrunedMerklePaths<W, N>) {
+    fn assemble(mut paths: Paths<F>) -> Self {
+        (std::mem::take(&mut paths.salts), Assemble::assemble(paths))
+    }
+}
+
+type Fri<F, EF, Trees, FriTrees> = FriProof<EF, FriTrees, F, Vec<BatchMultiOpening<F, Trees>>>;
+
+impl<F: Field, EF: Field, Trees, FriTrees> Assemble<OpeningContents<F, EF>> for Fri<F, EF, Trees, FriTrees>
+where
+    Trees: Mmcs<F, MultiProof: Assemble<Paths<F>>>,
+    FriTrees: Mmcs<EF, MultiProof: Assemble<Paths<F>>, Commitment: Assemble<Digest>>,
+{
+    fn assemble(contents: OpeningContents<F, EF>) -> Self {
+        let input = |Answers { rows, paths }| BatchMultiOpening {
+            opened_values: rows,
+            opening_proof: Assemble::assemble(paths),
+        };
+        let step = |Round { sibling_values, paths, .. }| CommitPhaseMultiStep {
+            sibling_values,
+            opening_proof: Assemble::assemble(paths),
+        };
+        Self {
+            batch_pow_witness: contents.batch_witness,
+            commit_phase_commits: contents.rounds.iter().map(|round| Assemble::assemble(round.root)).collect(),
+            commit_pow_witnesses: contents.rounds.iter().map(|round| round.witness).collect(),
+            input_openings: contents.inputs.into_iter().map(input).collect(),
+            commit_phase_openings: contents.rounds.into_iter().map(step).collect(),
+            final_poly: contents.final_polynomial,
+            query_pow_witness: contents.query_witness,
+        }
+    }
+}
+
+/// With hiding.
+impl<F, EF, Inner: Assemble<OpeningContents<F, EF>>> Assemble<OpeningContents<F, EF>>
+    for (p3_commit::OpenedValues<EF>, Inner)
+{
+    fn assemble(mut contents: OpeningContents<F, EF>) -> Self {
+        (std::mem::take(&mut contents.random_values), Inner::assemble(contents))
+    }
+}

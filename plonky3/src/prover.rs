@@ -1,0 +1,156 @@
+//! The prover's public face.
+
+use std::fmt;
+
+use p3_air::symbolic::SymbolicAirBuilder;
+use p3_air::{Air, BaseAir};
+use p3_field::BasedVectorSpace;
+use p3_fri::FriParameters;
+use p3_matrix::dense::RowMajorMatrix;
+use p3_uni_stark::{PreprocessedVerifierKey, Proof};
+use primeshade::stark::prover::{Statement, Table};
+use primeshade::{Context, Result, TaskOptions};
+
+use crate::challenger::{Challenger, Sponge};
+use crate::error::ensure;
+use crate::instance::{Instance, table_of};
+use crate::protocol::{Protocol, plain};
+use crate::verifier::check_can_hide;
+use crate::{DataAir, GpuConfig};
+
+/// How a proof is made. To abort one, drop its future.
+#[derive(Clone, Debug)]
+pub struct ProveOptions {
+    verify: bool,
+    task: TaskOptions,
+}
+
+impl Default for ProveOptions {
+    fn default() -> Self {
+        Self { verify: true, task: TaskOptions::new() }
+    }
+}
+
+impl ProveOptions {
+    /// Verifies the proof, and reports no progress.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets whether Plonky3's verifier checks the proof. A trace that breaks a constraint is found either way.
+    pub fn verify(self, verify: bool) -> Self {
+        Self { verify, ..self }
+    }
+
+    /// Sets how progress is reported.
+    pub fn task(self, task: TaskOptions) -> Self {
+        Self { task, ..self }
+    }
+}
+
+/// One AIR, ready for any number of proofs, which may overlap.
+pub struct Prover<SC: GpuConfig> {
+    config: SC,
+    instance: Instance<SC::Val>,
+}
+
+/// One proof, verified. [`Prover`] has options, and keeps its work on the AIR for the next.
+pub async fn prove<SC: GpuConfig>(
+    context: &Context,
+    air: &impl Air<SymbolicAirBuilder<SC::Val>>,
+    fri: &FriParameters<()>,
+    trace: &RowMajorMatrix<SC::Val>,
+    public_values: &[SC::Val],
+) -> Result<Proof<SC>> {
+    Prover::new(context, air, fri).await?.prove(trace, public_values, &ProveOptions::new()).await
+}
+
+impl<SC: GpuConfig> Prover<SC> {
+    /// Compiles the constraints, starts to compile the kernels, and commits to any preprocessed columns. The parameters
+    /// need no trees: `FriParameters::new_benchmark(())` will do.
+    pub async fn new(
+        context: &Context,
+        air: &impl Air<SymbolicAirBuilder<SC::Val>>,
+        fri: &FriParameters<()>,
+    ) -> Result<Self> {
+        Self::load(context, DataAir::of_air(air)?, fri, &TaskOptions::new()).await
+    }
+
+    pub(crate) async fn load(
+        context: &Context,
+        air: DataAir<SC::Val>,
+        fri: &FriParameters<()>,
+        task: &TaskOptions,
+    ) -> Result<Self> {
+        let config = SC::with_fri(fri)?;
+        check_can_hide::<SC>(&air)?;
+        let scheme = (SC::Sponge::HASH, SC::SALT, <SC::Extension as BasedVectorSpace<SC::Val>>::DIMENSION);
+        Ok(Self { config, instance: Instance::load(context, air, fri, scheme, task).await? })
+    }
+
+    /// For Plonky3's `verify`.
+    pub fn config(&self) -> &SC {
+        &self.config
+    }
+
+    /// For Plonky3's `verify_with_preprocessed`, if the AIR has such columns. It equals that of `setup_preprocessed`.
+    pub fn preprocessed_key(&self) -> Option<PreprocessedVerifierKey<SC>> {
+        let Instance { air, preprocessed, .. } = &self.instance;
+        Some(SC::key_with_root(air, air.fixed_rows()?.ilog2() as usize, preprocessed.as_ref()?.tree.root()))
+    }
+
+    /// Fails with `InvalidProof` if the trace breaks a constraint, and names the first such row and constraint.
+    pub async fn prove(
+        &self,
+        trace: &RowMajorMatrix<SC::Val>,
+        public_values: &[SC::Val],
+        options: &ProveOptions,
+    ) -> Result<Proof<SC>> {
+        let (given, expected) = (trace.width, self.columns());
+        ensure!(given == expected, InvalidInput, "the trace has {given} columns; expected {expected}, as the AIR has");
+        self.prove_table(&table_of(&trace.values, given), public_values, options).await
+    }
+
+    pub(crate) fn columns(&self) -> usize {
+        self.instance.air.width()
+    }
+
+    pub(crate) async fn prove_table(
+        &self,
+        trace: &Table<'_>,
+        public_values: &[SC::Val],
+        options: &ProveOptions,
+    ) -> Result<Proof<SC>> {
+        let Self { config, instance } = self;
+        let shape = instance.shape_of(trace, public_values)?;
+        let (periodic, constants) = (instance.periodic_table(), instance.constants(public_values));
+        let log_chunks = shape.num_quotient_chunks.ilog2();
+        let statement = Statement { trace, periodic: periodic.as_ref(), constants: &constants, log_chunks };
+        let mut job = instance.backend.begin(&statement, &options.task).await?;
+        let protocol =
+            Protocol { job: &mut job, challenger: Challenger::new(config.sponge()), fri: &instance.fri, shape: &shape };
+        let (contents, challenges) = protocol.prove(instance.preprocessed.as_ref(), public_values).await?;
+
+        job.report("verify", 0.5);
+        let cause = {
+            let proof = SC::assemble(contents);
+            let outcome = match options.verify {
+                true => config.verify(&instance.air, &proof, public_values, self.preprocessed_key().as_ref()),
+                false if config.satisfies(&instance.air, &proof, public_values, challenges) => Ok(()),
+                false => Err("its quotient does not match the constraints".into()),
+            };
+            let Err(cause) = outcome else {
+                job.report("verify", 1.0);
+                return Ok(proof);
+            };
+            cause
+        };
+        Err(instance.explain(&job, (trace, public_values), plain(challenges.alpha), &cause).await?)
+    }
+}
+
+impl<SC: GpuConfig> fmt::Debug for Prover<SC> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Prover of an AIR with {} columns in {}", self.columns(), self.instance.air.file.field)
+    }
+}
