@@ -15,7 +15,8 @@ await step('Format, lint and types', () => {
   run('cargo', [...clippy, '--workspace', '--all-targets', ...strictly]);
   for (const what of [
     ['--features', 'npm'],
-    ['--package', 'own-wasm'],
+    ['--package', 'primeshade-plonky3', '--features', 'npm'],
+    ['--package', 'own-wasm', '--package', 'bench-starks'],
   ]) {
     run('cargo', [...clippy, ...what, '--target', WASM_TARGET, ...strictly], wasmToolchain());
   }

@@ -45,23 +45,24 @@ function targetFolder(env) {
  * Builds a package of the workspace for wasm, and gives the module's path.
  * @param {string} name
  * @param {string[]} [cargoArguments]
+ * @param {{ profile: string, RUSTFLAGS?: string }} [settings] The default makes it small.
  */
-export function buildWasm(name, cargoArguments = []) {
-  const env = wasmToolchain();
-  const library = ['--package', name, '--lib', '--crate-type', 'cdylib', '--profile', 'wasm', '--target', WASM_TARGET];
+export function buildWasm(name, cargoArguments = [], { profile, ...flags } = { profile: 'wasm' }) {
+  const env = { ...wasmToolchain(), ...flags };
+  const library = ['--package', name, '--lib', '--crate-type', 'cdylib', '--profile', profile, '--target', WASM_TARGET];
   run('cargo', ['rustc', '--quiet', '--locked', ...library, ...cargoArguments], env);
-  return join(targetFolder(env), WASM_TARGET, 'wasm', `${name.replaceAll('-', '_')}.wasm`);
+  return join(targetFolder(env), WASM_TARGET, profile, `${name.replaceAll('-', '_')}.wasm`);
 }
 
 /**
- * Writes `glue.js` and `glue_bg.wasm` into a folder.
+ * Writes `<name>.js` and `<name>_bg.wasm` into a folder.
  * @param {string} module
  * @param {string} folder
  */
-export function generateGlue(module, folder) {
+export function generateGlue(module, folder, name = 'glue') {
   run(
     'cargo',
-    ['run', '--quiet', '--locked', '--package', 'primeshade-bindgen', '--', module, folder],
+    ['run', '--quiet', '--locked', '--package', 'primeshade-bindgen', '--', module, folder, name],
     wasmToolchain(),
   );
 }

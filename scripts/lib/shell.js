@@ -108,3 +108,12 @@ export async function step(title, work) {
   await work();
   console.error(`== ${title}: ${Math.round((performance.now() - start) / 1000)} s`);
 }
+
+/**
+ * @param {string} packageName
+ * @param {string} program
+ * @param {string[]} args
+ */
+export function runPackageProgram(packageName, program, args) {
+  run(process.execPath, [join(ROOT, 'node_modules', packageName, 'bin', program), ...args]);
+}

@@ -2,8 +2,10 @@
 
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { build } from 'esbuild';
 import { publint } from 'publint';
 import { ROOT } from '../../scripts/lib/shell.js';
 import { newProject, TARBALL } from './project.js';
@@ -12,9 +14,22 @@ const project = await newProject();
 const installed = join(project.folder, 'node_modules', 'primeshade');
 const runTool = (path, ...args) => project.run(process.execPath, [join(ROOT, 'node_modules', path), ...args]);
 
-test('the tarball is within 700 KB, and has both licences', () => {
-  assert(statSync(TARBALL).size <= 700_000, `it has ${statSync(TARBALL).size} bytes`);
+test('the tarball is within 700 KB, and as much again for primeshade/plonky3, and has both licences', () => {
+  const own = readdirSync(join(installed, 'dist'), { recursive: true }).filter((name) => /plonky3.*\./.test(name));
+  const ownBytes = gzipSync(Buffer.concat(own.map((name) => readFileSync(join(installed, 'dist', name))))).length;
+  assert(ownBytes <= 700_000, `primeshade/plonky3 has ${ownBytes} bytes`);
+  assert(statSync(TARBALL).size - ownBytes <= 700_000, `the rest has ${statSync(TARBALL).size - ownBytes} bytes`);
   assert.deepEqual(readdirSync(installed), ['LICENSE-APACHE', 'LICENSE-MIT', 'README.md', 'dist', 'package.json']);
+});
+
+test('each entry point bundles one wasm module', async () => {
+  for (const entry of ['', '/groth16', '/kzg', '/plonky3', '/snarkjs', '/stark']) {
+    const stdin = { contents: `export * from 'primeshade${entry}';`, resolveDir: project.folder };
+    const { metafile } = await build({ stdin, bundle: true, format: 'esm', write: false, metafile: true });
+    const generated = Object.keys(metafile.inputs).filter((path) => path.includes('/generated/'));
+    const prefix = entry === '/plonky3' ? 'plonky3-' : '';
+    assert.deepEqual(generated.map((path) => basename(path)).sort(), [`${prefix}glue.js`, `${prefix}module.js`]);
+  }
 });
 
 test('publint and arethetypeswrong find nothing', async () => {
@@ -24,13 +39,14 @@ test('publint and arethetypeswrong find nothing', async () => {
 
 test('only the promised names are exported', async () => {
   project.write({
-    'names.js': `for (const entry of ['', '/groth16', '/kzg', '/snarkjs', '/stark']) console.log(...Object.keys(await import('primeshade' + entry)));`,
+    'names.js': `for (const entry of ['', '/groth16', '/kzg', '/plonky3', '/snarkjs', '/stark']) console.log(...Object.keys(await import('primeshade' + entry)));`,
   });
   const names = await project.run(process.execPath, ['names.js']);
   assert.deepEqual(names.split(/\r?\n/), [
     'PrimeshadeError createContext isSupported',
     'calculateWitness createGroth16 loadProver solidityCalldata verify',
     'loadKzg',
+    'PrimeshadeError defineAir loadStark verifyStark',
     'accelerate',
     'commit',
   ]);
@@ -42,6 +58,7 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       import { createContext, type Diagnostic, isSupported, PrimeshadeError, type Vector } from 'primeshade';
       import { calculateWitness, createGroth16, loadProver, solidityCalldata, verify } from 'primeshade/groth16';
       import { loadKzg, type Sidecar } from 'primeshade/kzg';
+      import { defineAir, loadStark, verifyStark } from 'primeshade/plonky3';
       import { accelerate } from 'primeshade/snarkjs';
       import { commit } from 'primeshade/stark';
       using gpu = await createContext({ memoryBudget: 1 });
@@ -66,6 +83,11 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       using kzg = await loadKzg(gpu, { g1_monomial: [''], g1_lagrange: [], g2_monomial: [] }, { onProgress: console.log });
       const { cells } = await kzg.recoverCellsAndKzgProofs([0, 1n], [root, '0x']);
       const sidecars: Sidecar[] = (await kzg.prepare(cells)).sidecars;
+      const air: string = defineAir({ field: 'koalabear', columns: 2 }, ({ row: [x, y], isFirstRow }) => [isFirstRow.mul(x.sub(y).add(1n))]);
+      using stark = await loadStark(air, { hiding: true, numQueries: 50, memoryBudget: 1 });
+      const isProved: boolean = await verifyStark(air, await stark.prove(new Uint32Array(8), [1n], { verify: false }), [], { hiding: true, rows: 4 });
+      // @ts-expect-error Hiding has no default.
+      loadStark(air, { hash: 'blake3' });
       const calls: number = (await accelerate({ context: gpu })).stats.gpuCalls;
       using hook = await accelerate({ curves: ['bls12_381'] });
       const isReady: boolean = await hook.ready;

@@ -16,6 +16,7 @@ const WITHOUT_WEBGPU = `
   import { createContext, isSupported } from 'primeshade';
   import 'primeshade/groth16';
   import 'primeshade/kzg';
+  import 'primeshade/plonky3';
   import 'primeshade/stark';
   import { accelerate } from 'primeshade/snarkjs';
   const error = await createContext().catch((error) => error);

@@ -23,6 +23,7 @@ export const transformSource = (pathOf = (entry) => (entry === 'index' ? 'primes
 import { loadProver } from '${pathOf('groth16')}';
 import { createContext } from '${pathOf('index')}';
 import { loadKzg } from '${pathOf('kzg')}';
+import { defineAir, verifyStark } from '${pathOf('plonky3')}';
 import { accelerate } from '${pathOf('snarkjs')}';
 import { commit } from '${pathOf('stark')}';
 
@@ -32,6 +33,8 @@ export async function transform() {
   for (const call of [loadProver, loadKzg, accelerate, commit]) {
     await call(null, null).catch((error) => { if (error.code !== 'invalid-input') throw error; });
   }
+  const air = defineAir({ field: 'babybear', columns: 1 }, () => []);
+  if (await verifyStark(air, result, [], { hiding: false })) throw new Error('that is no proof');
   return { gpu, text: String(result) };
 }
 `;

@@ -8,6 +8,7 @@ import { hasher } from '../../harness/known-trace.ts';
 import { checkField } from '../browser/checks/fields.js';
 import { checkProof } from '../browser/checks/groth16.js';
 import { checkMsm } from '../browser/checks/msm.js';
+import { checkChain, checkVector, QUICK } from '../browser/checks/plonky3.js';
 import { checkLongUpload } from '../browser/checks/uploads.js';
 import { FAMILIES } from '../browser/families.js';
 import { json } from '../browser/files.js';
@@ -23,6 +24,13 @@ const CASES = {
     const name = gpu.info.software ? 'semaphore-1' : 'semaphore-32';
     await checkProof(gpu, name, await json(`${name}.input.json`));
     assertVariant(gpu, 'bucket sums on the curve bn254.g2', gpu.info.software ? 'integer' : 'float');
+  },
+
+  'a whole STARK with BLAKE3': () => checkVector('tables'),
+
+  async 'whole STARKs with Poseidon2'() {
+    await checkVector('chain');
+    await checkChain('goldilocks', 32, { ...QUICK, hiding: true });
   },
 
   // lavapipe ends a shader's loops after about 65,000 turns in all, with no error.

@@ -7,6 +7,8 @@
 
 #![cfg(target_arch = "wasm32")]
 
+mod stark;
+
 use primeshade::{Context, ContextOptions, FieldOptions, NttOptions};
 use wasm_bindgen::prelude::*;
 

@@ -4,7 +4,9 @@ import { assert } from 'chai';
 import { createContext } from 'primeshade';
 import { loadProver } from 'primeshade/groth16';
 import { loadKzg } from 'primeshade/kzg';
+import { loadStark } from 'primeshade/plonky3';
 import { commit } from 'primeshade/stark';
+import { chain, QUICK } from '../checks/plonky3.js';
 import { contextWithFloats, disguiseAdapter, editShaders, onOneDevice } from '../inject.js';
 import { byTier, fixture, rejects, same, stillWorks } from '../support.js';
 
@@ -21,6 +23,12 @@ const outcomes = (gpu, subject) =>
 const contextWithIntegers = onOneDevice(async () => {
   using _ = disguiseAdapter({ software: true });
   return await createContext();
+});
+
+const proveWholeStark = onOneDevice(async () => {
+  const { air, trace, publicValues } = chain('koalabear', 32);
+  using stark = await loadStark(air, { ...QUICK, hash: 'blake3', hiding: true });
+  await stark.prove(trace, publicValues);
 });
 
 /** For each kernel or folder of kernels, a call that needs it. */
@@ -51,10 +59,11 @@ const CALLS = {
   groth16: async (gpu) => loadProver(gpu, await fixture('bn254-one.zkey')),
   kzg: async (gpu) => (await loadKzg(gpu, 'trusted_setup.txt')).prepare([]),
   stark: async (gpu) => (await commit(gpu.field('goldilocks'), words(2), { logBlowup: 0, hash: 'blake3' })).open([0]),
+  'stark/prover': () => proveWholeStark(),
   gpu: (gpu) => gpu.sync(),
 };
 
-async function isCaught(kernel, from, to, call = CALLS[kernel] ?? CALLS[kernel.split('/')[0]]) {
+async function isCaught(kernel, from, to, call = CALLS[kernel] ?? CALLS[kernel.slice(0, kernel.lastIndexOf('/'))]) {
   using shaders = editShaders((code, name) => (name === kernel ? code.replace(from, to) : code));
   using gpu = await contextWithIntegers();
   // Every read checks the checksum's kernel, and takes a fault there for dropped work.
@@ -81,6 +90,12 @@ const PATHS = {
   'big-endian points': ['curve/import', 'params.big_endian == 1u', 'false'],
   'plain values in leaves': ['stark/leaves', 'return canonical(stored);', 'return stored.yx;'],
   'plain values in openings': ['stark/open', 'return canonical(stored);', 'return stored.yx;'],
+  'the next row': ['stark/prover/inputs', ' + params.is_next', ''],
+  'a periodic column': ['stark/prover/inputs', ' >> params.log_repeat', ''],
+  'a later pass of constraints': ['stark/prover/constraints', 'params.first_step > 0u', 'false'],
+  "the quotient's masks": ['stark/prover/chunks', 'balance = scalar_sub(balance, mask);', ''],
+  'the second opening point': ['stark/prover/deep', 'params.points == 2u', 'false'],
+  'a later stream of masks': ['stark/prover/random', 'params.stream', '0u'],
   'BLAKE3 rows of one chunk': ['stark/leaves', 'select(0u, ROOT, length <= 128)', '0u'],
   'BLAKE3 rows of several passes': ['stark/leaves', 'subtrees[level] = states[first_state + level];', ''],
 };

@@ -1,0 +1,3 @@
+import './node.js';
+
+export * from './plonky3.js';

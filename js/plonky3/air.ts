@@ -1,0 +1,136 @@
+import { count, integer, invalid, oneOf, optionsOf } from '../arguments.js';
+import { bytesOf, type Data } from '../arrays.js';
+import { PrimeshadeError } from '../errors.js';
+import { Expression, expressionOf, graphOf } from './expression.js';
+
+const MODULI = {
+  goldilocks: 2n ** 64n - 2n ** 32n + 1n,
+  babybear: 2n ** 31n - 2n ** 27n + 1n,
+  koalabear: 2n ** 31n - 2n ** 24n + 1n,
+};
+const MOST_COLUMNS = 2 ** 15;
+
+type FieldName = 'goldilocks' | 'babybear' | 'koalabear';
+
+/** An AIR's field and columns. */
+export interface AirShape {
+  /** Of the trace. */
+  field: FieldName;
+  /** The trace's columns. */
+  columns: number;
+  /** The count of public values. The default is none. */
+  publicValues?: number | undefined;
+  /** Columns that prover and verifier both know, row-major, with a row for each of the trace's. */
+  preprocessed?: { columns: number; values: Data | readonly bigint[] } | undefined;
+  /** Known columns that repeat. Each is one period, whose length is a power of two. */
+  periodic?: readonly (Data | readonly bigint[])[] | undefined;
+}
+
+/** What constraints are made of. */
+export interface AirVariables {
+  /** A row of the trace. */
+  row: Expression[];
+  /** The row after it. The first follows the last. */
+  next: Expression[];
+  /** The same row of the preprocessed columns. */
+  preprocessed: Expression[];
+  /** Their next row. */
+  preprocessedNext: Expression[];
+  /** The periodic columns at this row. */
+  periodic: Expression[];
+  /** In the order that `prove` takes them. */
+  publicValues: Expression[];
+  /** Zero on every row but the first. It is not 1 there, so use it only as a factor of a whole constraint. */
+  isFirstRow: Expression;
+  /** Zero on every row but the last, likewise. */
+  isLastRow: Expression;
+  /** Zero on the last row alone, likewise. */
+  isTransition: Expression;
+  /** A constant of either sign, for the left of an operation. */
+  constant(value: bigint): Expression;
+}
+
+/** Writes an AIR as JSON text with a version, which you may store. Each constraint must be zero on every row. */
+export function defineAir(shape: AirShape, constraints: (variables: AirVariables) => readonly Expression[]): string {
+  const given = optionsOf(shape, ['field', 'columns', 'publicValues', 'preprocessed', 'periodic']);
+  const field = oneOf('field', given.field, Object.keys(MODULI) as FieldName[]);
+  const columns = count('columns', given.columns, 1, MOST_COLUMNS);
+  const publicValues = count('publicValues', given.publicValues ?? 0, 0, MOST_COLUMNS);
+  const preprocessed = given.preprocessed === undefined ? null : preprocessedOf(field, given.preprocessed);
+  const periodic = listOf('periodic', given.periodic ?? [], 'an array of columns', (name, column) =>
+    rowsOf(field, name, column, 1),
+  );
+  if (typeof constraints !== 'function') throw invalid('constraints', constraints, 'a function');
+
+  const leaves = (kind: string, length = 0): Expression[] =>
+    indices(length).map((index) => new Expression({ leaf: { [kind]: index } }));
+  const result = constraints({
+    row: leaves('row', columns),
+    next: leaves('next', columns),
+    preprocessed: leaves('preprocessed', preprocessed?.columns),
+    preprocessedNext: leaves('preprocessedNext', preprocessed?.columns),
+    periodic: leaves('periodic', periodic.length),
+    publicValues: leaves('publicValue', publicValues),
+    isFirstRow: new Expression({ leaf: 'isFirstRow' }),
+    isLastRow: new Expression({ leaf: 'isLastRow' }),
+    isTransition: new Expression({ leaf: 'isTransition' }),
+    constant: (value) => new Expression({ constant: integer('the constant', value) }),
+  });
+  const roots = listOf('constraints()', result, 'an array of Expressions', expressionOf);
+  return JSON.stringify({
+    format: 'primeshade-air',
+    version: 1,
+    field,
+    columns,
+    publicValues,
+    nextRowColumns: indices(columns),
+    maxConstraintDegree: null,
+    preprocessed,
+    periodic,
+    ...graphOf(roots, (value) => elementOf(field, value)),
+  });
+}
+
+const indices = (length: number): number[] => Array.from({ length }, (_, index) => index);
+
+function elementOf(field: FieldName, value: bigint): string {
+  return String(((value % MODULI[field]) + MODULI[field]) % MODULI[field]);
+}
+
+/** Also meets the holes of a sparse array. */
+function listOf<T>(name: string, list: unknown, expected: string, each: (name: string, item: unknown) => T): T[] {
+  if (!Array.isArray(list)) throw invalid(name, list, expected);
+  return Array.from(list, (item, index) => each(`${name}[${index}]`, item));
+}
+
+function preprocessedOf(
+  field: FieldName,
+  table: unknown,
+): { columns: number; nextRowColumns: number[]; values: string[] } {
+  const given = optionsOf(table, ['columns', 'values']);
+  const columns = count('preprocessed.columns', given.columns, 1, MOST_COLUMNS);
+  return {
+    columns,
+    nextRowColumns: indices(columns),
+    values: rowsOf(field, 'preprocessed.values', given.values, columns),
+  };
+}
+
+/** Takes bigints, or the bytes of a trace. */
+function rowsOf(field: FieldName, name: string, data: unknown, columns: number): string[] {
+  const size = field === 'goldilocks' ? 8 : 4;
+  const bytes = ArrayBuffer.isView(data) ? bytesOf(name, data) : undefined;
+  const values = bytes ? [] : listOf(name, data, 'an array of bigints, or a typed array', integer);
+  const length = bytes ? bytes.length / size : values.length;
+  if (2 ** Math.round(Math.log2(length / columns)) * columns !== length || length < columns) {
+    throw new PrimeshadeError(
+      'invalid-input',
+      `${name} has ${length} elements; expected a power of two of rows of ${columns}`,
+    );
+  }
+  if (!bytes) return values.map((value) => elementOf(field, value));
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const at = (place: number): bigint =>
+    size === 8 ? view.getBigUint64(place, true) : BigInt(view.getUint32(place, true));
+  return indices(length).map((index) => elementOf(field, at(index * size)));
+}

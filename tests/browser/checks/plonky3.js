@@ -1,0 +1,69 @@
+// Small AIRs with their traces. The Rust tests hold the vectors equal to Plonky3's own.
+
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
+import { assert } from 'chai';
+import { defineAir, loadStark, verifyStark } from 'primeshade/plonky3';
+import VECTORS from '../../stark-vectors.json' with { type: 'json' };
+import { GOLDILOCKS, mod, range, SMALL_FIELDS, toBytes } from '../support.js';
+
+export { VECTORS };
+
+/** As in the vectors. So few queries allow hiding from 32 rows. */
+export const QUICK = { hiding: false, numQueries: 5, queryProofOfWorkBits: 4 };
+
+/** (x, y) → (x³ + y, x) from (1, −1), whose last x is public. */
+export function chain(field, rows) {
+  const air = defineAir(
+    { field, columns: 2, publicValues: 1 },
+    ({ row: [x, y], next, publicValues: [end], isFirstRow, isLastRow, isTransition }) => [
+      isFirstRow.mul(x.sub(1n)),
+      isTransition.mul(next[0].sub(x.mul(x).mul(x).add(y))),
+      isTransition.mul(next[1].sub(x)),
+      isLastRow.mul(x.sub(end)),
+    ],
+  );
+  const { p } = SMALL_FIELDS[field];
+  const values = [1n, p - 1n];
+  while (values.length < 2 * rows) values.push((values.at(-2) ** 3n + values.at(-1)) % p, values.at(-2));
+  return { air, trace: toBytes(values, field === 'goldilocks' ? 8 : 4), publicValues: [values.at(-2)] };
+}
+
+/** x → −x·a + b + c + d, for periodic a and b, and preprocessed c and d. The last is from the next row. */
+export function tables() {
+  const periodic = [[3n, 5n], BigUint64Array.of(2n, 7n, 1n, 8n)];
+  const values = [0n, 1n, 2n, 3n].flatMap((row) => [row * row, -row - 9n]);
+  const air = defineAir(
+    { field: 'goldilocks', columns: 1, periodic, preprocessed: { columns: 2, values } },
+    ({ row: [x], next, periodic: [a, b], preprocessed, preprocessedNext, isTransition }) => [
+      isTransition.mul(next[0].sub(x.neg().mul(a).add(b).add(preprocessed[0]).add(preprocessedNext[1]))),
+    ],
+  );
+  const trace = BigUint64Array.of(1n, 0n, 0n, 0n);
+  for (const row of range(3)) {
+    trace[row + 1] = mod(
+      -trace[row] * periodic[0][row % 2] + periodic[1][row] + values[2 * row] + values[2 * row + 3],
+      GOLDILOCKS,
+    );
+  }
+  return { air, trace, publicValues: [] };
+}
+
+export async function checkVector(name) {
+  const { air, trace, publicValues } = name === 'chain' ? chain('koalabear', 16) : tables();
+  const options = name === 'chain' ? QUICK : { ...QUICK, hash: 'blake3' };
+  using stark = await loadStark(air, options);
+  const proof = await stark.prove(trace, publicValues);
+  assert.equal(bytesToHex(sha256(proof)), VECTORS[name].proofSha256);
+  assert.isTrue(await verifyStark(VECTORS[name].air, proof, publicValues, { ...options, rows: VECTORS[name].rows }));
+}
+
+/** Proves a chain, which Plonky3's verifier must accept for its true end alone. */
+export async function checkChain(field, rows, options) {
+  const { air, trace, publicValues } = chain(field, rows);
+  using stark = await loadStark(air, options);
+  const proof = await stark.prove(trace, publicValues, { verify: false });
+  assert.isTrue(await verifyStark(air, proof, publicValues, { ...options, rows }));
+  assert.isFalse(await verifyStark(air, proof, [publicValues[0] ^ 1n], options));
+  return { air, proof, publicValues };
+}

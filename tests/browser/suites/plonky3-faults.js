@@ -1,0 +1,118 @@
+// Proofs that end at each of their waits. Plonky3's transcripts would panic if they were dropped unfinished.
+
+import { assert } from 'chai';
+import { loadStark } from 'primeshade/plonky3';
+import { chain, QUICK, tables } from '../checks/plonky3.js';
+import { captureDevices, dropSubmits, onOneDevice, together, wrap } from '../inject.js';
+import { byTier, range, rejects } from '../support.js';
+
+const OPTIONS = { ...QUICK, hiding: true, hash: 'blake3', maxLogArity: 3, commitProofOfWorkBits: 1 };
+const { air, trace, publicValues } = chain('koalabear', 32);
+const onSharedDevice = onOneDevice((work) => work());
+
+/** Calls `act` as the readback with this index begins. */
+function atReadback(index, act) {
+  const spy = { readbacks: 0 };
+  const wrapped = wrap(GPUBuffer.prototype, 'mapAsync', (map, ...args) => {
+    if (spy.readbacks++ === index) queueMicrotask(act);
+    return map(...args);
+  });
+  return Object.assign(spy, wrapped);
+}
+
+/** A proof has a readback for each of its stages, for each proof of work, and for each tree that it opens. */
+async function readbacksOf(stark) {
+  await stark.prove(trace, publicValues);
+  using spy = atReadback();
+  await stark.prove(trace, publicValues);
+  assert.isAbove(spy.readbacks, 15);
+  return range(spy.readbacks);
+}
+
+/** These lie within the three transcripts. */
+const inQuickTier = (index) => byTier([1, 6, 9].includes(index), true);
+
+export const FULL_ONLY = ['a device that is destroyed at any wait'];
+
+export default {
+  'an abort at any wait or report': () =>
+    onSharedDevice(async () => {
+      using stark = await loadStark(air, OPTIONS);
+      const [indices, reason] = [await readbacksOf(stark), new Error('stop')];
+      const [before, stages] = [stark.memoryUsed, new Set()];
+      await stark.prove(trace, publicValues, { onProgress: ({ stage }) => stages.add(stage) });
+      assert.deepEqual([...stages], ['upload', 'trace', 'quotient', 'open', 'fri', 'queries', 'verify']);
+      for (const when of [...indices, ...stages]) {
+        const controller = new AbortController();
+        using _ = atReadback(when, () => controller.abort(reason));
+        const onProgress = ({ stage }) => stage === when && controller.abort(reason);
+        assert.equal(
+          await stark.prove(trace, publicValues, { signal: controller.signal, onProgress }).catch((error) => error),
+          reason,
+        );
+        assert.isAtMost(stark.memoryUsed, before);
+      }
+      await stark.prove(trace, publicValues);
+    }),
+
+  'a disposal at any wait': () =>
+    onSharedDevice(async () => {
+      let stark = await loadStark(air, OPTIONS);
+      for (const index of (await readbacksOf(stark)).filter(inQuickTier)) {
+        {
+          using _ = atReadback(index, () => stark.dispose());
+          await rejects(stark.prove(trace, publicValues), 'disposed');
+        }
+        await rejects(stark.prove(trace, publicValues), 'disposed', /Stark/);
+        stark = await loadStark(air, OPTIONS);
+        await stark.prove(trace, publicValues);
+      }
+      stark.dispose();
+    }),
+
+  'work that the system drops is a lost device, and the next proofs open another': () =>
+    onSharedDevice(async () => {
+      using stark = await loadStark(air, OPTIONS);
+      for (const index of (await readbacksOf(stark)).filter(inQuickTier).slice(0, 11)) {
+        {
+          let isDropping = false;
+          const start = () => {
+            isDropping = true;
+          };
+          using _ = together(
+            atReadback(index, start),
+            dropSubmits(() => isDropping),
+          );
+          await rejects(stark.prove(trace, publicValues), 'device-lost');
+        }
+        await Promise.all([stark.prove(trace, publicValues), stark.prove(trace, publicValues)]);
+      }
+    }),
+
+  async 'a device that is destroyed at any wait'() {
+    using devices = captureDevices();
+    using stark = await loadStark(air, OPTIONS);
+    for (const index of await readbacksOf(stark)) {
+      {
+        using _ = atReadback(index, () => devices.at(-1).destroy());
+        await rejects(stark.prove(trace, publicValues), 'device-lost');
+      }
+      await stark.prove(trace, publicValues);
+    }
+
+    // Preprocessed columns are committed again, and a disposal meanwhile frees the new device.
+    const other = tables();
+    using reopened = await loadStark(other.air, QUICK);
+    const lose = () => {
+      devices.at(-1).destroy();
+      return devices.at(-1).lost.then(() => new Promise((resolve) => setTimeout(resolve)));
+    };
+    await lose();
+    await reopened.prove(other.trace);
+    await lose();
+    const late = reopened.prove(other.trace);
+    reopened.dispose();
+    await rejects(late, 'disposed');
+    assert.equal((await devices.at(-1).lost).reason, 'destroyed');
+  },
+};
