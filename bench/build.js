@@ -3,6 +3,7 @@
 import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buildForNode, buildPages, buildWithOtherPackage, PAGES } from '../scripts/lib/pages.js';
+import { buildWasm, generateGlue } from '../scripts/lib/rust.js';
 import { attempt, fail, ROOT } from '../scripts/lib/shell.js';
 import { writeTrustedSetup } from '../scripts/lib/trusted-setup.js';
 import { readArguments } from './arguments.js';
@@ -20,6 +21,8 @@ const { baseline } = readArguments().values;
 await buildPages(ENTRY_POINTS);
 copyPeersWasm(PAGES);
 writeTrustedSetup();
+const plonky3 = buildWasm('bench-starks', [], { profile: 'release', RUSTFLAGS: '-C target-feature=+simd128' });
+generateGlue(plonky3, join(PAGES, 'bench-starks'));
 await buildForNode('bench/circuits/large-key.ts');
 if (baseline !== undefined) {
   // npm runs a script in the project's root, wherever it was started.

@@ -16,6 +16,7 @@ import { points } from './points.js';
 import { polynomials } from './polynomials.js';
 import { stark } from './stark.js';
 import { babybear, bn254, goldilocks, koalabear } from './transforms.js';
+import { coldStark, plonky3InWasm, starkHeights, wholeStark } from './whole-stark.js';
 
 const GROUPS: Record<string, Group> = {
   latency,
@@ -43,12 +44,19 @@ const GROUPS: Record<string, Group> = {
   'stark-goldilocks': stark('goldilocks'),
   'stark-babybear': stark('babybear'),
   'stark-koalabear': stark('koalabear'),
+  'stark-lanes': wholeStark('lanes'),
+  'stark-keccak': wholeStark('keccak'),
+  'stark-heights': starkHeights,
+  'stark-wasm-lanes': plonky3InWasm('lanes'),
+  'stark-wasm-keccak': plonky3InWasm('keccak'),
   'cold-goldilocks': coldTransform('goldilocks'),
   'cold-bn254': coldTransform('bn254.fr'),
   'cold-bls12_381': coldProduct('bls12_381.fp'),
   'cold-msm-bn254': coldMsm('bn254', { x: 1n, y: 2n }),
   'cold-msm-bls12_381': coldMsm('bls12_381', bls12_381.G1.Point.BASE.toAffine()),
   'cold-kzg': coldKzg,
+  'cold-stark-lanes': coldStark('lanes'),
+  'cold-stark-keccak': coldStark('keccak'),
 };
 
 export async function describe(): Promise<{ device: string; software: boolean; groups: string[] }> {

@@ -95,14 +95,23 @@ fn measure_all(arguments: &Arguments, report: &mut Report) -> Result<()> {
     }
     let (is_quick, given) = (arguments.quick || lacks_gpu, arguments.log_sizes.as_slice());
     let sizes = |operation: Operation| match operation.is_kzg() {
-        // A blob has one size, so a run at others takes KZG only by name.
-        true if arguments.operations.is_empty() && (is_quick || !given.is_empty()) => &[],
+        // A blob has one size and a STARK a least one, so a run at others takes them only by name.
+        is_kzg
+            if (is_kzg || operation.is_stark())
+                && arguments.operations.is_empty()
+                && (is_quick || !given.is_empty()) =>
+        {
+            &[]
+        }
         false if !given.is_empty() => given,
         _ => operation.default_log_sizes(is_quick),
     };
     let plan: Vec<(Operation, u32)> = given_or_all(&arguments.operations)
         .flat_map(|operation| sizes(operation).iter().map(move |&log| (operation, log)))
         .collect();
+
+    let too_short = plan.iter().find(|(operation, log)| operation.is_stark() && *log < 8);
+    ensure!(too_short.is_none(), "a STARK's trace is too short to hide; expected a log size of at least 8");
 
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")?;
     let progress = ProgressBar::new((plan.len() * backends.len()) as u64).with_style(style);

@@ -50,6 +50,16 @@ pub enum Operation {
     CommitPoseidon2,
     CommitBlake3,
     KoalabearCommitPoseidon2,
+    /// A whole proof for 16 chains of cubes, in Goldilocks with Poseidon2.
+    StarkLanes,
+    StarkLanesBlake3,
+    StarkLanesHiding,
+    KoalabearStarkLanes,
+    /// The same for `p3-keccak-air`.
+    StarkKeccak,
+    StarkKeccakBlake3,
+    StarkKeccakHiding,
+    KoalabearStarkKeccak,
     KzgCommitment,
     KzgCellProofs,
     /// From half of the cells.
@@ -89,6 +99,10 @@ impl Operation {
         matches!(self, Self::KzgCommitment | Self::KzgCellProofs | Self::KzgRecover | Self::KzgPrepare)
     }
 
+    pub fn is_stark(self) -> bool {
+        self.to_string().contains("stark")
+    }
+
     pub fn is_full_product(self) -> bool {
         matches!(self, Self::BytewiseMulOperandScanning | Self::BytewiseMulProductScanning)
     }
@@ -96,6 +110,10 @@ impl Operation {
     pub fn default_log_sizes(self, quick: bool) -> &'static [u32] {
         match (self, quick) {
             _ if self.is_kzg() => &[LOG_ELEMENTS],
+            (_, true) if self.is_stark() => &[8],
+            (Self::StarkKeccak | Self::StarkKeccakBlake3 | Self::StarkKeccakHiding | Self::KoalabearStarkKeccak, _) => {
+                &[14]
+            }
             (Self::Bn254G1MsmBatch, true) => &[1],
             (Self::Bn254G1Msm | Self::Bn254G1MsmPrecomputed | Self::Bn254G1Mul | Self::Decompress, true) => &[5],
             (

@@ -60,6 +60,8 @@ impl Workload {
             Operation::Decompress => (distinct_points(size).iter().flat_map(compressed).collect(), Vec::new()),
             Operation::CommitPoseidon2 | Operation::CommitBlake3 => (random(8 * COMMIT_COLUMNS * size), Vec::new()),
             Operation::KoalabearCommitPoseidon2 => (random(4 * COMMIT_COLUMNS * size), Vec::new()),
+            // A STARK makes its own trace.
+            _ if operation.is_stark() => Default::default(),
             _ if operation.is_kzg() => {
                 let blobs = if operation == Operation::KzgPrepare { 6 } else { 1 };
                 (below_modulus(random(blobs * BLOB_BYTES), 32, 0x6f).into_iter().rev().collect(), Vec::new())
@@ -83,6 +85,7 @@ impl Workload {
         match self.operation {
             operation if operation.msm_columns().is_some() => 64,
             operation if operation.is_kzg() => 48,
+            operation if operation.is_stark() => 1,
             Operation::Decompress => 96,
             Operation::CommitPoseidon2 | Operation::CommitBlake3 | Operation::KoalabearCommitPoseidon2 => 32,
             operation if operation.is_full_product() => 2 * self.number_bytes(),

@@ -56,6 +56,17 @@ fn kzg_agrees_with_c_kzg_at_its_one_size() {
 }
 
 #[test]
+#[ignore = "a software adapter takes minutes"]
+fn plonky3_accepts_each_kind_of_stark() {
+    let operations = "stark-lanes,stark-lanes-hiding,koalabear-stark-lanes,stark-keccak-blake3";
+    let report: Value =
+        serde_json::from_str(&run(&format!("--json --quick --operations {operations}")).unwrap()).unwrap();
+    let rows = report["results"].as_array().unwrap();
+    assert!(rows.len() == 8 && rows.iter().all(|row| row["verified"] == true && row["size"] == 256));
+    assert!(run("--operations stark-keccak --log-sizes 3").unwrap_err().contains("at least 8"));
+}
+
+#[test]
 fn a_browser_file_joins_the_table_and_the_chart_however_it_was_saved() {
     let folder = folder();
     let timing = json!({ "median": 1e6, "low": 9e5, "high": 11e5 });

@@ -5,6 +5,7 @@ mod cuda;
 mod opencl;
 #[cfg(feature = "sppark")]
 mod sppark;
+mod stark;
 mod wgpu;
 
 use std::fmt;

@@ -9,7 +9,7 @@ use primeshade::{
     PowerPreference, TaskOptions, UploadOptions, Vector,
 };
 
-use super::{Backend, Device, Job, choose};
+use super::{Backend, Device, Job, choose, stark};
 use crate::blobs::{BLOB_BYTES, CELL_BYTES, SETUP, odd_cells};
 use crate::operation::{COMMIT_COLUMNS, COMMIT_LOG_BLOWUP, Operation, POINT};
 use crate::workload::Workload;
@@ -127,6 +127,7 @@ impl Backend for Wgpu {
                     |(_, root)| Ok(root.into()),
                 )
             }
+            operation if operation.is_stark() => stark::on_gpu(work, &self.gpu)?,
             operation if operation.is_kzg() => {
                 let kzg = block_on(Kzg::load(&self.gpu, SETUP.as_bytes(), &TaskOptions::new()))?;
                 self.one_call(move || block_on(kzg_answer(&kzg, operation, &work.a)))

@@ -17,7 +17,7 @@ use p3_goldilocks::Goldilocks;
 use p3_koala_bear::KoalaBear;
 use rayon::prelude::*;
 
-use super::{Backend, Device, Job};
+use super::{Backend, Device, Job, stark};
 use crate::operation::{Operation, POINT};
 use crate::workload::{Workload, big_endian, point_bytes};
 
@@ -42,6 +42,9 @@ impl Backend for Cpu {
 
 /// The right result.
 pub fn reference(work: &Workload) -> Result<Vec<u8>> {
+    if work.operation.is_stark() {
+        return Ok(stark::ACCEPTED.into());
+    }
     let mut job = job(work);
     job.upload()?;
     job.run(1)?;
@@ -102,6 +105,7 @@ fn job(work: &Workload) -> Box<dyn Job + '_> {
             },
             Vec::clone,
         ),
+        operation if operation.is_stark() => stark::on_cpu(work),
         operation if operation.is_kzg() => kzg::job(operation, a),
         Operation::NegLazy | Operation::NegLazyOutOfPlace => neg_lazy(a),
         Operation::Secp256k1Mul => secp256k1_product(a, b),

@@ -1,0 +1,106 @@
+//! The STARKs that both benchmarks prove, with Plonky3's own prover and verifier for each.
+
+mod airs;
+#[cfg(target_arch = "wasm32")]
+mod web;
+
+use std::rc::Rc;
+
+use p3_field::PrimeField64;
+use p3_fri::FriParameters;
+use p3_matrix::dense::RowMajorMatrix;
+use pollster::block_on;
+use primeshade::{Context, Result};
+use primeshade_plonky3::{GpuConfig, ProveOptions, Prover, export_air, goldilocks, koala_bear};
+
+use self::airs::BenchAir;
+
+/// Gives a proof in postcard's bytes.
+pub type Prove = Box<dyn Fn() -> Result<Vec<u8>>>;
+
+/// A trace, its AIR and a configuration with the default parameters.
+pub trait Stark {
+    fn air_file(&self) -> String;
+    fn trace(&self) -> Box<dyn Iterator<Item = u64> + '_>;
+    fn public_values(&self) -> Vec<u64>;
+    /// This includes a copy of the trace, which Plonky3 consumes.
+    fn prove_on_cpu(&self) -> Vec<u8>;
+    fn gpu_prover(self: Rc<Self>, gpu: &Context) -> Result<Prove>;
+    fn verify(&self, proof: &[u8]) -> bool;
+}
+
+/// The STARK with an operation's name, such as `stark-lanes`, `koalabear-stark-keccak`, `stark-lanes-blake3` or
+/// `stark-keccak-hiding`. The defaults are Goldilocks and Poseidon2.
+pub fn named(name: &str, rows: usize) -> Rc<dyn Stark> {
+    let air = if name.contains("keccak") { BenchAir::Keccak } else { BenchAir::Lanes };
+    let fri = FriParameters::new_benchmark(());
+    match name {
+        _ if name.starts_with("koalabear") => Case::<koala_bear::Poseidon2Config>::shared(air, rows, fri),
+        _ if name.ends_with("blake3") => Case::<goldilocks::Blake3Config>::shared(air, rows, fri),
+        _ if name.ends_with("hiding") => {
+            Case::<goldilocks::HidingPoseidon2Config>::shared(air, rows, FriParameters::new_benchmark_zk(()))
+        }
+        _ => Case::<goldilocks::Poseidon2Config>::shared(air, rows, fri),
+    }
+}
+
+struct Case<SC: GpuConfig> {
+    air: BenchAir,
+    fri: FriParameters<()>,
+    config: SC,
+    trace: RowMajorMatrix<SC::Val>,
+    public_values: Vec<SC::Val>,
+}
+
+impl<SC: GpuConfig + 'static> Case<SC>
+where
+    Self: Stark,
+{
+    fn shared(air: BenchAir, rows: usize, fri: FriParameters<()>) -> Rc<dyn Stark> {
+        let (config, (trace, public_values)) = (SC::with_fri(&fri).expect("the defaults are valid"), air.trace(rows));
+        Rc::new(Self { air, fri, config, trace, public_values })
+    }
+}
+
+macro_rules! starks {
+    ($($config:ty),*) => {$(
+        impl Stark for Case<$config> {
+            fn air_file(&self) -> String {
+                export_air::<<$config as GpuConfig>::Val>(&self.air).expect("both AIRs can be exported")
+            }
+
+            fn trace(&self) -> Box<dyn Iterator<Item = u64> + '_> {
+                Box::new(self.trace.values.iter().map(PrimeField64::as_canonical_u64))
+            }
+
+            fn public_values(&self) -> Vec<u64> {
+                self.public_values.iter().map(PrimeField64::as_canonical_u64).collect()
+            }
+
+            fn prove_on_cpu(&self) -> Vec<u8> {
+                let proof = p3_uni_stark::prove(&self.config, &self.air, self.trace.clone(), &self.public_values);
+                postcard::to_allocvec(&proof.expect("the trace is long enough")).expect("a Vec takes any proof")
+            }
+
+            fn gpu_prover(self: Rc<Self>, gpu: &Context) -> Result<Prove> {
+                let prover = block_on(Prover::<$config>::new(gpu, &self.air, &self.fri))?;
+                Ok(Box::new(move || {
+                    let proof = block_on(prover.prove(&self.trace, &self.public_values, &ProveOptions::new().verify(false)))?;
+                    Ok(postcard::to_allocvec(&proof).expect("a Vec takes any proof"))
+                }))
+            }
+
+            fn verify(&self, proof: &[u8]) -> bool {
+                postcard::from_bytes(proof)
+                    .is_ok_and(|proof| p3_uni_stark::verify(&self.config, &self.air, &proof, &self.public_values).is_ok())
+            }
+        }
+    )*};
+}
+
+starks!(
+    goldilocks::Poseidon2Config,
+    goldilocks::Blake3Config,
+    goldilocks::HidingPoseidon2Config,
+    koala_bear::Poseidon2Config
+);
