@@ -37,6 +37,9 @@ function extract(name, pages, complete) {
 }
 
 mkdirSync(FOLDER, { recursive: true });
+// A Rust test holds this equal to what the guide's `export_air` gives.
+const { counter } = JSON.parse(readFileSync(join(ROOT, 'tests', 'stark-vectors.json'), 'utf8'));
+writeFileSync(join(ROOT, 'build', 'counter.json'), JSON.stringify(counter.air));
 const guides = readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md') && name !== 'kzg.md');
 extract('index', ['README.md', ...guides.map((name) => `docs/${name}`)], (code) => HEADER + code);
 extract('kzg', ['docs/kzg.md'], (code, place) =>

@@ -1,4 +1,4 @@
-//! AIR files. `tests/stark-vectors.json` has two of version 1, which the npm package's tests share.
+//! AIR files. `tests/stark-vectors.json` has three of version 1, which the npm package's tests share.
 
 use p3_fri::FriParameters;
 use p3_goldilocks::Goldilocks;
@@ -27,6 +27,7 @@ fn the_shared_vectors_are_plonky3s() {
     }
     let expected = json!({
         "chain": vector::<koala_bear::Poseidon2Config>(Sample::Chain, 16),
+        "counter": vector::<koala_bear::Poseidon2Config>(Sample::Counter, 8),
         "tables": vector::<goldilocks::Blake3Config>(TABLES, 4),
     });
     assert!(vectors() == expected, "expected {expected}");

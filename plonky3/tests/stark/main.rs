@@ -6,6 +6,7 @@ mod files;
 mod oracle;
 mod proofs;
 mod refusals;
+mod security;
 mod verifier;
 
 use std::sync::LazyLock;
