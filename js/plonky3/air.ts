@@ -1,5 +1,4 @@
-import { count, integer, invalid, oneOf, optionsOf } from '../arguments.js';
-import { bytesOf, type Data } from '../arrays.js';
+import { count, integer, invalid, oneOf, optionsOf, tagOf } from '../arguments.js';
 import { PrimeshadeError } from '../errors.js';
 import { Expression, expressionOf, graphOf } from './expression.js';
 
@@ -12,6 +11,9 @@ const MOST_COLUMNS = 2 ** 15;
 
 type FieldName = 'goldilocks' | 'babybear' | 'koalabear';
 
+/** A typed array is a `BigUint64Array` in Goldilocks, and otherwise a `Uint32Array`. */
+type KnownValues = readonly bigint[] | BigUint64Array | Uint32Array;
+
 /** An AIR's field and columns. */
 export interface AirShape {
   /** Of the trace. */
@@ -21,9 +23,9 @@ export interface AirShape {
   /** The count of public values. The default is none. */
   publicValues?: number | undefined;
   /** Columns that prover and verifier both know, row-major, with a row for each of the trace's. */
-  preprocessed?: { columns: number; values: Data | readonly bigint[] } | undefined;
+  preprocessed?: { columns: number; values: KnownValues } | undefined;
   /** Known columns that repeat. Each is one period, whose length is a power of two. */
-  periodic?: readonly (Data | readonly bigint[])[] | undefined;
+  periodic?: readonly KnownValues[] | undefined;
 }
 
 /** What constraints are made of. */
@@ -116,21 +118,19 @@ function preprocessedOf(
   };
 }
 
-/** Takes bigints, or the bytes of a trace. */
+/** A typed array must have an entry for each element. Any other could be meant as bytes or as values. */
 function rowsOf(field: FieldName, name: string, data: unknown, columns: number): string[] {
-  const size = field === 'goldilocks' ? 8 : 4;
-  const bytes = ArrayBuffer.isView(data) ? bytesOf(name, data) : undefined;
-  const values = bytes ? [] : listOf(name, data, 'an array of bigints, or a typed array', integer);
-  const length = bytes ? bytes.length / size : values.length;
+  const arrayClass = field === 'goldilocks' ? 'BigUint64Array' : 'Uint32Array';
+  const values =
+    tagOf(data) === arrayClass
+      ? Array.from(data as ArrayLike<number | bigint>, BigInt)
+      : listOf(name, data, `an array of bigints, or in ${field} a ${arrayClass}`, integer);
+  const { length } = values;
   if (2 ** Math.round(Math.log2(length / columns)) * columns !== length || length < columns) {
     throw new PrimeshadeError(
       'invalid-input',
       `${name} has ${length} elements; expected a power of two of rows of ${columns}`,
     );
   }
-  if (!bytes) return values.map((value) => elementOf(field, value));
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const at = (place: number): bigint =>
-    size === 8 ? view.getBigUint64(place, true) : BigInt(view.getUint32(place, true));
-  return indices(length).map((index) => elementOf(field, at(index * size)));
+  return values.map((value) => elementOf(field, value));
 }

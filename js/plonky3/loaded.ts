@@ -44,13 +44,17 @@ export class Loaded {
     verify: boolean,
     job: Job,
   ): Promise<Uint8Array<ArrayBuffer>> {
-    for (const found = this.opened; found.device.isLost && this.opened === found; ) {
+    const found = this.opened;
+    while (found.device.isLost && this.opened === found) {
       await this.#reopening.join(job, false, (shared) => this.#reopen(shared));
     }
     this.#check();
     const { prover, device } = this.opened;
     try {
-      return await runWithTask(RawTask, job, (task) => prover.prove(trace, publicValues, verify, task));
+      const proof = await runWithTask(RawTask, job, (task) => prover.prove(trace, publicValues, verify, task));
+      // The last stage does not use the device, and so does not notice a disposal.
+      this.#check();
+      return proof;
     } catch (error) {
       device.isLost ||= hasCode(error, 'device-lost');
       throw error;

@@ -10,7 +10,7 @@ use primeshade::Result;
 use primeshade::stark::prover::{self as gpu, Constraints, Source, Table};
 
 use crate::GpuField;
-use crate::air_file::{AirFile, Element, Node, check_depth};
+use crate::air_file::{AirFile, Element, Node};
 use crate::error::ensure;
 use crate::symbolic::describe;
 
@@ -51,7 +51,7 @@ impl<F: GpuField> DataAir<F> {
 
     pub(crate) fn of_file(file: AirFile) -> Result<Self> {
         ensure!(file.field == F::NAME, InvalidInput, "the AIR's field is {:.40}; expected {}", file.field, F::NAME);
-        check_depth(file.check(F::ORDER_U64)?)?;
+        file.check_as_file(F::ORDER_U64)?;
         Ok(Self::new(file))
     }
 

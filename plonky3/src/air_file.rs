@@ -20,6 +20,8 @@ const MOST_COLUMNS: usize = 1 << 15;
 /// Once each column is repeated to the longest period.
 const MOST_PERIODIC_VALUES: u64 = 1 << 24;
 const MOST_DEGREE: u32 = 257;
+/// With periodic columns, Plonky3 walks each constraint afresh to find its degree, at some 5 million nodes a second in wasm.
+const MOST_NODES_WALKED: usize = 1 << 24;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -32,7 +34,10 @@ pub(crate) struct AirFile {
     pub(crate) columns: usize,
     pub(crate) public_values: usize,
     pub(crate) next_row_columns: Vec<usize>,
+    // By default serde takes a missing key for a null, and these two shape the proof.
+    #[serde(deserialize_with = "Option::deserialize")]
     pub(crate) max_constraint_degree: Option<usize>,
+    #[serde(deserialize_with = "Option::deserialize")]
     pub(crate) preprocessed: Option<Preprocessed>,
     pub(crate) periodic: Vec<Vec<Element>>,
     pub(crate) nodes: Vec<Node>,
@@ -163,6 +168,44 @@ impl AirFile {
         self.check_nodes(modulus)
     }
 
+    /// Also checks the limits on a file, which an AIR that stays in Rust does not have.
+    pub(crate) fn check_as_file(&self, modulus: u64) -> Result<()> {
+        let depth = self.check(modulus)?;
+        ensure!(
+            depth <= MOST_DEPTH,
+            TooLarge,
+            "the AIR has an expression {depth} operations deep; expected at most {MOST_DEPTH}, so add a long sum in halves"
+        );
+        if self.periodic.is_empty() { Ok(()) } else { self.check_walks() }
+    }
+
+    fn check_walks(&self) -> Result<()> {
+        let (mut last_walk, mut walked, mut stack) = (vec![usize::MAX; self.nodes.len()], 0, Vec::new());
+        for (walk, &root) in self.constraints.iter().enumerate() {
+            stack.push(root);
+            while let Some(index) = stack.pop() {
+                if std::mem::replace(&mut last_walk[index as usize], walk) == walk {
+                    continue;
+                }
+                walked += 1;
+                match self.nodes[index as usize] {
+                    Node::Add(left, right) | Node::Sub(left, right) | Node::Mul(left, right) => {
+                        stack.extend([left, right])
+                    }
+                    Node::Neg(operand) => stack.push(operand),
+                    _ => {}
+                }
+            }
+            ensure!(
+                walked <= MOST_NODES_WALKED,
+                TooLarge,
+                "the AIR has periodic columns, and its constraints use over {MOST_NODES_WALKED} nodes when each counts \
+                 its own; expected fewer, so give a large shared expression a column"
+            );
+        }
+        Ok(())
+    }
+
     pub(crate) fn longest_period(&self) -> usize {
         self.periodic.iter().map(Vec::len).max().unwrap_or(0)
     }
@@ -247,16 +290,6 @@ impl AirFile {
         }
         Ok(measures.iter().map(|measure| measure.0).max().unwrap_or(0))
     }
-}
-
-/// The limit on a file, which an AIR that stays in Rust does not have.
-pub(crate) fn check_depth(depth: u32) -> Result<()> {
-    ensure!(
-        depth <= MOST_DEPTH,
-        TooLarge,
-        "the AIR has an expression {depth} operations deep; expected at most {MOST_DEPTH}, so add a long sum in halves"
-    );
-    Ok(())
 }
 
 fn check_size(text: &str) -> Result<()> {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use p3_air::BaseAir;
 use p3_air::symbolic::AirLayout;
-use p3_fri::FriParameters;
+use p3_fri::{FriParameters, FriShape};
 use p3_uni_stark::{StarkShape, get_log_num_quotient_chunks};
 use primeshade::stark::Hash;
 use primeshade::stark::prover::{Backend, Challenge, Commitment, Job, Setup, Table};
@@ -18,14 +18,24 @@ use crate::{DataAir, GpuField};
 
 /// A tree's nodes are one array, of less than 4 GiB.
 const LOG_MOST_LEAVES: usize = 25;
+/// In the rows that are queried, and the final polynomial. With their paths, they then fit the 64 MiB that a verifier takes.
+const MOST_PROOF_VALUES: u64 = 1 << 22;
+
+/// What a configuration's types say.
+pub(crate) struct Settings {
+    pub(crate) hash: Hash,
+    /// The elements that hiding adds to a leaf, or zero.
+    pub(crate) salt: usize,
+    /// Of the extension.
+    pub(crate) degree: usize,
+}
 
 pub(crate) struct Instance<F> {
     pub(crate) air: DataAir<F>,
     pub(crate) fri: FriParameters<()>,
     pub(crate) backend: Backend,
     pub(crate) preprocessed: Option<Commitment>,
-    is_hiding: bool,
-    /// Of the extension.
+    salt: usize,
     degree: usize,
     constants: Vec<u64>,
     /// Row-major, for the longest period.
@@ -35,12 +45,11 @@ pub(crate) struct Instance<F> {
 }
 
 impl<F: GpuField> Instance<F> {
-    /// `salt` is zero for no hiding.
     pub(crate) async fn load(
         context: &Context,
         air: DataAir<F>,
         fri: &FriParameters<()>,
-        (hash, salt, degree): (Hash, usize, usize),
+        Settings { hash, salt, degree }: Settings,
         task: &TaskOptions,
     ) -> Result<Self> {
         let is_hiding = salt > 0;
@@ -59,7 +68,7 @@ impl<F: GpuField> Instance<F> {
             fri: with_trees(fri, ()),
             air,
             preprocessed: None,
-            is_hiding,
+            salt,
             degree,
             constants,
             log_chunks: Mutex::default(),
@@ -89,7 +98,7 @@ impl<F: GpuField> Instance<F> {
     }
 
     fn shape(&self, rows: u64) -> Result<StarkShape> {
-        let (air, fri, hiding) = (&self.air, &self.fri, usize::from(self.is_hiding));
+        let (air, fri, hiding) = (&self.air, &self.fri, usize::from(self.salt > 0));
         ensure!(rows.is_power_of_two(), InvalidInput, "the trace has {rows} rows; expected a power of two");
         let (log_rows, log_most) = (rows.ilog2() as usize, F::TWO_ADICITY.min(LOG_MOST_LEAVES));
         let log_height = log_rows + hiding + fri.log_blowup;
@@ -133,7 +142,25 @@ impl<F: GpuField> Instance<F> {
             (1 << fri.log_blowup) + 1 - hiding
         );
         let chunks = 1 << (log_chunks + hiding);
-        Ok(StarkShape::new(air, air.preprocessed_width(), log_rows + hiding, log_rows, chunks, self.is_hiding, 0))
+        self.check_proof_values(log_height, chunks)?;
+        Ok(StarkShape::new(air, air.preprocessed_width(), log_rows + hiding, log_rows, chunks, hiding > 0, 0))
+    }
+
+    fn check_proof_values(&self, log_height: usize, chunks: usize) -> Result<()> {
+        let Self { air, fri, salt, degree, .. } = self;
+        // When hiding, each matrix is wider, and the random polynomial is one more.
+        let (spare, random) = if *salt > 0 { (RANDOM_COLUMNS + salt, 1) } else { (0, 0) };
+        let columns = air.width() + spare + air.preprocessed_width() + (chunks + random) * (degree + spare);
+        let shape = FriShape::new(fri, &[log_height], log_height);
+        let leaves: usize = shape.log_arities.iter().map(|log_arity| (degree << log_arity) + salt).sum();
+        let values = fri.num_queries as u64 * (columns + leaves) as u64 + (degree * shape.final_poly_len) as u64;
+        ensure!(
+            values <= MOST_PROOF_VALUES,
+            TooLarge,
+            "the proof would have {values} values; expected at most {MOST_PROOF_VALUES}, so lower numQueries, maxLogArity \
+             or logFinalPolyLen"
+        );
+        Ok(())
     }
 
     pub(crate) fn constants(&self, public_values: &[F]) -> Vec<u64> {
@@ -153,8 +180,11 @@ impl<F: GpuField> Instance<F> {
         cause: &str,
     ) -> Result<Error> {
         let (log_rows, preprocessed) = (self.shape_of(trace, public_values)?.log_degree, self.air.preprocessed_table());
-        let unexplained =
-            error!(InvalidProof, "the proof does not verify, though the trace breaks no constraint: {cause}");
+        let unexplained = error!(
+            InvalidProof,
+            "the proof does not verify, though the trace breaks no constraint: {cause}. A constraint may have several \
+             factors of isTransition, for which Plonky3's quotient can be too short"
+        );
         let Some(row) = job.first_broken_row(preprocessed.as_ref(), alpha).await? else { return Ok(unexplained) };
 
         let rows = 1u32 << log_rows;

@@ -105,7 +105,7 @@ impl<F: GpuField, S: Sponge<F>> Protocol<'_, '_, F, S> {
         let log_arity = |round: usize| log_arities.get(round).map(|&log_arity| log_arity as u32);
         // This transcript cannot be aborted, so its guard plays the steps that are left.
         let transcript = (ProverTranscript::<_, F, EF>::new(&mut challenger, shape), log_arities.len());
-        let mut transcript = guard(transcript, |(mut transcript, rounds_left)| {
+        let mut guarded = guard(transcript, |(mut transcript, rounds_left)| {
             (0..rounds_left).for_each(|_| _ = transcript.commit_round(Root([0; 32])));
             transcript.query_phase(&EF::zero_vec(final_length));
             transcript.finish();
@@ -117,15 +117,16 @@ impl<F: GpuField, S: Sponge<F>> Protocol<'_, '_, F, S> {
             let layer = self.job.commit_codeword(&codeword).await?;
             let observe = |sponge: &mut S| sponge.observe_root(&layer.tree.root());
             self.challenger.find_witness(self.job, self.fri.commit_proof_of_work_bits, observe).await?;
-            let (beta, witness) = transcript.0.commit_round(root(&layer));
-            transcript.1 -= 1;
+            let (transcript, rounds_left) = &mut *guarded;
+            let (beta, witness) = transcript.commit_round(root(&layer));
+            *rounds_left -= 1;
             codeword = self.job.fold(codeword, plain(beta), log_arity(round + 1))?;
             layers.push((layer, witness.unwrap_or_default()));
         }
         let final_polynomial = interpolate(&self.job.final_values(codeword, final_length).await?);
         let observe = |sponge: &mut S| sponge.observe_algebra_slice(&final_polynomial);
         self.challenger.find_witness(self.job, self.fri.query_proof_of_work_bits, observe).await?;
-        let (mut transcript, _) = ScopeGuard::into_inner(transcript);
+        let (mut transcript, _) = ScopeGuard::into_inner(guarded);
         let (indices, query_witness) = transcript.query_phase(&final_polynomial);
         transcript.finish();
 

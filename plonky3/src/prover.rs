@@ -13,7 +13,7 @@ use primeshade::{Context, Result, TaskOptions};
 
 use crate::challenger::{Challenger, Sponge};
 use crate::error::ensure;
-use crate::instance::{Instance, table_of};
+use crate::instance::{Instance, Settings, table_of};
 use crate::protocol::{Protocol, plain};
 use crate::verifier::check_can_hide;
 use crate::{DataAir, GpuConfig};
@@ -84,8 +84,9 @@ impl<SC: GpuConfig> Prover<SC> {
     ) -> Result<Self> {
         let config = SC::with_fri(fri)?;
         check_can_hide::<SC>(&air)?;
-        let scheme = (SC::Sponge::HASH, SC::SALT, <SC::Extension as BasedVectorSpace<SC::Val>>::DIMENSION);
-        Ok(Self { config, instance: Instance::load(context, air, fri, scheme, task).await? })
+        let degree = <SC::Extension as BasedVectorSpace<SC::Val>>::DIMENSION;
+        let settings = Settings { hash: SC::Sponge::HASH, salt: SC::SALT, degree };
+        Ok(Self { config, instance: Instance::load(context, air, fri, settings, task).await? })
     }
 
     /// For Plonky3's `verify`.

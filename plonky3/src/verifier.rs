@@ -14,6 +14,8 @@ use crate::protocol::Challenges;
 use crate::{DataAir, GpuConfig, GpuField};
 
 const MOST_PROOF_BYTES: u64 = 64 << 20;
+/// For the extended preprocessed columns and their tree. Wasm has 4 GiB, and traps when that runs out.
+const MOST_KEY_BYTES: u64 = 1 << 30;
 
 /// Whether postcard's bytes of a proof pass Plonky3's verifier. It needs no GPU, and commits to any preprocessed columns
 /// itself. A proof names its own height, so give `rows` unless the statement holds for any.
@@ -37,6 +39,7 @@ pub(crate) fn verify_bytes<SC: GpuConfig>(
     let config = SC::with_fri(fri)?;
     check_can_hide::<SC>(air)?;
     check_proof_size(bytes.len() as u64)?;
+    check_key_size(air, fri.log_blowup)?;
     // Postcard also reads longer forms of a number, and ignores what follows the proof.
     let is_canonical = |proof: &Proof<SC>| postcard::to_allocvec(proof).is_ok_and(|again| again == bytes);
     let Some(proof) = postcard::from_bytes(bytes).ok().filter(is_canonical) else { return Ok(false) };
@@ -50,6 +53,19 @@ pub(crate) fn verify_bytes<SC: GpuConfig>(
 
 pub(crate) fn check_proof_size(bytes: u64) -> Result<()> {
     ensure!(bytes <= MOST_PROOF_BYTES, TooLarge, "the proof has {bytes} bytes; expected at most 64 MiB");
+    Ok(())
+}
+
+fn check_key_size<F: GpuField>(air: &DataAir<F>, log_blowup: usize) -> Result<()> {
+    // A row also has a leaf and a parent, of 32 bytes each.
+    let row_bytes = (air.preprocessed_width() * size_of::<F::Word>() + 64) as u64;
+    let bytes = (air.fixed_rows().unwrap_or(0) as u64 * row_bytes).saturating_mul(1 << log_blowup);
+    ensure!(
+        bytes <= MOST_KEY_BYTES,
+        TooLarge,
+        "the extended preprocessed columns and their tree take {bytes} bytes; expected at most 1 GiB, so keep their key \
+         in Rust, for verify_with_preprocessed"
+    );
     Ok(())
 }
 

@@ -68,6 +68,14 @@ fn a_malformed_file_is_refused_with_the_cause() {
         (import_air("<!doctype html>"), "line 1 column 1"),
         (import_air(&"[".repeat(100_000)), "malformed"),
         (import_air("{}"), "lacks \"format\""),
+        (
+            import_air(&vectors()["chain"]["air"].to_string().replace("\"preprocessed\":null,", "")),
+            "missing field `preprocessed`",
+        ),
+        (
+            import_air(&vectors()["chain"]["air"].to_string().replace("\"maxConstraintDegree\":null,", "")),
+            "missing field `maxC",
+        ),
         (with("version", json!(2)), "has version 2; expected 1"),
         (with("version", json!(null)), "has no version"),
         (with("field", json!("babybear")), "field is babybear; expected koalabear"),
@@ -102,4 +110,17 @@ fn a_malformed_file_is_refused_with_the_cause() {
         (nodes(json!("isTransition"), &|last| json!({ "mul": [last, last] }), 70), "degree 512"),
     ];
     too_large.into_iter().for_each(|(outcome, cause)| assert_fails(outcome, TooLarge, cause));
+}
+
+#[test]
+fn periodic_columns_limit_how_much_the_constraints_share() {
+    let import = |periodic: Value, constraints: usize| {
+        let mut air = vectors()["chain"]["air"].take();
+        air["nodes"] =
+            [json!({ "row": 0 })].into_iter().chain((0..2047).map(|last| json!({ "add": [last, last] }))).collect();
+        (air["periodic"], air["constraints"]) = (periodic, vec![2047; constraints].into());
+        import_air::<KoalaBear>(&air.to_string())
+    };
+    assert!(import(json!([]), 8193).is_ok() && import(json!([["1"]]), 100).is_ok());
+    assert_fails(import(json!([["1"]]), 8193), TooLarge, "use over 16777216 nodes");
 }

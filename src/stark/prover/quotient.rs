@@ -86,6 +86,7 @@ impl Evaluation<'_> {
             let coset = reversed(block, log_cosets);
             let shift = field.mul(self.shift, field.pow(field.root(log_rows + log_cosets), coset));
             let vanishing = field.sub(field.pow(shift, 1u32 << log_rows), 1);
+            // It is zero on the trace's own subgroup, where the search for a broken row wants no division.
             let inverse_vanishing = field.inverse(vanishing.max(1));
             for row in (0..1 << log_rows).step_by(1 << log_batch) {
                 let batch = Batch { first_row: (block << log_rows) + row, log_batch, program: &program };

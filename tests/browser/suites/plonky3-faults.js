@@ -67,7 +67,8 @@ export default {
         stark = await loadStark(air, OPTIONS);
         await stark.prove(trace, publicValues);
       }
-      stark.dispose();
+      const onProgress = ({ stage }) => stage === 'verify' && stark.dispose();
+      await rejects(stark.prove(trace, publicValues, { onProgress }), 'disposed');
     }),
 
   'work that the system drops is a lost device, and the next proofs open another': () =>

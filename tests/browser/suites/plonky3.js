@@ -171,6 +171,9 @@ const CASES = {
     for (const [given, constraints, cause] of [
       [{ ...shape, field: 'bn254.fr' }, () => [], /field is/],
       [{ ...shape, columns: 0 }, () => [], /columns is/],
+      [{ ...shape, periodic: [BigUint64Array.of(1n, 2n)] }, () => [], /in babybear a Uint32Array/],
+      [{ ...shape, periodic: [Uint8Array.of(1, 0, 0, 0)] }, () => [], /in babybear a Uint32Array/],
+      [{ ...shape, field: 'goldilocks', periodic: [Uint32Array.of(1, 0)] }, () => [], /a BigUint64Array/],
       [{ ...shape, periodic: [[1n, 2n, 3n]] }, () => [], /periodic\[0\] has 3 elements/],
       [{ ...shape, preprocessed: { columns: 2, values: new Uint32Array(1) } }, () => [], /values has 1 elements/],
       [shape, () => {}, /constraints\(\) is undefined/],
