@@ -1,7 +1,7 @@
-// Poseidon2 with Plonky3's matrices, on a state of two digests. The field's own file defines `mix_internally`, and the
-// conversions between a digest's elements and the multiplier's form.
+// Poseidon2 with Plonky3's matrices, on a state of two digests. The field's own file defines the Cell that holds an element
+// here, with `plus`, `tightened`, `sbox` and `mix_internally`, and its conversions from an Element and to and from a digest's.
 //
-// The host defines WIDTH, the S-box's degree, the counts of rounds, and ROUND_CONSTANTS: their words in the multiplier's
+// The host defines WIDTH, the counts of rounds, and ROUND_CONSTANTS: their words in the multiplier's
 // form, in the order of their use.
 
 const RATE = WIDTH / 2;
@@ -11,26 +11,19 @@ alias Digest = array<Scalar, RATE>;
 
 // A variable, since naga and WebKit copy a `const` array wherever it is indexed at run time.
 var<private> round_constants: array<u32, WORDS * (WIDTH * FULL_ROUNDS + PARTIAL_ROUNDS)> = ROUND_CONSTANTS;
-var<private> state: array<Element, WIDTH> = array<Element, WIDTH>();
+var<private> state: array<Cell, WIDTH> = array<Cell, WIDTH>();
 
-fn double(x: Element) -> Element {
-    return add(x, x);
+fn double(x: Cell) -> Cell {
+    return plus(x, x);
 }
 
-// (x + a round constant)^SBOX_DEGREE, which is 3 or 7.
-fn substitute(x: Element, constant: u32) -> Element {
+fn substitute(x: Cell, constant: u32) -> Cell {
     var words = Words();
     // @unroll
     for (var i = 0; i < WORDS; i++) {
         words[i] = round_constants[WORDS * constant + i];
     }
-    let base = add(x, coefficient(words, 0u));
-    let square = mul(base, base);
-    let cube = mul(square, base);
-    if SBOX_DEGREE == 3u {
-        return cube;
-    }
-    return mul(mul(square, square), cube);
+    return sbox(plus(x, from_element(coefficient(words, 0u))));
 }
 
 // The circulant matrix (2, 3, 1, 1) on each block of four, and then the sum of the blocks onto each.
@@ -38,26 +31,26 @@ fn mix_externally() {
     // @unroll
     for (var block = 0; block < WIDTH / 4; block++) {
         let x = array(state[4 * block], state[4 * block + 1], state[4 * block + 2], state[4 * block + 3]);
-        let front = add(x[0], x[1]);
-        let back = add(x[2], x[3]);
-        let total = add(front, back);
-        let with_second = add(total, x[1]);
-        let with_fourth = add(total, x[3]);
-        state[4 * block] = add(with_second, front);
-        state[4 * block + 1] = add(with_second, double(x[2]));
-        state[4 * block + 2] = add(with_fourth, back);
-        state[4 * block + 3] = add(with_fourth, double(x[0]));
+        let front = plus(x[0], x[1]);
+        let back = plus(x[2], x[3]);
+        let total = plus(front, back);
+        let with_second = plus(total, x[1]);
+        let with_fourth = plus(total, x[3]);
+        state[4 * block] = plus(with_second, front);
+        state[4 * block + 1] = plus(with_second, double(x[2]));
+        state[4 * block + 2] = plus(with_fourth, back);
+        state[4 * block + 3] = plus(with_fourth, double(x[0]));
     }
     // @unroll
     for (var i = 0; i < 4; i++) {
         var total = state[i];
         // @unroll
         for (var block = 1; block < WIDTH / 4; block++) {
-            total = add(total, state[4 * block + i]);
+            total = plus(total, state[4 * block + i]);
         }
         // @unroll
         for (var block = 0; block < WIDTH / 4; block++) {
-            state[4 * block + i] = add(state[4 * block + i], total);
+            state[4 * block + i] = plus(state[4 * block + i], total);
         }
     }
 }
@@ -80,6 +73,11 @@ fn permute() {
             state[i] = substitute(state[i], constant + i);
         }
         constant += WIDTH;
+    }
+    // For `squeeze`, and for a sponge's next permutation.
+    // @unroll
+    for (var i = 0; i < WIDTH; i++) {
+        state[i] = tightened(state[i]);
     }
 }
 

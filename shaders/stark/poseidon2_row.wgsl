@@ -12,7 +12,7 @@ fn hash_row(row: u32) -> Digest {
         // @unroll
         for (var i = 0; i < RATE; i++) {
             if column + i < params.end_column {
-                state[i] = matrix_value(row, column + i);
+                state[i] = from_element(matrix_value(row, column + i));
             }
         }
         permute();

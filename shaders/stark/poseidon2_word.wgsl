@@ -1,7 +1,31 @@
 // What Poseidon2 needs of BabyBear and KoalaBear, at width 16.
 //
-// The host defines RADIX_SQUARED = ρ² mod p, and the diagonal's last seven entries: the ith is ±1/2^HALVINGS[i], and the
-// first POSITIVE_FRACTIONS of them are positive.
+// The host defines SBOX_DEGREE, which is 3 or 7, RADIX_SQUARED = ρ² mod p, and the diagonal's last seven entries: the ith is
+// ±1/2^HALVINGS[i], and the first POSITIVE_FRACTIONS of them are positive.
+
+// It is always reduced.
+alias Cell = Element;
+
+fn plus(a: Cell, b: Cell) -> Cell {
+    return add(a, b);
+}
+
+fn tightened(a: Cell) -> Cell {
+    return a;
+}
+
+fn sbox(a: Cell) -> Cell {
+    let square = mul(a, a);
+    let cube = mul(square, a);
+    if SBOX_DEGREE == 3u {
+        return cube;
+    }
+    return mul(mul(square, square), cube);
+}
+
+fn from_element(x: Element) -> Cell {
+    return x;
+}
 
 fn from_digest(x: Scalar) -> Element {
     return mul(x, RADIX_SQUARED);
