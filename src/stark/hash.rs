@@ -18,6 +18,8 @@ pub(super) const BLOCK_WORK: u64 = 30_000;
 /// One thread hashes a row, in passes of this many blocks; the last takes up to twice as many. That bounds
 /// its time, and keeps its loops below 65,535 turns in all, where Mesa's software driver silently ends them.
 const MOST_BLOCKS_IN_A_PASS: u64 = 512;
+/// Poseidon2's are shorter. A dispatch has a bound on its work, and with long passes it has too few rows to fill a GPU.
+const MOST_PERMUTATIONS_IN_A_PASS: u32 = 32;
 const BLAKE3_CHUNK_BLOCKS: u32 = 32;
 
 /// What hashes a tree's rows and nodes, as Plonky3 0.8 does it.
@@ -85,8 +87,11 @@ impl Hashing {
     /// The columns of each pass over a row. Passes shrink with the binding size, so that the self-test has several.
     pub(super) fn passes(&self, columns: u32, limits: &Limits) -> impl Iterator<Item = Range<u32>> + use<> {
         let blocks = (limits.binding_bytes() / 2048).clamp(1, MOST_BLOCKS_IN_A_PASS) as u32;
-        let length =
-            self.rate() * if self.hash == Hash::Blake3 { blocks.next_multiple_of(BLAKE3_CHUNK_BLOCKS) } else { blocks };
+        let length = self.rate()
+            * match self.hash {
+                Hash::Poseidon2 => blocks.min(MOST_PERMUTATIONS_IN_A_PASS),
+                Hash::Blake3 => blocks.next_multiple_of(BLAKE3_CHUNK_BLOCKS),
+            };
         let count = (columns / length).max(1);
         // The last also takes what is left over, which alone could be less than a block.
         (1..=count).map(move |pass| (pass - 1) * length..if pass < count { pass * length } else { columns })

@@ -64,7 +64,7 @@ impl Tree {
         let mut tree = Self { evaluations, matrix, hash, nodes: Chunks { chunking, buffers }, root: [0; 32] };
         tree.hash_leaves(&states);
         tree.hash_nodes();
-        tree.root.copy_from_slice(bytemuck::cast_slice(&gpu.read_words(&tree.nodes.buffers[0], 16).await?[8..]));
+        tree.root.copy_from_slice(bytemuck::cast_slice(&gpu.read_short(&tree.nodes.buffers[0], 16).await?[8..]));
         Ok(tree)
     }
 
@@ -108,7 +108,7 @@ impl Tree {
                     .bind("matrix", values.0)
                     .bind("digests", digests.0)
                     .bind("states", states)
-                    .threads(count, pass.len().div_ceil(hashing.rate() as usize) as u64 * BLOCK_WORK);
+                    .threads(count, hashing.work(pass.len() as u64));
             }
             row += count;
         }

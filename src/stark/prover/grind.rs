@@ -83,6 +83,6 @@ async fn search(field: &ProofField, hash: Hash, puzzle: &Puzzle, bits: u32, firs
         .set_words("factor", &field.factor(field.radix))
         .bind("found", &found)
         .threads(candidates(bits), BLOCK_WORK);
-    let complement = gpu.read_words(&found, 1).await?[0];
+    let complement = gpu.read_short(&found, 1).await?[0];
     Ok((complement > 0).then(|| first + u64::from(!complement)))
 }
