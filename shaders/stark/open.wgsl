@@ -6,6 +6,9 @@
 struct Params {
     first_group: u32,
     count: u32,
+    // Where this tree's part starts, in `indices` and in `openings`.
+    first_index: u32,
+    first_unit: u32,
     columns: u32,
     log_rows: u32,
     is_tree: u32,
@@ -30,7 +33,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if index >= params.count || (unit >= params.columns) != is_tree {
         return;
     }
-    let row = indices[index / opening_length];
+    let row = indices[params.first_index + index / opening_length];
     let path_unit = unit - params.columns;
     let sibling = (((1u << params.log_rows) + row) >> (path_unit / 4u)) ^ 1u;
     // This wraps around for a unit before the chunk.
@@ -39,7 +42,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     if is_tree {
-        openings[index] = vec2u(chunk[2u * place], chunk[2u * place + 1u]);
+        openings[params.first_unit + index] = vec2u(chunk[2u * place], chunk[2u * place + 1u]);
         return;
     }
     var words = Words();
@@ -47,5 +50,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     for (var i = 0; i < WORDS; i++) {
         words[i] = chunk[WORDS * place + i];
     }
-    openings[index] = to_number(pack(converted(coefficient(words, 0u))))[0].xy;
+    openings[params.first_unit + index] = to_number(pack(converted(coefficient(words, 0u))))[0].xy;
 }

@@ -161,6 +161,8 @@ struct PoolState {
     leased_bytes: u64,
     /// Since the last refusal.
     peak_leased_bytes: u64,
+    /// The most that a job has asked to keep, since the last refusal.
+    kept_bytes: u64,
     leases_without_slack: u32,
 }
 
@@ -180,6 +182,14 @@ impl Pool {
 
     pub(super) fn has_recent_refusal(&self) -> bool {
         lock(&self.state).leases_without_slack > 0
+    }
+
+    /// Lets idle buffers lift the total this far, within the budget, unless the device is short of memory.
+    pub(super) fn keep(&self, bytes: u64) {
+        let mut state = lock(&self.state);
+        if state.leases_without_slack == 0 {
+            state.kept_bytes = state.kept_bytes.max(bytes);
+        }
     }
 
     /// Whether any lease has ended since this was last asked.
@@ -255,7 +265,7 @@ impl Pool {
     fn make_room(&self, state: &mut PoolState, size: u64) {
         let usual_slack = IDLE_SLACK_BYTES.max(state.peak_leased_bytes / 16);
         let slack = if state.leases_without_slack > 0 { 0 } else { usual_slack };
-        let most = self.budget.min(state.peak_leased_bytes + slack);
+        let most = self.budget.min(state.kept_bytes.max(state.peak_leased_bytes + slack));
         // The upload ring is small, and slow to make again. Only a refusal, which ends the slack, evicts it.
         let stays = |idle: &Arc<Allocation>| idle.is_awaited() || (idle.usage == Usage::Upload && slack > 0);
         let excess = (self.allocated_bytes.load(Relaxed) + size).saturating_sub(most);
@@ -281,7 +291,7 @@ impl PoolState {
     /// The peak so far included memory that the device does not have. For a while, idle buffers stay
     /// within a total that leases have reached since.
     fn note_refusal(&mut self) {
-        (self.peak_leased_bytes, self.leases_without_slack) = (0, LEASES_WITHOUT_SLACK);
+        (self.peak_leased_bytes, self.kept_bytes, self.leases_without_slack) = (0, 0, LEASES_WITHOUT_SLACK);
     }
 }
 

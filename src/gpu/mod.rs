@@ -170,6 +170,11 @@ impl Gpu {
         self.make_room(sizes, Filled::InOrder)
     }
 
+    /// For a job that is likely to be repeated: freed buffers stay until all of them together take so many bytes.
+    pub(crate) fn keep_for_reuse(&self, bytes: u64) {
+        self.0.pool.keep(bytes);
+    }
+
     /// Buffers for queued commands to fill: one of each size, or none.
     pub(crate) fn allocate(&self, sizes: &[u64]) -> Result<Vec<Buffer>> {
         self.lease_all(sizes, Filled::InOrder)

@@ -29,51 +29,97 @@ pub(super) fn opening_bytes(rows: u32, columns: u32) -> u64 {
     8 * u64::from(columns) + DIGEST_BYTES * u64::from(rows.ilog2())
 }
 
+/// A tree, and the indices to open in it.
+pub(crate) type Request<'a> = (&'a Tree, &'a [usize]);
+
 impl Tree {
     /// The rows at these indices of [`Tree::evaluations`], with their paths.
     pub async fn open(&self, indices: &[usize]) -> Result<Vec<Opening>> {
-        let parts = self.gather(indices)?;
-        let size = opening_bytes(self.rows(), self.matrix.columns()) as usize;
-        let mut bytes = vec![0; indices.len() * size];
-        self.evaluations.field.gpu.read(&parts, bytes.as_mut_slice()).await?;
-        let opening = |bytes: &[u8]| {
-            let (row, path) = bytes.split_at(8 * self.matrix.columns() as usize);
-            Opening { row: to_words(row), siblings: path.as_chunks().0.into() }
-        };
-        Ok(bytes.chunks(size).map(opening).collect())
+        Ok(open_together(&self.evaluations.field.gpu, &[(self, indices)]).await?.remove(0))
     }
 
-    /// Queues the copying of openings, as `open.wgsl` lays them out. Gives each buffer with its length.
-    pub(crate) fn gather(&self, indices: &[usize]) -> Result<Vec<(Buffer, u64)>> {
-        let (field, rows) = (&self.evaluations.field, self.rows());
+    fn opening_bytes(&self) -> u64 {
+        opening_bytes(self.rows(), self.matrix.columns())
+    }
+
+    /// Queues `count` openings, from a place in `indices` to a place in `output`.
+    fn copy_openings(&self, count: u32, (indices, first_index): (&Buffer, u32), (output, first_unit): (&Buffer, u32)) {
+        let field = &self.evaluations.field;
+        let (program, count) =
+            (field.gpu.program(Openings(field.prime.clone())), count * (self.opening_bytes() / 8) as u32);
+        for (source, is_tree) in [(self.matrix.chunks(), false), (&self.nodes, true)] {
+            let units = source.chunking.item_bytes.div_ceil(8) as u32;
+            for (chunk, (start, length)) in source.buffers.iter().zip(source.chunking.spans()) {
+                converting(field.gpu.dispatch(&program, &OPEN), field, &field.encoding_factor()[1])
+                    .set("count", count)
+                    .set("first_index", first_index)
+                    .set("first_unit", first_unit)
+                    .set("columns", self.matrix.columns())
+                    .set("log_rows", self.rows().ilog2())
+                    .set("is_tree", is_tree)
+                    .set("chunk_start", start * units)
+                    .set("chunk_length", length * units)
+                    .bind("indices", indices)
+                    .bind("chunk", chunk)
+                    .bind("openings", output)
+                    .threads(count, 300);
+            }
+        }
+    }
+}
+
+/// Opens several trees with one read.
+pub(super) async fn open_together(gpu: &Gpu, requests: &[Request<'_>]) -> Result<Vec<Vec<Opening>>> {
+    let parts = gather(gpu, requests)?;
+    let mut bytes = vec![0; parts.iter().map(|part| part.1 as usize).sum()];
+    gpu.read(&parts, bytes.as_mut_slice()).await?;
+    let mut rest = bytes.as_slice();
+    let mut next = |tree: &Tree| {
+        let opening = rest.split_off(..tree.opening_bytes() as usize).expect("every opening was read");
+        let (row, path) = opening.split_at(8 * tree.matrix.columns() as usize);
+        Opening { row: to_words(row), siblings: path.as_chunks().0.into() }
+    };
+    Ok(requests.iter().map(|&(tree, indices)| indices.iter().map(|_| next(tree)).collect()).collect())
+}
+
+/// Queues the copying of openings, one after another as `open.wgsl` lays them out. Gives each buffer with its length.
+pub(crate) fn gather(gpu: &Gpu, requests: &[Request<'_>]) -> Result<Vec<(Buffer, u64)>> {
+    for &(tree, indices) in requests {
+        let rows = tree.rows();
         for (place, &index) in indices.iter().enumerate() {
             ensure!(index < rows as usize, InvalidInput, "indices[{place}] is {index}; expected a row below {rows}");
         }
-        let (gpu, program) = (&field.gpu, field.gpu.program(Openings(field.prime.clone())));
-        let batches = Chunking::new(indices.len() as u64, opening_bytes(rows, self.matrix.columns()), gpu.limits())?;
-        let outputs = gpu.allocate(&batches.sizes())?;
-        for (output, batch) in outputs.iter().zip(indices.chunks(batches.per_chunk as usize)) {
-            let indices = gpu.upload_words(&batch.iter().map(|&index| index as u32).collect::<Vec<_>>())?;
-            let count = batch.len() as u32 * (batches.item_bytes / 8) as u32;
-            for (source, is_tree) in [(self.matrix.chunks(), false), (&self.nodes, true)] {
-                let units = source.chunking.item_bytes.div_ceil(8) as u32;
-                for (chunk, (start, length)) in source.buffers.iter().zip(source.chunking.spans()) {
-                    converting(gpu.dispatch(&program, &OPEN), field, &field.encoding_factor()[1])
-                        .set("count", count)
-                        .set("columns", self.matrix.columns())
-                        .set("log_rows", rows.ilog2())
-                        .set("is_tree", is_tree)
-                        .set("chunk_start", start * units)
-                        .set("chunk_length", length * units)
-                        .bind("indices", &indices)
-                        .bind("chunk", chunk)
-                        .bind("openings", output)
-                        .threads(count, 300);
-                }
-            }
-        }
-        Ok(outputs.into_iter().zip(batches.sizes()).collect())
+        Chunking::new(indices.len() as u64, tree.opening_bytes(), gpu.limits())?;
     }
+    let (batches, sizes): (Vec<_>, Vec<_>) = in_batches(requests, gpu.limits().binding_bytes()).into_iter().unzip();
+    let outputs = gpu.allocate(&sizes)?;
+    for (output, batch) in outputs.iter().zip(batches) {
+        let indices: Vec<_> = batch.iter().flat_map(|request| request.1).map(|&index| index as u32).collect();
+        let (buffer, mut first_index, mut first_unit) = (gpu.upload_words(&indices)?, 0, 0);
+        for (tree, indices) in batch {
+            let count = indices.len() as u32;
+            tree.copy_openings(count, (&buffer, first_index), (output, first_unit));
+            first_index += count;
+            first_unit += count * (tree.opening_bytes() / 8) as u32;
+        }
+    }
+    Ok(outputs.into_iter().zip(sizes).collect())
+}
+
+/// The same openings in order, cut into batches of at most so many bytes, which any one fits. Gives each with its bytes.
+fn in_batches<'a>(requests: &[Request<'a>], most_bytes: u64) -> Vec<(Vec<Request<'a>>, u64)> {
+    let mut batches: Vec<(Vec<_>, u64)> = Vec::new();
+    for &(tree, mut indices) in requests {
+        let size = tree.opening_bytes();
+        while !indices.is_empty() {
+            let (mut batch, bytes) = batches.pop_if(|last| last.1 + size <= most_bytes).unwrap_or_default();
+            let (taken, rest) = indices.split_at(indices.len().min(((most_bytes - bytes) / size) as usize));
+            batch.push((tree, taken));
+            batches.push((batch, bytes + taken.len() as u64 * size));
+            indices = rest;
+        }
+    }
+    batches
 }
 
 #[derive(PartialEq)]

@@ -54,7 +54,7 @@ impl Commitment {
 }
 
 /// Queues a transform of every column into a new matrix, which has room for the parts' salts. `plan` gives the transform
-/// for so many columns. It takes about an eighth of them at a time, so that its scratch is a quarter of the result.
+/// for so many columns. It takes about a sixteenth of them at a time, so that its scratch is an eighth of the result.
 pub(super) fn transform(
     field: &ProofField,
     input: &Matrix,
@@ -64,7 +64,7 @@ pub(super) fn transform(
 ) -> Result<Matrix> {
     let rows = input.rows() << log_blowup;
     let fitting = field.gpu().limits().binding_bytes() / field.value_bytes() / u64::from(rows);
-    let wanted = (u64::from(input.columns()) / 8).max(LEAST_GROUP_BYTES / field.value_bytes());
+    let wanted = (u64::from(input.columns()) / 16).max(LEAST_GROUP_BYTES / field.value_bytes());
     let most = wanted.min(fitting).max(1) as u32;
     let group_columns = parts.columns.div_ceil(parts.columns.div_ceil(most));
     let transform = plan(group_columns)?;

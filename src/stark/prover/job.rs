@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::gpu::{Matrix, Program};
 use crate::ntt::Kind;
 use crate::stark::hash::Hashing;
+use crate::stark::opening::open_together;
 use crate::stark::{Opening, tree};
 use crate::task::{compile_time, compute_time, upload_time};
 use crate::{NttOptions, Order, TaskOptions};
@@ -75,6 +76,8 @@ impl Backend {
         }
         let turn = gpu.take_turn().await;
         gpu.check_room(&sizes)?;
+        // The stages' scratch is never all in use at once, and making it again would take a third of the next proof's time.
+        gpu.keep_for_reuse(sizes.iter().sum::<u64>() * 127 / 64);
 
         let log_period = statement.periodic.map_or(log_rows, |table| table.rows(field).ilog2());
         let programs = self.programs(&[log_rows, log_masked_rows, log_period]);
@@ -236,7 +239,8 @@ impl Job<'_> {
     /// The rows of each commitment at its indices, with their salts and paths.
     pub async fn query(&self, queries: &[(&Commitment, Vec<usize>)]) -> Result<Vec<Vec<Opening>>> {
         self.report("queries", 0.0);
-        try_join_all(queries.iter().map(|(commitment, indices)| commitment.tree.open(indices))).await
+        let requests: Vec<_> = queries.iter().map(|(commitment, indices)| (&commitment.tree, &indices[..])).collect();
+        open_together(self.backend.field.gpu(), &requests).await
     }
 
     /// The first row where the constraints, combined by a random α, are not zero. This uploads the trace again.

@@ -214,6 +214,9 @@ export default {
       using buffers = watchBuffers();
       using stark = await loadStark(lanes(), { hiding: false, ...options });
       for (const _ of range(2)) await stark.prove(new BigUint64Array(32 * rows));
+      using later = watchBuffers(({ size }) => size > 2 ** 20);
+      await stark.prove(new BigUint64Array(32 * rows));
+      assert.equal(later.peak, 0, 'a later proof reuses the buffers');
       assert.isAtMost(buffers.peak, 2 * (2 * rows) * (8 * (32 + 4) + 2 * 64));
     }
   },
