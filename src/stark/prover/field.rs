@@ -100,10 +100,14 @@ impl ProofField {
     }
 
     pub(super) fn mul(&self, a: u64, b: u64) -> u64 {
-        match a.checked_mul(b) {
-            Some(product) => product % self.modulus,
-            None => (u128::from(a) * u128::from(b) % u128::from(self.modulus)) as u64,
+        if self.base.prime.words == 1 {
+            return a * b % self.modulus;
         }
+        // Wasm divides 128 bits slowly. In Goldilocks, 2^64 ≡ 2^32 − 1 and 2^96 ≡ −1.
+        let product = u128::from(a) * u128::from(b);
+        let (low, third_word, top_word) = (product as u64, u64::from((product >> 64) as u32), (product >> 96) as u64);
+        let low = low.checked_sub(self.modulus).unwrap_or(low);
+        self.add(self.sub(low, top_word), third_word * u64::from(u32::MAX))
     }
 
     pub(super) fn pow(&self, base: u64, exponent: impl Into<u64>) -> u64 {
