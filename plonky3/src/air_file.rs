@@ -138,7 +138,8 @@ impl AirFile {
             InvalidInput,
             "the AIR has version {version}; expected {VERSION}, so a later one needs a later primeshade"
         );
-        serde_json::from_str(text).map_err(malformed)
+        let file: Self = serde_json::from_str(text).map_err(malformed)?;
+        Ok(Self { field: file.field.trim().to_ascii_lowercase(), ..file })
     }
 
     pub(crate) fn to_text(&self) -> Result<String> {

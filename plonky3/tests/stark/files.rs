@@ -46,7 +46,11 @@ fn a_file_keeps_all_that_shapes_a_proof() {
 fn a_file_as_an_editor_saves_it_is_the_same_air() {
     let clean = export_air::<Goldilocks>(&TABLES).unwrap();
     let pretty = serde_json::to_string_pretty(&vectors()["tables"]["air"]).unwrap();
-    for text in [format!("\u{feff}{}\r\n\r\n", pretty.replace('\n', "\r\n")), clean.replace("\"8\"", "\" 0X08 \"")] {
+    for text in [
+        format!("\u{feff}{}\r\n\r\n", pretty.replace('\n', "\r\n")),
+        clean.replace("\"8\"", "\" 0X08 \""),
+        clean.replace("goldilocks", " Goldilocks "),
+    ] {
         assert_ne!(text, clean);
         assert_eq!(export_air::<Goldilocks>(&import_air::<Goldilocks>(&text).unwrap()).unwrap(), clean);
     }

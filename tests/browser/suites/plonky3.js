@@ -168,6 +168,7 @@ const CASES = {
       await rejects(stark.prove(...call), 'invalid-input', cause);
     }
     const shape = { field: 'babybear', columns: 1 };
+    assert.equal(JSON.parse(defineAir({ ...shape, field: ' BabyBear ' }, () => [])).field, 'babybear');
     for (const [given, constraints, cause] of [
       [{ ...shape, field: 'bn254.fr' }, () => [], /field is/],
       [{ ...shape, columns: 0 }, () => [], /columns is/],
