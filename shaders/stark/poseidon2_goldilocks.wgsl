@@ -15,14 +15,19 @@ fn plus(a: Cell, b: Cell) -> Cell {
     return a + b;
 }
 
-// Moves `high`·X from each limb to the next, which leaves the value as it was.
-fn carry(a: Cell, high: vec4u) -> Cell {
-    return a - (high << vec4(16u)) + vec4(0u - high.w, high.x, high.y + high.w, high.z);
+fn times_x(a: Cell) -> Cell {
+    return vec4(0u - a.w, a.x, a.y + a.w, a.z);
 }
 
-// Takes limbs below 2^26.
+// Takes limbs below 2^26. Each keeps its low 16 bits, as a signed number.
 fn tightened(a: Cell) -> Cell {
-    return carry(a, vec4u(vec4i(a + 0x8000u) >> vec4(16u)));
+    return vec4u(extractBits(vec4i(a), 0u, 16u)) + times_x(vec4u(vec4i(a + 0x8000u) >> vec4(16u)));
+}
+
+// Takes the low 32 bits of each limb, and its estimate plus ANCHOR. The estimate moves to the next limb.
+fn carried(low: vec4u, estimate: vec4f) -> Cell {
+    let high = bitcast<vec4u>(estimate) - ANCHOR_BITS;
+    return low - (high << vec4(16u)) + times_x(high);
 }
 
 // Takes sizes α and β with αβ < 42, and gives size 10 + 5αβ.
@@ -41,14 +46,34 @@ fn times(a: Cell, b: Cell) -> Cell {
     estimate = fma(x.yyyy, vec4(-y.w, y.x, float_sums.y, y.z), estimate);
     estimate = fma(x.zzzz, vec4(-y.zw, float_sums), estimate);
     estimate = fma(x.wwww, vec4(-float_sums.y, -y.z, y.y, float_sums.x), estimate);
-    return carry(low, bitcast<vec4u>(estimate) - ANCHOR_BITS);
+    return carried(low, estimate);
+}
+
+// `times(a, a)`, in 9 products.
+fn squared(a: Cell) -> Cell {
+    let twice = a + a;
+    let low = vec4(
+        a.x * a.x - a.z * a.z - a.w * (twice.y + a.w),
+        twice.x * a.y - twice.z * a.w,
+        a.z * (twice.x + a.z) + a.y * (a.y + twice.w),
+        twice.x * a.w + twice.z * (a.y + a.w),
+    );
+    let x = vec4f(vec4i(a));
+    let twice_x = x + x;
+    let estimate = vec4(
+        fma(x.x, x.x, fma(-x.z, x.z, fma(-x.w, twice_x.y + x.w, ANCHOR))),
+        fma(twice_x.x, x.y, fma(-twice_x.z, x.w, ANCHOR)),
+        fma(x.z, twice_x.x + x.z, fma(x.y, x.y + twice_x.w, ANCHOR)),
+        fma(twice_x.x, x.w, fma(twice_x.z, x.y + x.w, ANCHOR)),
+    );
+    return carried(low, estimate);
 }
 
 // The seventh power. A square has size 16.
 fn sbox(a: Cell) -> Cell {
     let base = tightened(a);
-    let cube = tightened(times(times(base, base), base));
-    return times(times(cube, cube), base);
+    let cube = tightened(times(squared(base), base));
+    return times(squared(cube), base);
 }
 
 fn from_element(x: Element) -> Cell {
