@@ -20,12 +20,12 @@ function atReadback(index, act) {
   return Object.assign(spy, wrapped);
 }
 
-/** A proof has a readback for each of its stages, for each proof of work, and for each tree that it opens. */
+/** A proof has a readback for each root, for each commitment that it opens, for each proof of work, and for the queries. */
 async function readbacksOf(stark) {
   await stark.prove(trace, publicValues);
   using spy = atReadback();
   await stark.prove(trace, publicValues);
-  assert.isAbove(spy.readbacks, 15);
+  assert.isAbove(spy.readbacks, 12);
   return range(spy.readbacks);
 }
 
