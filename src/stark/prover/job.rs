@@ -76,7 +76,8 @@ impl Backend {
         }
         let turn = gpu.take_turn().await;
         gpu.check_room(&sizes)?;
-        // The stages' scratch is never all in use at once, and making it again would take a third of the next proof's time.
+        // The stages' scratch is never all in use at once, and making it again would slow the next proof.
+        // This is just short of twice the commitments.
         gpu.keep_for_reuse(sizes.iter().sum::<u64>() * 127 / 64);
 
         let log_period = statement.periodic.map_or(log_rows, |table| table.rows(field).ilog2());
