@@ -239,3 +239,23 @@ fn power<T: Copy>(one: T, base: T, exponent: u128, mul: impl Fn(T, T) -> T) -> T
         if exponent >> bit & 1 == 1 { mul(square, base) } else { square }
     })
 }
+
+#[test]
+fn products_are_right_at_every_word_boundary() {
+    let context = pollster::block_on(crate::Context::new(&crate::ContextOptions::new())).unwrap();
+    for name in ["goldilocks", "babybear", "koalabear"] {
+        let field = ProofField::new(context.field(name, &crate::FieldOptions::new()).unwrap()).unwrap();
+        let near_powers = (0..64).flat_map(|bit| [(1 << bit) - 1, 1 << bit, (1 << bit) + 1]);
+        let values: Vec<u64> = near_powers
+            .filter(|&value| value < field.modulus)
+            .flat_map(|value| [value, field.modulus - 1 - value])
+            .collect();
+        for (&a, &b) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
+            assert_eq!(
+                u128::from(field.mul(a, b)),
+                u128::from(a) * u128::from(b) % u128::from(field.modulus),
+                "{a}·{b}"
+            );
+        }
+    }
+}
