@@ -162,5 +162,11 @@ fn large_traces_under_the_default_limits() {
     check::<koala_bear::Poseidon2Config>(&gpu, &plain, Sample::Tables { rows: 1 << 18, reads_next: true }, 1 << 18);
     check::<baby_bear::Blake3Config>(&gpu, &plain, Sample::Chain, 1 << 20);
     check::<goldilocks::HidingPoseidon2Config>(&gpu, &hiding, Sample::Chain, 1 << 16);
-    check::<FastHiding>(&GPU, &hiding, Sample::Chain, 1 << 21);
+}
+
+#[test]
+#[ignore = "wants a real GPU, and about 15 GB"]
+fn a_trace_that_is_extended_to_every_root_of_unity() {
+    let gpu = context(ContextOptions::new().limit("maxStorageBufferBindingSize", 128 << 20));
+    check::<FastHiding>(&gpu, &FriParameters::new_benchmark_zk(()), Sample::Chain, 1 << 21);
 }
