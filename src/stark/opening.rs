@@ -89,6 +89,7 @@ pub(crate) fn gather(gpu: &Gpu, requests: &[Request<'_>]) -> Result<Vec<(Buffer,
         for (place, &index) in indices.iter().enumerate() {
             ensure!(index < rows as usize, InvalidInput, "indices[{place}] is {index}; expected a row below {rows}");
         }
+        // This fails if they are too many for one array.
         Chunking::new(indices.len() as u64, tree.opening_bytes(), gpu.limits())?;
     }
     let (batches, sizes): (Vec<_>, Vec<_>) = in_batches(requests, gpu.limits().binding_bytes()).into_iter().unzip();
@@ -166,6 +167,8 @@ async fn opens_known_rows(field: Field) -> Result<bool> {
         let path = (0..ROWS.ilog2()).map(|level| digests.as_chunks::<32>().0[((ROWS + index) >> level) ^ 1]);
         path.eq(siblings) && row.into_iter().map(BigUint::from).eq(values[index * COLUMNS..][..COLUMNS].iter().cloned())
     };
-    let indices = [2, 1];
-    Ok(indices.into_iter().zip(tree.open(&indices).await?).all(is_right))
+    // The second request starts part of the way through the buffers that they share.
+    let indices = [2, 1, 3];
+    let openings = open_together(&field.gpu, &[(&tree, &indices[..2]), (&tree, &indices[2..])]).await?;
+    Ok(indices.into_iter().zip(openings.concat()).all(is_right))
 }

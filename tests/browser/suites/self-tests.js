@@ -89,6 +89,8 @@ const PATHS = {
   'a later piece of points': ['curve/import', 'params.first + ', ''],
   'big-endian points': ['curve/import', 'params.big_endian == 1u', 'false'],
   'plain values in leaves': ['stark/leaves', 'return canonical(stored);', 'return stored.yx;'],
+  'the indices of a later tree': ['stark/open', 'params.first_index + ', ''],
+  'the openings of a later tree': ['stark/open', 'params.first_unit + ', ''],
   'plain values in openings': ['stark/open', 'return canonical(stored);', 'return stored.yx;'],
   'the next row': ['stark/prover/inputs', ' + params.is_next', ''],
   'a periodic column': ['stark/prover/inputs', ' >> params.log_repeat', ''],
