@@ -58,6 +58,15 @@ export function oneOf<const Choice extends string>(name: string, value: unknown,
   throw invalid(name, value, choices.map((choice) => `'${choice}'`).join(' or '));
 }
 
+/** The name of a field or a curve, whose letter case and surrounding spaces do not count. */
+export function oneOfNames<const Choice extends string>(
+  name: string,
+  value: unknown,
+  choices: readonly Choice[],
+): Choice {
+  return oneOf(name, typeof value === 'string' ? value.trim().toLowerCase() : value, choices);
+}
+
 export function flag(name: string, value: unknown): boolean {
   if (typeof value === 'boolean') return value;
   throw invalid(name, value, 'true or false');

@@ -5,7 +5,7 @@
 // snarkjs looks its curves' methods up at each call. Up to 0.7 it keeps the curves in two globals, which it resets
 // when it loads and on `terminate()`. So they become accessors that patch whatever is put there.
 
-import { count, invalid, oneOf, optionsOf } from './arguments.js';
+import { count, invalid, oneOfNames, optionsOf } from './arguments.js';
 import { type Context, contexts } from './context.js';
 import { familyOf, patchCurve, type SnarkjsCurve } from './snarkjs-curve.js';
 import { type Family, Router } from './snarkjs-router.js';
@@ -91,9 +91,7 @@ export async function accelerate(options?: AccelerateOptions): Promise<Hook> {
 /** Letter case and surrounding spaces do not matter. */
 function familiesNamed(curves: unknown): Family[] {
   if (!Array.isArray(curves)) throw invalid('curves', curves, "an array such as ['bn254']");
-  return Array.from(curves, (name: unknown, place) =>
-    oneOf(`curves[${place}]`, typeof name === 'string' ? name.trim().toLowerCase() : name, Object.values(GLOBALS)),
-  );
+  return Array.from(curves, (name: unknown, place) => oneOfNames(`curves[${place}]`, name, Object.values(GLOBALS)));
 }
 
 /**

@@ -1,4 +1,4 @@
-import { count, integer, invalid, oneOf, optionsOf, tagOf } from '../arguments.js';
+import { count, integer, invalid, oneOfNames, optionsOf, tagOf } from '../arguments.js';
 import { PrimeshadeError } from '../errors.js';
 import { Expression, expressionOf, graphOf } from './expression.js';
 
@@ -55,8 +55,7 @@ export interface AirVariables {
 /** Writes an AIR as JSON text with a version, which you may store. Each constraint must be zero on every row. */
 export function defineAir(shape: AirShape, constraints: (variables: AirVariables) => readonly Expression[]): string {
   const given = optionsOf(shape, ['field', 'columns', 'publicValues', 'preprocessed', 'periodic']);
-  const fieldName = typeof given.field === 'string' ? given.field.trim().toLowerCase() : given.field;
-  const field = oneOf('field', fieldName, Object.keys(MODULI) as FieldName[]);
+  const field = oneOfNames('field', given.field, Object.keys(MODULI) as FieldName[]);
   const columns = count('columns', given.columns, 1, MOST_COLUMNS);
   const publicValues = count('publicValues', given.publicValues ?? 0, 0, MOST_COLUMNS);
   const preprocessed = given.preprocessed === undefined ? null : preprocessedOf(field, given.preprocessed);
