@@ -6,10 +6,11 @@
 
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { ROOT } from '../scripts/lib/shell.js';
 
 const FOLDER = join(ROOT, 'build', 'doc-examples');
+const KZG_GUIDE = 'docs/guides/kzg.md';
 const HEADER = `
 import { assert } from 'chai';
 import { gpu as sharedContext } from '../../tests/browser/shared-context.js';
@@ -40,9 +41,12 @@ mkdirSync(FOLDER, { recursive: true });
 // A Rust test holds this equal to what the guide's `export_air` gives.
 const { counter } = JSON.parse(readFileSync(join(ROOT, 'tests', 'stark-vectors.json'), 'utf8'));
 writeFileSync(join(ROOT, 'build', 'counter.json'), JSON.stringify(counter.air));
-const guides = readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md') && name !== 'kzg.md');
-extract('index', ['README.md', ...guides.map((name) => `docs/${name}`)], (code) => HEADER + code);
-extract('kzg', ['docs/kzg.md'], (code, place) =>
+const pages = readdirSync(join(ROOT, 'docs'), { recursive: true })
+  .map((name) => `docs/${name.replaceAll(sep, '/')}`)
+  .filter((page) => page.endsWith('.md') && page !== KZG_GUIDE)
+  .sort();
+extract('index', ['README.md', ...pages], (code) => HEADER + code);
+extract('kzg', [KZG_GUIDE], (code, place) =>
   place === 0
     ? `${KZG_HEADER}${code.replace("loadKzg(gpu, 'trusted_setup.txt')", 'sharedKzg()')}export { blob, prepared };\n`
     : `${KZG_HEADER}import { blob, prepared } from './kzg-0.js';\n${code}`,

@@ -31,9 +31,9 @@ pub use self::verifier::verify_stark;
 
 /// Runs the guide's Rust examples.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/stark.md")]
+#[doc = include_str!("../../docs/guides/stark-commitments.md")]
 struct Guide;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/plonky3.md")]
+#[doc = include_str!("../../docs/guides/whole-starks.md")]
 struct ProverGuide;

@@ -1,4 +1,4 @@
-// The files of docs/groth16-recipes.md, as they stand there, in a user's project.
+// The files of docs/guides/groth16-recipes.md, as they stand there, in a user's project.
 
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
@@ -16,7 +16,9 @@ import { newProject } from './project.js';
 
 const RECIPES = Object.fromEntries(
   Array.from(
-    readFileSync(join(ROOT, 'docs', 'groth16-recipes.md'), 'utf8').matchAll(/^```js\r?\n\/\/ (\S+)\r?\n(.*?)^```/gms),
+    readFileSync(join(ROOT, 'docs/guides/groth16-recipes.md'), 'utf8').matchAll(
+      /^```js\r?\n\/\/ (\S+)\r?\n(.*?)^```/gms,
+    ),
     ([, name, code]) => [name, code],
   ),
 );

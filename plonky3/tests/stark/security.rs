@@ -46,6 +46,6 @@ fn the_guide_states_plonky3s_security_levels() {
             row::<KoalaBear, BinomialExtensionField<_, 4>>("KoalaBear", is_hiding),
         ]
     });
-    let (guide, rows) = (include_str!("../../../docs/plonky3.md"), rows.as_flattened());
+    let (guide, rows) = (include_str!("../../../docs/guides/whole-starks.md"), rows.as_flattened());
     assert!(rows.iter().all(|row| guide.contains(row)), "expected\n{}", rows.join("\n"));
 }
