@@ -38,7 +38,7 @@ function extract(name, pages, complete) {
 }
 
 mkdirSync(FOLDER, { recursive: true });
-// A Rust test holds this equal to what the guide's `export_air` gives.
+// A Rust test holds this equal to what the manual's `export_air` gives.
 const { counter } = JSON.parse(readFileSync(join(ROOT, 'tests', 'stark-vectors.json'), 'utf8'));
 writeFileSync(join(ROOT, 'build', 'counter.json'), JSON.stringify(counter.air));
 const pages = readdirSync(join(ROOT, 'docs'), { recursive: true })
@@ -48,6 +48,6 @@ const pages = readdirSync(join(ROOT, 'docs'), { recursive: true })
 extract('index', ['README.md', ...pages], (code) => HEADER + code);
 extract('kzg', [KZG_GUIDE], (code, place) =>
   place === 0
-    ? `${KZG_HEADER}${code.replace("loadKzg(gpu, 'trusted_setup.txt')", 'sharedKzg()')}export { blob, prepared };\n`
-    : `${KZG_HEADER}import { blob, prepared } from './kzg-0.js';\n${code}`,
+    ? `${KZG_HEADER}${code.replace("loadKzg(gpu, 'trusted_setup.txt')", 'sharedKzg()')}export { blob, kzg, prepared };\n`
+    : `${KZG_HEADER}import { blob, kzg, prepared } from './kzg-0.js';\n${code}`,
 );

@@ -1,4 +1,4 @@
-//! The AIR file: JSON with a version, which users store. `docs/guides/whole-starks.md` describes it.
+//! The AIR file: JSON with a version, which users store. `docs/reference/plonky3.md` describes it.
 
 use std::borrow::Cow;
 

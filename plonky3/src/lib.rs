@@ -29,11 +29,7 @@ pub use self::field::GpuField;
 pub use self::prover::{ProveOptions, Prover, prove};
 pub use self::verifier::verify_stark;
 
-/// Runs the guide's Rust examples.
+/// Runs the manual's Rust examples.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/guides/stark-commitments.md")]
-struct Guide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/guides/whole-starks.md")]
-struct ProverGuide;
+#[doc = include_str!("../../docs/reference/rust.md")]
+struct Manual;

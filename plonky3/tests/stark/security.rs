@@ -1,4 +1,4 @@
-//! The guide's table of security levels, against Plonky3's own bounds.
+//! The manual's table of security levels, against Plonky3's own bounds.
 
 use p3_air::Air;
 use p3_air::symbolic::{AirLayout, SymbolicAirBuilder};
@@ -34,7 +34,7 @@ fn levels<F: TwoAdicField, EF: ExtensionField<F>>(
 }
 
 #[test]
-fn the_guide_states_plonky3s_security_levels() {
+fn the_manual_states_plonky3s_security_levels() {
     fn row<F: TwoAdicField, EF: ExtensionField<F>>(field: &str, is_hiding: bool) -> String {
         let [short, long] = [10, 20].map(|log_rows| levels::<F, EF>(&Sample::Chain, log_rows, is_hiding));
         format!("| {field} | `{is_hiding}` | {short} | {long} | {} |", levels::<F, EF>(&KeccakAir {}, 14, is_hiding))
@@ -46,6 +46,6 @@ fn the_guide_states_plonky3s_security_levels() {
             row::<KoalaBear, BinomialExtensionField<_, 4>>("KoalaBear", is_hiding),
         ]
     });
-    let (guide, rows) = (include_str!("../../../docs/guides/whole-starks.md"), rows.as_flattened());
-    assert!(rows.iter().all(|row| guide.contains(row)), "expected\n{}", rows.join("\n"));
+    let (page, rows) = (include_str!("../../../docs/reference/plonky3.md"), rows.as_flattened());
+    assert!(rows.iter().all(|row| page.contains(row)), "expected\n{}", rows.join("\n"));
 }
