@@ -1,13 +1,13 @@
 //! Verification on the host alone.
 
-use ark_ec::{AffineRepr, CurveGroup};
+use ark_ec::CurveGroup;
 use ark_ff::PrimeField;
 use num_bigint::BigUint;
 
 use super::Proof;
 use super::groups::{Groups, Verifier, group_element, with_groups};
 use super::proof::{g1_of, g2_of};
-use crate::curve::host::{coordinates, multi_scalar_product, pairing_product, values};
+use crate::curve::host::{coordinates, multi_scalar_product};
 use crate::error::Result;
 use crate::formats::PairingCurve;
 use crate::formats::zkey::Key;
@@ -47,7 +47,8 @@ impl VerificationKey {
     }
 
     /// e(α, β), as the twelve values of snarkjs's `vk_alphabeta_12`, unless either is outside its group.
-    pub fn alpha_beta(&self) -> Option<Vec<BigUint>> {
+    #[cfg(all(target_arch = "wasm32", feature = "npm"))]
+    pub(crate) fn alpha_beta(&self) -> Option<Vec<BigUint>> {
         with_groups!(PairingCurve::named(self.curve).ok()?, alpha_beta(self))
     }
 
@@ -98,7 +99,12 @@ fn verification_key<E: Groups>(key: &Key) -> Result<VerificationKey> {
     Ok(VerificationKey { alpha, beta, gamma, delta, ic, curve: key.circuit.curve.snarkjs_name() })
 }
 
+#[cfg(all(target_arch = "wasm32", feature = "npm"))]
 fn alpha_beta<E: Groups>(key: &VerificationKey) -> Option<Vec<BigUint>> {
+    use ark_ec::AffineRepr;
+
+    use crate::curve::host::{pairing_product, values};
+
     let (mut first, mut second) = ([AffineRepr::zero(); 4], [AffineRepr::zero(); 4]);
     (first[0], second[0]) = (group_element(&key.alpha)?, group_element(key.beta.as_flattened())?);
     Some(values(&[pairing_product::<E>(first, second)?]))

@@ -49,7 +49,6 @@ fn keys_verdicts_and_calldata_are_those_of_snarkjs() {
         let (exported, proved) = (json(&format!("{family}-past.json")), json(&format!("{family}-past.proof.json")));
         let key = VerificationKey::from_zkey(&fixture(&format!("{family}-past.zkey"))).unwrap();
         assert_eq!(key, key_of(&exported));
-        assert_eq!(key.alpha_beta(), Some(numbers(&exported["vk_alphabeta_12"])));
 
         let [a, b, c] = ["pi_a", "pi_b", "pi_c"].map(|name| &proved["proof"][name]);
         let proof = Proof::new(family, pair(a), pairs(b), pair(c), numbers(&proved["publicSignals"])).unwrap();
