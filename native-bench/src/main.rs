@@ -39,7 +39,7 @@ struct Arguments {
     #[arg(long)]
     quick: bool,
 
-    /// Merges in a file from `npm run --silent bench -- --json`
+    /// Merges in a file from `npm run --silent bench -- --json`, or one that the demo page saved
     #[arg(long, value_name = "FILE")]
     browser: Option<PathBuf>,
 
@@ -161,7 +161,7 @@ fn run(arguments: &Arguments) -> Result<()> {
     report.results.extend(browser.results.into_iter().filter(is_chosen));
     report.sort();
 
-    println!("{}", if arguments.json { serde_json::to_string_pretty(&report)? } else { report.table() });
+    println!("{}", if arguments.json { report.json()? } else { report.table() });
     if let Some(path) = &arguments.chart {
         native_bench::chart::write(&report, path).with_context(|| format!("cannot write {}", path.display()))?;
     }

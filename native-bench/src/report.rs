@@ -1,5 +1,7 @@
 //! Results as JSON, which the browser's benchmark and the demo page share, and as a table.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +11,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::measure::Timing;
 use crate::operation::Operation;
+
+/// Of the JSON. A file with no version is from the first release, and has this one's form.
+const VERSION: u32 = 1;
+const MOST_MIB: u64 = 16;
+
+#[derive(Serialize)]
+struct Versioned<'a> {
+    version: u32,
+    #[serde(flatten)]
+    report: &'a Report,
+}
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
@@ -69,14 +82,20 @@ pub fn rounded(value: f64) -> String {
 }
 
 impl Report {
-    /// Reads the output of `npm run --silent bench -- --json`, or the demo page's export.
+    /// Reads the output of `npm run --silent bench -- --json`, or a file that the demo page saved.
     pub fn from_browser(path: &Path) -> Result<Self> {
         let read = || -> Result<Self> {
-            let bytes = std::fs::read(path)?;
+            let mut bytes = Vec::new();
+            File::open(path)?.take((MOST_MIB << 20) + 1).read_to_end(&mut bytes)?;
+            ensure!(bytes.len() as u64 <= MOST_MIB << 20, "it is larger than {MOST_MIB} MiB");
             // PowerShell's `>` writes UTF-16, and other Windows tools a byte-order mark.
             let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
             let cure = "it is not the JSON that `npm run --silent bench -- --json` prints";
-            let report: Self = serde_json::from_str(&text).context(cure)?;
+            let json: serde_json::Value = serde_json::from_str(&text).context(cure)?;
+            if let Some(version) = json.get("version") {
+                ensure!(*version == VERSION, "its version is {version}, and this native-bench reads only {VERSION}");
+            }
+            let report: Self = serde_json::from_value(json).context(cure)?;
             for row in &report.results {
                 ensure!(row.verified, "its {} row for {} was not verified", row.backend, row.operation);
                 let is_positive = [row.resident_ms, row.with_copies_ms].iter().flatten().all(|time| time.median > 0.0);
@@ -85,6 +104,10 @@ impl Report {
             Ok(report)
         };
         read().with_context(|| format!("cannot merge {}", path.display()))
+    }
+
+    pub fn json(&self) -> Result<String> {
+        Ok(serde_json::to_string_pretty(&Versioned { version: VERSION, report: self })?)
     }
 
     /// Puts rows of the same work together, in the order of the operations.

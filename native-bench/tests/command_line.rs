@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::Command;
 
+use native_bench::report::Report;
 use serde_json::{Value, json};
 
 /// Where the program runs. It is not Cargo's, so that the built tests run on any machine.
@@ -28,6 +29,7 @@ fn a_quick_run_verifies_its_operations_and_lists_what_it_skipped() {
         None => (" --operations copy-bytes,bytewise-sub-mod,goldilocks-ntt,commit-blake3 --modulus 251", [4, 3, 1]),
     };
     let report: Value = serde_json::from_str(&run(&format!("--quick --json --log-sizes 3{choice}")).unwrap()).unwrap();
+    assert_eq!(report["version"], 1);
     let rows = report["results"].as_array().unwrap();
     let count = |backend: &str| rows.iter().filter(|row| row["backend"] == backend).count();
     assert_eq!([count("cpu"), count("wgpu"), count("opencl")], counts);
@@ -71,7 +73,7 @@ fn a_browser_file_joins_the_table_and_the_chart_however_it_was_saved() {
     let folder = folder();
     let timing = json!({ "median": 1e6, "low": 9e5, "high": 11e5 });
     let row = json!({ "backend": "browser", "operation": "goldilocks-ntt", "size": 16, "verified": true, "residentMs": timing });
-    let text = format!("\u{feff}{}\r\n", json!({ "results": [row] }));
+    let text = format!("\u{feff}{}\r\n", json!({ "version": 1, "results": [row] }));
     let arguments =
         "--backends CPU --operations goldilocks-ntt --log-sizes 2^4 --browser browser.json --chart chart.svg";
     for bytes in
@@ -83,11 +85,35 @@ fn a_browser_file_joins_the_table_and_the_chart_however_it_was_saved() {
     }
     assert!(std::fs::read_to_string(folder.join("chart.svg")).unwrap().contains("browser 1000000"));
 
-    for (bad, cause) in
-        [(format!("> primeshade bench\n{text}"), "--silent"), (text.replace("true", "false"), "not verified")]
-    {
+    for (bad, cause) in [
+        (format!("> primeshade bench\n{text}"), "--silent"),
+        (text.replace("true", "false"), "not verified"),
+        (r#"{ "version": 2, "results": {} }"#.into(), "its version is 2"),
+        (text.clone() + &" ".repeat(16 << 20), "larger than 16 MiB"),
+        ("[".repeat(1000), "recursion limit"),
+    ] {
         std::fs::write(folder.join("browser.json"), bad).unwrap();
         assert!(run(arguments).unwrap_err().contains(cause));
+    }
+}
+
+#[test]
+fn files_with_no_version_open_whole() {
+    for text in [
+        include_str!("../../tests/results-files/unversioned-benchmark.json"),
+        include_str!("../../tests/results-files/unversioned-native-bench.json"),
+    ] {
+        std::fs::write(folder().join("unversioned.json"), text).unwrap();
+        let merged = Report::from_browser(&folder().join("unversioned.json")).unwrap().json().unwrap();
+        let [before, after] = [text, &merged].map(|text| {
+            let report: Value = serde_json::from_str(text).unwrap();
+            let keys = ["backend", "operation", "size", "device"];
+            let times = |row: &Value| ["residentMs", "withCopiesMs"].map(|kind| row[kind]["median"].as_f64());
+            let rows = report["results"].as_array().unwrap().iter();
+            rows.map(|row| (keys.map(|key| row[key].clone()), times(row))).collect::<Vec<_>>()
+        });
+        assert!(before.len() >= 4);
+        assert_eq!(after, before);
     }
 }
 
