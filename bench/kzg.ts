@@ -155,6 +155,6 @@ export const coldKzg: Group = async function* () {
   const { proofs } = await kzg.computeCellsAndKzgProofs(blob);
   const withCopiesMs = summarise([sinceStart()]);
   verify(digitsOf(proofs) === bls12_381.G1.Point.BASE.toHex().repeat(128), 'the first cell proofs');
-  const note = `one run; the context had opened at ${opened} ms, and the setup had loaded at ${loaded}`;
+  const note = `the context had opened at ${opened} ms, and the setup had loaded at ${loaded}`;
   yield { ...row('browser', ''), operation: 'cold-kzg-cell-proofs', withCopiesMs, note };
 };

@@ -1,8 +1,9 @@
 import { buildBls12381, buildBn128 } from 'ffjavascript';
-import { type ContextOptions, createContext } from 'primeshade';
+import { type Context, type ContextOptions, createContext } from 'primeshade';
 import { type Row, timeCalls, verify } from '../harness/measure.js';
 import { randomBytes } from '../harness/numbers.js';
 import { logOfSum, multiples } from '../harness/points.js';
+import { firstResult } from './cold.js';
 import { type Group, timeAfterRest, timeSettledCalls, timeWarmCalls } from './group.js';
 
 /** Points are distinct up to here, and then repeat, which saves making them. */
@@ -94,6 +95,12 @@ async function benchFor(family: 'bn254' | 'bls12_381', groupName: 'g1' | 'g2', l
       return { backend: 'browser', operation: `${operation}-batch`, size, verified: true, withCopiesMs, note };
     },
 
+    first(size: number): Promise<Row> {
+      const { points, scalars, check } = inputs(size, 'random');
+      const sum = (gpu: Context) => gpu.curve(`${family}.${groupName}`, { montgomery: true }).msm(points, scalars);
+      return firstResult(`${family}.${groupName}-msm`, size, sum, check);
+    },
+
     async theirs(size: number): Promise<Row> {
       const { points, scalars, check } = inputs(size, 'random');
       const withCopiesMs = await timeCalls(async () => check(await group.multiExpAffine(points, scalars)));
@@ -121,3 +128,9 @@ export function otherMsm(family: 'bn254' | 'bls12_381', groupName: 'g1' | 'g2'):
     for (const size of quick ? [8] : [2 ** 16, 2 ** 20]) yield await bench.ours(size, 'random');
   };
 }
+
+export const coldMsm = (family: 'bn254' | 'bls12_381', fullSize: number): Group =>
+  async function* ({ quick }) {
+    const size = quick ? 2 : fullSize;
+    yield (await benchFor(family, 'g1', size)).first(size);
+  };

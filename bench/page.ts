@@ -1,9 +1,8 @@
 // The benchmark's side in the browser.
 
-import { bls12_381 } from '@noble/curves/bls12-381.js';
 import { createContext } from 'primeshade';
 import type { Row } from '../harness/measure.js';
-import { coldMsm, coldProduct, coldTransform } from './cold.js';
+import { coldProduct } from './cold.js';
 import { bytewise, elementwise } from './elementwise.js';
 import { extensions } from './extensions.js';
 import { circuits, hookSizes, manyPublicSignals, synthetic } from './groth16.js';
@@ -11,11 +10,11 @@ import { download, fromInputs } from './groth16-sources.js';
 import type { Group, Settings } from './group.js';
 import { coldKzg, kzg } from './kzg.js';
 import { latency } from './latency.js';
-import { bn254Msm, otherMsm } from './msm.js';
+import { bn254Msm, coldMsm, otherMsm } from './msm.js';
 import { points } from './points.js';
 import { polynomials } from './polynomials.js';
-import { stark } from './stark.js';
-import { babybear, bn254, goldilocks, koalabear } from './transforms.js';
+import { coldCommit, stark } from './stark.js';
+import { babybear, bn254, coldBn254, coldGoldilocks, goldilocks, koalabear } from './transforms.js';
 import { coldStark, plonky3InWasm, starkHeights, wholeStark } from './whole-stark.js';
 
 const GROUPS: Record<string, Group> = {
@@ -49,11 +48,12 @@ const GROUPS: Record<string, Group> = {
   'stark-heights': starkHeights,
   'stark-wasm-lanes': plonky3InWasm('lanes'),
   'stark-wasm-keccak': plonky3InWasm('keccak'),
-  'cold-goldilocks': coldTransform('goldilocks'),
-  'cold-bn254': coldTransform('bn254.fr'),
+  'cold-goldilocks': coldGoldilocks,
+  'cold-bn254': coldBn254,
   'cold-bls12_381': coldProduct('bls12_381.fp'),
-  'cold-msm-bn254': coldMsm('bn254', { x: 1n, y: 2n }),
-  'cold-msm-bls12_381': coldMsm('bls12_381', bls12_381.G1.Point.BASE.toAffine()),
+  'cold-msm-bn254': coldMsm('bn254', 2 ** 20),
+  'cold-msm-bls12_381': coldMsm('bls12_381', 2 ** 16),
+  'cold-commit': coldCommit,
   'cold-kzg': coldKzg,
   'cold-stark-lanes': coldStark('lanes'),
   'cold-stark-keccak': coldStark('keccak'),

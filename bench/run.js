@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { fail, ROOT, run } from '../scripts/lib/shell.js';
 import { readArguments, USAGE } from './arguments.js';
 import { inChromium, inFirefox } from './browsers.js';
-import { visitRows } from './visits.js';
+import { medianVisit, visitRows } from './visits.js';
 
 /** @typedef {import('../harness/measure.js').Row} Row */
 
@@ -83,7 +83,9 @@ async function rowsOfBuilds(group) {
   const rows = [];
   for (const build of builds) {
     const args = [group, { quick, withPeers: build === '' }];
-    rows.push(/** @type {Row[]} */ ((await inBrowser({ module: `${build}bench/page.js`, name: 'run', args })).value));
+    const call = { module: `${build}bench/page.js`, name: 'run', args };
+    const once = async () => /** @type {Row[]} */ ((await inBrowser(call)).value);
+    rows.push(await (group.startsWith('cold') && !quick ? medianVisit(once) : once()));
   }
   return rows;
 }
@@ -96,4 +98,4 @@ for (const group of chosen) {
     if (!values.json) printLine(formatRow(row));
   }
 }
-if (values.json) console.log(JSON.stringify({ results }, null, 2));
+if (values.json) console.log(JSON.stringify({ version: 1, results }, null, 2));

@@ -1,9 +1,11 @@
 // Transforms of the series c^j, which looks random and has a closed form for every result.
 
-import { createContext, type Field, type FieldName, type NttOptions } from 'primeshade';
+import { bn254 as bn254Curve } from '@noble/curves/bn254.js';
+import { type Context, createContext, type Field, type FieldName, type NttOptions } from 'primeshade';
 import { type Row, verify } from '../harness/measure.js';
 import { geometricSeries, numberAt, power, sampledIndices } from '../harness/numbers.js';
 import { copyRow } from './ceilings.js';
+import { firstResult } from './cold.js';
 import { type Group, peakGpuBytes, timeWarmCalls, timeWarmQueued } from './group.js';
 
 const RATIO = 0x9e3779b97f4a7c15n;
@@ -85,3 +87,18 @@ export const goldilocks: Group = ({ quick }) => rowsFor('goldilocks', 7n, quick 
 export const babybear: Group = ({ quick }) => rowsFor('babybear', 31n, quick ? [10] : [20, 22, 24]);
 export const koalabear: Group = ({ quick }) => rowsFor('koalabear', 3n, quick ? [10] : [20, 22, 24]);
 export const bn254: Group = ({ quick }) => rowsFor('bn254.fr', 5n, quick ? [8] : [20, 22]);
+
+async function firstTransform(name: FieldName, p: bigint, generator: bigint, size: number): Promise<Row> {
+  const series = geometricSeries(RATIO, size, Math.ceil(p.toString(2).length / 8), p);
+  const check = (result: Uint8Array, gpu: Context): void =>
+    verify(isRight(gpu.field(name), generator, PLAIN, result), 'the first transform');
+  return firstResult(`${name}-ntt`, size, (gpu) => gpu.field(name).ntt(series), check);
+}
+
+export const coldGoldilocks: Group = async function* ({ quick }) {
+  yield firstTransform('goldilocks', 2n ** 64n - 2n ** 32n + 1n, 7n, quick ? 16 : 2 ** 24);
+};
+
+export const coldBn254: Group = async function* ({ quick }) {
+  yield firstTransform('bn254.fr', bn254Curve.fields.Fr.ORDER, 5n, quick ? 16 : 2 ** 20);
+};

@@ -19,9 +19,6 @@ interface Files {
 type Proved = { proof: object; publicSignals: string[] };
 type Stage = <T>(name: string, work: () => Promise<T>) => Promise<T>;
 
-const fetchFile = (ending: string): Promise<Response> => fetch(`/circuits/semaphore-32.${ending}`);
-const fetchBytes = async (ending: string) => new Uint8Array(await (await fetchFile(ending)).arrayBuffer());
-
 async function witnessOf({ wasm, input }: Files): Promise<Uint8Array> {
   const file = { type: 'mem', data: new Uint8Array() };
   await (await import('snarkjs')).wtns.calculate(input, wasm, file);
@@ -88,7 +85,9 @@ const WAYS = {
 
 export type Way = keyof typeof WAYS;
 
-export async function visit(way: Way): Promise<Visit> {
+export async function visit(way: Way, circuit: string): Promise<Visit> {
+  const fetchFile = (ending: string): Promise<Response> => fetch(`/circuits/${circuit}.${ending}`);
+  const fetchBytes = async (ending: string) => new Uint8Array(await (await fetchFile(ending)).arrayBuffer());
   const [zkey, wasm, wtns] = await Promise.all([fetchBytes('zkey'), fetchBytes('wasm'), fetchBytes('wtns')]);
   const files = { zkey, wasm, wtns, input: await (await fetchFile('input.json')).json() };
   const stages: Visit['stages'] = {};
@@ -102,7 +101,7 @@ export async function visit(way: Way): Promise<Visit> {
   const start = performance.now();
   const { proof, publicSignals } = await WAYS[way](files, stage, stages);
   const total = performance.now() - start;
-  const key = await (await fetchFile('json')).json();
-  verify(await (await import('snarkjs')).groth16.verify(key, publicSignals, proof), `a visit with ${way}`);
+  const { groth16, zKey } = await import('snarkjs');
+  verify(await groth16.verify(await zKey.exportVerificationKey(zkey), publicSignals, proof), `a visit with ${way}`);
   return { total, stages };
 }

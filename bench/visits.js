@@ -1,4 +1,4 @@
-// The `visit` group: whole visits, each in a new browser.
+// Whole visits, each in a new browser.
 
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,7 +9,7 @@ import { join } from 'node:path';
 /** @typedef {import('../harness/measure.js').Row} Row */
 
 const VISITS = 3;
-const CONSTRAINTS = 9383;
+const CONSTRAINTS = { 'semaphore-32': 9383, poseidon: 62_040 };
 
 /** @param {number[]} samples */
 function timingOf(samples) {
@@ -18,7 +18,20 @@ function timingOf(samples) {
 }
 
 /**
- * Each build's rows. Builds take turns, so that a drift in the machine's speed falls on all alike.
+ * The row of the middle one of several visits, with the range of them all. A baseline may have no row.
+ * @param {() => Promise<Row[]>} visit
+ * @returns {Promise<Row[]>}
+ */
+export async function medianVisit(visit) {
+  const rows = [];
+  for (let turn = 0; turn < VISITS; turn++) rows.push(...(await visit()));
+  const timeOf = (/** @type {Row} */ row) => row.withCopiesMs?.median ?? NaN;
+  const middle = rows.sort((a, b) => timeOf(a) - timeOf(b))[rows.length >> 1];
+  return middle ? [{ ...middle, withCopiesMs: timingOf(rows.map(timeOf)) }] : [];
+}
+
+/**
+ * Each build's rows of the `visit` group. Builds take turns, so that a drift in the machine's speed falls on all alike.
  * @param {import('./browsers.js').InBrowser} inBrowser
  * @param {string[]} builds The start of each one's paths in `build/`.
  * @returns {Promise<Row[][]>}
@@ -31,11 +44,12 @@ export async function visitRows(inBrowser, builds) {
    * @param {Way} way
    * @param {string} operation
    * @param {(visits: Visit[]) => Pick<Row, 'backend' | 'withCopiesMs' | 'note'>} summary
+   * @param {keyof typeof CONSTRAINTS} circuit
    */
-  async function measure(way, operation, summary) {
+  async function measure(way, operation, summary, circuit = 'semaphore-32') {
     const isSecond = operation === 'second-visit';
     const runs = builds.slice(0, ['snarkjs', 'createGroth16'].includes(way) ? 1 : undefined).map((build) => ({
-      call: { module: `${build}bench/visit.js`, name: 'visit', args: [way] },
+      call: { module: `${build}bench/visit.js`, name: 'visit', args: [way, circuit] },
       cache: isSecond ? { shaderCache: mkdtempSync(join(caches, way)) } : {},
       visits: /** @type {Visit[]} */ ([]),
     }));
@@ -47,7 +61,7 @@ export async function visitRows(inBrowser, builds) {
       }
     }
     for (const [build, { visits }] of runs.entries()) {
-      rows[build]?.push({ operation, size: CONSTRAINTS, verified: true, ...summary(visits) });
+      rows[build]?.push({ operation, size: CONSTRAINTS[circuit], verified: true, ...summary(visits) });
     }
   }
 
@@ -57,7 +71,8 @@ export async function visitRows(inBrowser, builds) {
       .join(', ');
   const wholeWait = (/** @type {string} */ backend) => (/** @type {Visit[]} */ visits) => {
     const withCopiesMs = timingOf(visits.map(({ total }) => total));
-    const ratio = withCopiesMs.median / (rows[0]?.[0]?.withCopiesMs ?? withCopiesMs).median;
+    const latestOfSnarkjs = rows[0]?.findLast((row) => row.backend === 'snarkjs')?.withCopiesMs;
+    const ratio = backend === 'snarkjs' ? 1 : withCopiesMs.median / (latestOfSnarkjs?.median ?? NaN);
     return { backend, withCopiesMs, note: `${ratio.toFixed(2)} × snarkjs; ${stagesOf(visits)}` };
   };
   try {
@@ -72,6 +87,8 @@ export async function visitRows(inBrowser, builds) {
       withCopiesMs: timingOf(visits.map(({ stages }) => Math.max(...Object.values(stages)))),
       note: stagesOf(visits),
     }));
+    await measure('snarkjs', 'first-visit', wholeWait('snarkjs'), 'poseidon');
+    await measure('prover', 'first-visit', wholeWait('browser'), 'poseidon');
     return rows;
   } finally {
     rmSync(caches, { recursive: true, force: true });

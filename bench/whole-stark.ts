@@ -109,6 +109,6 @@ export const coldStark = (name: AirName): Group =>
       ...row('browser'),
       operation: `cold-stark-${name}`,
       withCopiesMs,
-      note: `one run, of which loadStark() took ${loaded} ms`,
+      note: `loadStark() took ${loaded} ms of it`,
     };
   };
