@@ -1,6 +1,7 @@
 // A section of the page: its form, its status line, and the worker that does its jobs.
 
-import type { Jobs, Reply } from './worker.js';
+import type { Reply } from './messages.js';
+import type { Jobs } from './worker.js';
 
 type UpdateOf<Name extends keyof Jobs> = Parameters<Parameters<Jobs[Name]>[2]>[0];
 

@@ -1,6 +1,7 @@
 // Runs the panels' jobs, so that the page never freezes. Each job's code loads when it is first asked for.
 
 import { type Context, createContext } from 'primeshade';
+import type { Reply, Update } from './messages.js';
 
 const JOBS = {
   inspect: () => import('./jobs/inspect.js'),
@@ -11,16 +12,6 @@ const JOBS = {
 };
 
 export type Jobs = { [Name in keyof typeof JOBS]: Awaited<ReturnType<(typeof JOBS)[Name]>>['run'] };
-
-/** What a job says while it runs. */
-export interface Update<Part = never> {
-  text: string;
-  fraction?: number;
-  /** A part of its result. */
-  part?: Part;
-}
-
-export type Reply = { update: Update } | { result: unknown } | { error: string };
 
 let context: Promise<Context> | undefined;
 const reply = (message: Reply): void => postMessage(message);

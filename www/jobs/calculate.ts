@@ -5,8 +5,8 @@ import type { Context } from 'primeshade';
 import { type BytewiseMethod, bytewiseAnswers } from '../../harness/bytewise-answers.js';
 import { verify } from '../../harness/measure.js';
 import { numberAt, power } from '../../harness/numbers.js';
+import type { Update } from '../messages.js';
 import { parseNumbers } from '../typed-numbers.js';
-import type { Update } from '../worker.js';
 
 export type Operation = 'ntt' | 'product' | 'negation' | BytewiseMethod;
 

@@ -4,7 +4,7 @@ import { commit } from 'primeshade/stark';
 import { COLUMNS, isCommitmentRight, knownTrace, LOG_BLOWUP } from '../../harness/known-trace.js';
 import { timeCalls, verify } from '../../harness/measure.js';
 import { sampledIndices } from '../../harness/numbers.js';
-import type { Update } from '../worker.js';
+import type { Update } from '../messages.js';
 
 export async function run(
   gpu: Context,

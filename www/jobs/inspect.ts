@@ -1,6 +1,6 @@
 import type { Context, ContextInfo } from 'primeshade';
 import { elapsed } from '../../harness/measure.js';
-import type { Update } from '../worker.js';
+import type { Update } from '../messages.js';
 
 export async function run(
   gpu: Context,

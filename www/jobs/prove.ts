@@ -2,7 +2,7 @@ import type { Context } from 'primeshade';
 import { calculateWitness, loadProver, type Proof } from 'primeshade/groth16';
 import { groth16 } from 'snarkjs';
 import { timeCalls, verify } from '../../harness/measure.js';
-import type { Update } from '../worker.js';
+import type { Update } from '../messages.js';
 
 interface Outcome {
   loadMs: number;

@@ -1,8 +1,8 @@
 import type { Context } from 'primeshade';
 import { type Timing, timeCalls, timeQueued, verify } from '../../harness/measure.js';
 import { shownSize } from '../elements.js';
+import type { Update } from '../messages.js';
 import type { DeviceRow } from '../report.js';
-import type { Update } from '../worker.js';
 import { CONTESTS, type Contest, type Operation } from './contests.js';
 
 const LEAST_LOG_SIZE = 6;
