@@ -4,7 +4,7 @@ import { bls12_381 } from '@noble/curves/bls12-381.js';
 import { bytesToHex, numberToBytesBE } from '@noble/curves/utils.js';
 import { createContext } from 'primeshade';
 import { elapsed, type Row, summarise, timeCalls, verify } from '../harness/measure.js';
-import { randomBytes } from '../harness/numbers.js';
+import { randomBlob } from '../harness/numbers.js';
 import { type Group, peakGpuBytes, timeAfterRest, timeWarmCalls } from './group.js';
 
 const ELEMENTS = 4096;
@@ -13,8 +13,6 @@ const ALL_CELLS = Array.from({ length: 128 }, (_, index) => index);
 const ODD_CELLS = ALL_CELLS.filter((index) => index % 2 === 1);
 
 const hex = (bytes: Uint8Array): string => `0x${bytesToHex(bytes)}`;
-const randomBlob = (seed: number): Uint8Array =>
-  randomBytes(seed, 32 * ELEMENTS).map((byte, place) => (place % 32 ? byte : byte % 0x73));
 const row = (backend: string, name: string) => ({
   backend,
   operation: `kzg-${name}`,

@@ -63,3 +63,8 @@ export function geometricSeries(ratio: bigint, count: number, size: number, modu
 export function bn254Elements(seed: number, count: number): Uint8Array {
   return randomBytes(seed, 32 * count).map((byte, place) => (place % 32 === 31 ? byte & 0x2f : byte));
 }
+
+/** 4,096 big-endian elements, each below the modulus of `bls12_381.fr`. */
+export function randomBlob(seed: number): Uint8Array {
+  return randomBytes(seed, 32 * 4096).map((byte, place) => (place % 32 ? byte : byte % 0x73));
+}
