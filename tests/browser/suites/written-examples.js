@@ -1,3 +1,3 @@
-// Every JavaScript example in the README and the docs, as tests/doc-examples.js extracts them.
+// Every JavaScript example in the README, the docs and the demo, as tests/doc-examples.js extracts them.
 
 export { default } from '../../../build/doc-examples/index.js';
