@@ -21,6 +21,9 @@ export interface Row {
   note?: string;
 }
 
+/** Of the JSON that holds rows: see docs/reference/results-file.md. */
+export const RESULTS_VERSION = 1;
+
 /** A batch runs this long, so that the wait at its end and the clock's steps hardly count. */
 const BATCH_MS = 40;
 /** Sampling ends early after this long once there are three samples, and after five times this in any case. */

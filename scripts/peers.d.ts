@@ -36,6 +36,7 @@ declare module 'snarkjs' {
     fullProve(input: object, wasm: File, zkey: File): Promise<{ proof: object; publicSignals: string[] }>;
     verify(key: object, publicSignals: string[], proof: object): Promise<boolean>;
   };
+  export const curves: { getCurveFromName(name: string): Promise<unknown> };
   export const zKey: { exportVerificationKey(zkey: File): Promise<object> };
   export const wtns: { calculate(input: object, wasm: File, output: string | { type: string }): Promise<void> };
   export const r1cs: {

@@ -1,44 +1,21 @@
 // Time against size, on logarithmic axes.
 
-import {
-  Chart,
-  Legend,
-  LinearScale,
-  LineController,
-  LineElement,
-  LogarithmicScale,
-  PointElement,
-  Tooltip,
-} from 'chart.js';
-import { duration, shownSize } from './elements.js';
+import { Chart, LinearScale, LineController, LineElement, LogarithmicScale, PointElement, Tooltip } from 'chart.js';
+import { duration, shownSize } from './format.js';
+import type { Line } from './legend.js';
 
-Chart.register(Legend, LinearScale, LineController, LineElement, LogarithmicScale, PointElement, Tooltip);
+Chart.register(LinearScale, LineController, LineElement, LogarithmicScale, PointElement, Tooltip);
 
-/** Each is clear on both a light and a dark page. */
-const COLOURS = ['#8468f5', '#e07b1a', '#1ba37a', '#2f8fdd', '#d9548c', '#8c8c9e', '#b3a020'];
-
-export interface Series {
-  label: string;
-  /** Series of one contender share a colour. */
-  contender: string;
-  isResident: boolean;
-  points: { size: number; ms: number }[];
-}
-
-export function drawChart(canvas: HTMLCanvasElement, allSeries: Series[]): void {
+export function drawChart(canvas: HTMLCanvasElement, lines: Line[]): void {
   Chart.getChart(canvas)?.destroy();
   Object.assign(Chart.defaults, { color: getComputedStyle(canvas).color, borderColor: '#8884' });
-  const contenders = [...new Set(allSeries.map(({ contender }) => contender))];
-  const datasets = allSeries.map((series) => {
-    const colour = COLOURS[contenders.indexOf(series.contender) % COLOURS.length] as string;
-    return {
-      label: series.label,
-      data: series.points.map(({ size, ms }) => ({ x: Math.log2(size), y: ms })),
-      borderColor: colour,
-      backgroundColor: series.isResident ? colour : 'transparent',
-      borderDash: series.isResident ? [] : [6, 4],
-    };
-  });
+  const datasets = lines.map(({ label, points, colour, isResident }) => ({
+    label,
+    data: points.map(({ size, ms }) => ({ x: Math.log2(size), y: ms })),
+    borderColor: colour,
+    backgroundColor: isResident ? colour : 'transparent',
+    borderDash: isResident ? [] : [6, 4],
+  }));
   const isRound = (ms: number): boolean => /^[13]\.00e/.test(ms.toExponential(2));
   new Chart(canvas, {
     type: 'line',

@@ -1,16 +1,26 @@
 // The pieces that results are shown in. Strings only ever become text nodes.
 
-function element(tag: string, ...children: (Node | string)[]): HTMLElement {
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
   const made = document.createElement(tag);
   made.append(...children);
   return made;
 }
 
+const line = (tag: 'th' | 'td', cells: string[]) => element('tr', ...cells.map((cell) => element(tag, cell)));
+
 export function table(headings: string[], rows: string[][]): HTMLElement {
-  const line = (tag: string, cells: string[]) => element('tr', ...cells.map((cell) => element(tag, cell)));
-  const [head, body] = [line('th', headings), rows.map((cells) => line('td', cells))];
-  const whole = element('table', element('thead', head), element('tbody', ...body));
-  return Object.assign(element('div', whole), { className: 'scrolls', tabIndex: 0 });
+  const whole = element('table', element('thead', line('th', headings)), element('tbody'));
+  const scroller = Object.assign(element('div', whole), { className: 'scrolls', tabIndex: 0 });
+  setRows(scroller, rows);
+  return scroller;
+}
+
+/** Changes a table in place, so that it keeps its focus and how far it is scrolled. */
+export function setRows(table: HTMLElement, rows: string[][]): void {
+  table.querySelector('tbody')?.replaceChildren(...rows.map((cells) => line('td', cells)));
 }
 
 /** A few values in large type, each under its name. */
@@ -23,20 +33,4 @@ export function figures(values: Record<string, string>): HTMLElement {
 
 export function folded(summary: string, content: Node): HTMLElement {
   return element('details', element('summary', summary), content);
-}
-
-export const rounded = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 3 });
-
-export const duration = (ms: number): string => (ms < 1000 ? `${rounded(ms)} ms` : `${rounded(ms / 1000)} s`);
-
-export function shownSize(size: number): string {
-  const log = Math.log2(size);
-  if (!Number.isInteger(log)) return size.toLocaleString('en');
-  return `2${String(log).replace(/\d/g, (digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'.charAt(Number(digit)))}`;
-}
-
-export function comparison(ours: number, theirs: number, rival: string): string {
-  return ours < theirs
-    ? `${rounded(theirs / ours)} × as fast as ${rival}`
-    : `${rounded(ours / theirs)} × as slow as ${rival}`;
 }

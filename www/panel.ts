@@ -1,81 +1,174 @@
-// A section of the page: its form, its status line, and the worker that does its jobs.
+// A section of the page: its form, its status line, its result and its code.
 
-import type { Reply } from './messages.js';
+import { adviceOn } from './advice.js';
+import { showCode } from './code.js';
+import { element } from './elements.js';
+import { type InputOf, JobRunner, type ResultOf, type UpdateOf } from './job-runner.js';
+import { failureOf } from './messages.js';
 import type { Jobs } from './worker.js';
 
-type UpdateOf<Name extends keyof Jobs> = Parameters<Parameters<Jobs[Name]>[2]>[0];
+/** The form as it was when a run began. */
+interface Run {
+  /** Changes whenever any control does. */
+  state: string;
+  /** The choices, for people. */
+  description: string;
+  /** What to say, once it has ended well. */
+  verdict?: string;
+}
+
+type Control = HTMLSelectElement | HTMLInputElement | HTMLTextAreaElement;
+
+function runOf(form: HTMLFormElement): Run {
+  const controls = [...form.querySelectorAll<Control>('select, input, textarea')].filter(({ name }) => name);
+  const fileOf = (control: Control): File | undefined => ('files' in control ? control.files?.[0] : undefined);
+  const choices = controls.flatMap((control) => {
+    const choice = 'selectedOptions' in control ? control.selectedOptions[0]?.text : fileOf(control)?.name;
+    return choice ? [`${control.labels?.[0]?.firstChild?.textContent?.trim()}: ${choice}`] : [];
+  });
+  const state = JSON.stringify(controls.map((control) => [control.value, fileOf(control)?.lastModified]));
+  return { state, description: choices.join(' · ') };
+}
 
 export class Panel {
-  readonly #section: Element;
-  #worker: Worker | undefined;
-  #cancel: (() => void) | undefined;
+  readonly section: HTMLElement;
+  readonly runner = new JobRunner();
+  readonly #form: HTMLFormElement;
+  #latest: Run | undefined;
+  /** The run whose result is on show. It stays there until a later one has a result of its own. */
+  #shown: Run | undefined;
+  #isChosen = false;
 
   constructor(id: string) {
-    this.#section = document.getElementById(id) as Element;
+    this.section = document.getElementById(id) as HTMLElement;
+    this.#form = this.find('form');
+    for (const type of ['focusin', 'input', 'submit']) this.#form.addEventListener(type, () => (this.#isChosen = true));
+    this.onChoice(() => this.#compareWithForm());
+    this.onChoice(showCode(this.find('.code'), (name) => this.value(name)));
+    this.setUsable(true);
   }
 
   find<Found extends HTMLElement>(selector: string): Found {
-    return this.#section.querySelector(selector) as Found;
+    return this.section.querySelector(selector) as Found;
   }
 
   /** The value of one of the form's controls. */
   value(name: string): string {
-    return this.find<HTMLInputElement>(`[name=${name}]`).value;
+    return this.find<Control>(`[name=${name}]`).value;
+  }
+
+  /** Calls back now, and whenever the form changes. A browser that goes Back restores a form with no event of its own. */
+  onChoice(callback: () => void): void {
+    this.#form.addEventListener('input', callback);
+    addEventListener('pageshow', callback);
+    callback();
+  }
+
+  /** Takes the size that suits a software adapter, unless the visitor has been at the form. */
+  suggestSmallSize(): void {
+    const option = this.section.querySelector<HTMLOptionElement>('[data-software]');
+    if (!option || this.#isChosen) return;
+    option.selected = true;
+    this.#form.dispatchEvent(new Event('input'));
+  }
+
+  setUsable(isUsable: boolean): void {
+    const [button, status] = [this.find<HTMLButtonElement>('[type=submit]'), this.find('.status')];
+    if (button.disabled && isUsable) this.say('');
+    button.disabled = !isUsable;
+    if (isUsable) return;
+    this.say('This needs WebGPU, which did not start here. ', 'bad');
+    status.append(Object.assign(element('a', 'What to try'), { href: '#gpu' }));
   }
 
   say(text: string, mood: '' | 'good' | 'bad' = ''): void {
-    Object.assign(this.find('.status'), { textContent: text, className: `status ${mood}` });
+    const status = this.find('.status');
+    // A screen reader would read the same text again.
+    if (status.textContent !== text) status.textContent = text;
+    status.className = `status ${mood}`;
   }
 
-  complain(error: unknown): void {
-    this.say(error instanceof Error ? error.message : String(error), 'bad');
-  }
-
+  /** Shows the result of the latest run, under the choices that produced it. What was unfolded stays so. */
   show(...nodes: Node[]): void {
-    this.find('.result').replaceChildren(...nodes);
+    const result = this.find('.result');
+    const summaries = (selector: string) => [...result.querySelectorAll(`${selector} > summary`)];
+    const unfolded = summaries('[open]').map(({ textContent }) => textContent);
+    this.#shown = this.#latest;
+    result.replaceChildren(Object.assign(element('p'), { className: 'source' }), ...nodes);
+    for (const summary of summaries('details')) {
+      summary.parentElement?.toggleAttribute('open', unfolded.includes(summary.textContent));
+    }
+    this.#compareWithForm();
   }
 
-  /** Runs `work` when the form is sent, one run at a time, and shows its failure. */
-  onSubmit(work: () => Promise<void>): void {
+  /**
+   * Runs `work` when the form is sent, one run at a time, and shows its failure or its verdict. With an empty verdict,
+   * the status stays as `work` left it.
+   */
+  onSubmit(work: () => Promise<string>): void {
     const [cancel, progress] = [this.find('[name=cancel]'), this.find('progress')];
-    cancel.onclick = () => this.#cancel?.();
-    this.find('form').onsubmit = async (event) => {
+    cancel.onclick = () => this.runner.stop();
+    this.#form.onsubmit = async (event) => {
       event.preventDefault();
       if (!cancel.hidden) return;
+      const run = runOf(this.#form);
+      this.#latest = run;
       progress.removeAttribute('value');
       cancel.hidden = progress.hidden = false;
-      this.show();
       this.say('Starting…');
-      await work().catch((error) => this.complain(error));
+      this.#compareWithForm();
+      try {
+        run.verdict = await work();
+      } catch (error) {
+        const { kind, message } = failureOf(error);
+        this.say(kind === 'unsupported' ? adviceOn(message) : message, 'bad');
+      }
+      this.#compareWithForm();
       if (document.activeElement === cancel) this.find('[type=submit]').focus();
       cancel.hidden = progress.hidden = true;
     };
   }
 
-  /** A CPU rival cannot be asked to stop, so cancelling ends the whole worker. */
+  /** Runs a job in the worker, and shows its progress. */
   run<Name extends keyof Jobs>(
     name: Name,
-    input: Parameters<Jobs[Name]>[1],
-    onUpdate?: (update: UpdateOf<Name>) => void,
-  ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
-    this.#worker ??= new Worker(new URL('worker.js', import.meta.url), { type: 'module' });
-    const worker = this.#worker;
-    return new Promise((resolve, reject) => {
-      const end = (reason: string): void => {
-        worker.terminate();
-        this.#worker = undefined;
-        reject(new Error(reason));
-      };
-      this.#cancel = () => end('Cancelled.');
-      worker.onerror = ({ message = 'it did not load' }) => end(`The worker stopped: ${message}`);
-      worker.onmessage = ({ data }: MessageEvent<Reply>) => {
-        if ('result' in data) return resolve(data.result as Awaited<ReturnType<Jobs[Name]>>);
-        if ('error' in data) return reject(new Error(data.error));
-        this.say(data.update.text);
-        if (data.update.fraction !== undefined) this.find<HTMLProgressElement>('progress').value = data.update.fraction;
-        onUpdate?.(data.update);
-      };
-      worker.postMessage([name, input]);
+    input: InputOf<Name>,
+    onPart?: (part: NonNullable<UpdateOf<Name>['part']>) => void,
+  ): Promise<ResultOf<Name>> {
+    return this.runner.run(name, input, ({ text, fraction, part }) => {
+      this.say(text);
+      if (fraction !== undefined) this.find<HTMLProgressElement>('progress').value = fraction;
+      if (part) onPart?.(part);
     });
+  }
+
+  /** Gives each file to `take`, and shows what that says of it, or why it refused. One bad file does not stop the rest. */
+  async takeFiles(files: File[], take: (file: File) => Promise<string>): Promise<void> {
+    const notes: HTMLElement[] = [];
+    for (const file of files) {
+      const refusal = (error: unknown) => [
+        error instanceof RangeError ? error.message : `${file.name} cannot be read.`,
+        'bad',
+      ];
+      const [text = '', className = ''] = await take(file).then((note) => [note], refusal);
+      notes.push(Object.assign(element('p', text), { className }));
+    }
+    this.find('.notice').replaceChildren(...notes);
+    this.#form.dispatchEvent(new Event('input'));
+  }
+
+  /** A verdict is green, and a result bright, only while the form is as it was for them. */
+  #compareWithForm(): void {
+    const [latest, shown, { state }] = [this.#latest, this.#shown, runOf(this.#form)];
+    if (latest?.verdict) {
+      if (latest.state === state) this.say(latest.verdict, 'good');
+      else this.say(`The form has changed since the last run (${latest.description}).`);
+    }
+    if (!shown) return;
+    const isEarlier = shown !== latest || shown.state !== state;
+    this.find('.result').classList.toggle('earlier', isEarlier);
+    this.find('.source').textContent = [isEarlier && 'An earlier result', shown.description]
+      .filter(Boolean)
+      .join(' · ');
   }
 }

@@ -92,9 +92,12 @@ export async function openPages(options) {
   const server = await serve(PAGES);
   return {
     version: browser.version(),
-    /** An empty page, in which `import('/path.js')` loads a built module. */
-    async newPage() {
-      const page = await browser.newPage();
+    /**
+     * An empty page, in which `import('/path.js')` loads a built module.
+     * @param {import('playwright-core').BrowserContextOptions} [device]
+     */
+    async newPage(device) {
+      const page = await browser.newPage(device);
       await page.goto(server.url);
       return page;
     },

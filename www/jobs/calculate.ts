@@ -5,8 +5,9 @@ import type { Context } from 'primeshade';
 import { type BytewiseMethod, bytewiseAnswers } from '../../harness/bytewise-answers.js';
 import { verify } from '../../harness/measure.js';
 import { numberAt, power } from '../../harness/numbers.js';
-import type { Update } from '../messages.js';
+import type { OnUpdate } from '../messages.js';
 import { parseNumbers } from '../typed-numbers.js';
+import { openGpu } from './gpu.js';
 
 export type Operation = 'ntt' | 'product' | 'negation' | BytewiseMethod;
 
@@ -16,8 +17,9 @@ interface Answer {
   note: string;
 }
 
-const decimal = (values: bigint[]): string[] => values.map(String);
-const hex = (values: bigint[]): string[] => values.map((value) => `0x${value.toString(16)}`);
+/** In decimal up to 64 bits, and past that in hexadecimal, where the limbs show. */
+const shown = (values: bigint[]): string[] =>
+  values.map((value) => (value < 2n ** 64n ? `${value}` : `0x${value.toString(16)}`));
 const residue = (value: bigint, p: bigint): bigint => ((value % p) + p) % p;
 
 const packed = (values: bigint[], size: number): Uint8Array =>
@@ -26,7 +28,7 @@ const unpacked = (bytes: Uint8Array, count: number): bigint[] =>
   Array.from({ length: count }, (_, index) => numberAt(bytes, index, bytes.length / count, 'big'));
 
 function checked(results: bigint[], expected: bigint[]): bigint[] {
-  verify(String(results) === String(expected), 'The GPU');
+  verify(String(results) === String(expected), 'the GPU');
   return results;
 }
 
@@ -45,7 +47,7 @@ async function transform(gpu: Context, typed: bigint[]): Promise<Answer> {
   });
   const values = checked(F.decode(await F.ntt(F.encode(a))), expected);
   const padding = a.length > typed.length ? ` Zeros made the length ${a.length}, a power of two.` : '';
-  return { columns: { a: decimal(a), NTT: decimal(values) }, note: `All are mod 2⁶⁴ − 2³² + 1.${padding}` };
+  return { columns: { a: shown(a), NTT: shown(values) }, note: `All are mod 2⁶⁴ − 2³² + 1.${padding}` };
 }
 
 async function multiply(gpu: Context, a: bigint[], b: bigint[]): Promise<Answer> {
@@ -57,7 +59,7 @@ async function multiply(gpu: Context, a: bigint[], b: bigint[]): Promise<Answer>
   const expected = product.map((_, k) =>
     a.reduce((sum, term, j) => residue(sum + term * (b[k - j] ?? 0n), F.modulus), 0n),
   );
-  const columns = { a: decimal(a), b: decimal(b), product: decimal(checked(product, expected)) };
+  const columns = { a: shown(a), b: shown(b), product: shown(checked(product, expected)) };
   return { columns, note: 'Coefficients start with the constant, and are mod 2⁶⁴ − 2³² + 1.' };
 }
 
@@ -74,7 +76,7 @@ async function negate(gpu: Context, text: string): Promise<Answer> {
     a.map((value) => residue(-value, p)),
   );
   const note = 'The lazy result is 9p − a, plus p if that is negative.';
-  return { columns: { a: hex(a), lazy: hex(lazy), canonical: hex(canonical) }, note };
+  return { columns: { a: shown(a), lazy: shown(lazy), canonical: shown(canonical) }, note };
 }
 
 async function computeBytewise(gpu: Context, method: BytewiseMethod, texts: { a: string; b: string }): Promise<Answer> {
@@ -90,15 +92,15 @@ async function computeBytewise(gpu: Context, method: BytewiseMethod, texts: { a:
     unpacked(bytes, a.length),
     a.map((value, index) => answer(value, b[index] ?? 0n)),
   );
-  return { columns: { a: hex(a), b: hex(b), result: hex(results) }, note: 'They were computed on 8-bit limbs.' };
+  return { columns: { a: shown(a), b: shown(b), result: shown(results) }, note: 'They were computed on 8-bit limbs.' };
 }
 
-export function run(
-  gpu: Context,
+export async function run(
   { operation, a, b }: { operation: Operation; a: string; b: string },
-  report: (update: Update) => void,
+  report: OnUpdate,
 ): Promise<Answer> {
   report({ text: 'Computing. An operation’s first use also compiles and tests its kernels…' });
+  const gpu = await openGpu();
   if (operation === 'ntt') return transform(gpu, parseNumbers('a', a));
   if (operation === 'product') return multiply(gpu, parseNumbers('a', a), parseNumbers('b', b));
   return operation === 'negation' ? negate(gpu, a) : computeBytewise(gpu, operation, { a, b });

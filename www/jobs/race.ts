@@ -1,9 +1,10 @@
-import type { Context } from 'primeshade';
 import { type Timing, timeCalls, timeQueued, verify } from '../../harness/measure.js';
-import { shownSize } from '../elements.js';
-import type { Update } from '../messages.js';
-import type { DeviceRow } from '../report.js';
+import { shownSize } from '../format.js';
+import type { OnUpdate } from '../messages.js';
+import type { DeviceRow } from '../results-file.js';
 import { CONTESTS, type Contest, type Operation } from './contests.js';
+import { openGpu } from './gpu.js';
+import { timed } from './times.js';
 
 const LEAST_LOG_SIZE = 6;
 
@@ -20,10 +21,10 @@ async function timeRival({ onCpu }: Contest): Promise<Timing> {
 
 /** Reports two rows for each size: ours, and then the rival's. */
 export async function run(
-  gpu: Context,
   { operation, logSize }: { operation: Operation; logSize: number },
-  report: (update: Update<DeviceRow[]>) => void,
+  report: OnUpdate<DeviceRow[]>,
 ): Promise<void> {
+  const gpu = await openGpu();
   const device = `${gpu.info.vendor} ${gpu.info.architecture}`.trim();
   for (let log = LEAST_LOG_SIZE; log <= logSize; log += 2) {
     const [size, fraction] = [2 ** log, (log - LEAST_LOG_SIZE) / (logSize + 2 - LEAST_LOG_SIZE)];
@@ -31,14 +32,12 @@ export async function run(
     report({ text: log === LEAST_LOG_SIZE ? 'Compiling the kernels, and checking known answers…' : text, fraction });
     const contest: Contest = await CONTESTS[operation](gpu, size);
     const ours = await contest.onGpu();
-    const start = performance.now();
-    const theirs = await contest.onCpu();
-    const isSlow = performance.now() - start > 100;
-    verify(contest.agree(ours, theirs), 'The GPU or its rival');
+    const [theirs, firstRivalMs] = await timed(contest.onCpu);
+    verify(contest.agree(ours, theirs), 'the GPU or its rival');
 
     const common = { operation, size, verified: true, driver: navigator.userAgent } as const;
     const [residentMs, withCopiesMs] = [await contest.timeResident(), await timeCalls(contest.onGpu)];
-    const rivalMs = await (isSlow ? timeCalls(contest.onCpu) : timeRival(contest));
+    const rivalMs = await (firstRivalMs > 100 ? timeCalls(contest.onCpu) : timeRival(contest));
     const part = [
       { backend: 'browser', ...common, residentMs, withCopiesMs, device },
       { backend: contest.rival, ...common, withCopiesMs: rivalMs, device: 'CPU' },

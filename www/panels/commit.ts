@@ -1,16 +1,18 @@
-import { duration, figures, table } from '../elements.js';
+import { figures, table } from '../elements.js';
+import { duration } from '../format.js';
 import { Panel } from '../panel.js';
 
-export function setUpCommit(): void {
+export function setUpCommit(): Panel {
   const panel = new Panel('commit');
   panel.onSubmit(async () => {
     const input = { rows: 2 ** Number(panel.value('logRows')), hash: panel.value('hash') as 'poseidon2' | 'blake3' };
-    const { root, commitMs, openMs, extendedBytes } = await panel.run('commit', input);
+    const { root, laterMs, openMs, extendedBytes } = await panel.run('commit', input);
     const extended = `${(extendedBytes / 2 ** 20).toLocaleString('en')} MiB`;
     panel.show(
-      figures({ 'Commit, with upload': duration(commitMs), 'Open 100 rows': duration(openMs), Hashed: extended }),
+      figures({ 'Commit, with upload': duration(laterMs.median), 'Open 100 rows': duration(openMs), Hashed: extended }),
       table(['Root'], [[root]]),
     );
-    panel.say('Sampled rows equal BigInt’s, and hash along their paths to the root.', 'good');
+    return 'Sampled rows equal BigInt’s, and hash along their paths to the root.';
   });
+  return panel;
 }

@@ -1,11 +1,26 @@
-import { duration, figures, folded, table } from '../elements.js';
+import { softwareWarning } from '../advice.js';
+import { figures, folded, table } from '../elements.js';
+import { duration } from '../format.js';
+import { failureOf } from '../messages.js';
 import { Panel } from '../panel.js';
 
-/** Describes the adapter, and lets the other panels start if it works. */
-export async function showGpu(): Promise<void> {
+function wentBack(): boolean {
+  const [navigation] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  return navigation?.type === 'back_forward';
+}
+
+/** Describes the adapter at once, and tells the panels that need one what it found. */
+export function setUpGpu(others: Panel[]): void {
   const panel = new Panel('gpu');
-  try {
-    const { info, selfTestMs } = await panel.run('inspect', undefined);
+  panel.onSubmit(async () => {
+    const { info, selfTestMs } = await panel.run('inspect', undefined).catch((error) => {
+      if (failureOf(error).kind === 'unsupported') for (const other of others) other.setUsable(false);
+      throw error;
+    });
+    for (const other of others) {
+      other.setUsable(true);
+      if (info.software && !wentBack()) other.suggestSmallSize();
+    }
     const limits = Object.entries(info.limits).filter(([name]) => /Buffer|Compute/.test(name));
     const limitRows = limits.map(([name, value]) => [name, value.toLocaleString('en')]);
     panel.show(
@@ -16,15 +31,9 @@ export async function showGpu(): Promise<void> {
       }),
       folded('Limits', table(['Limit', 'Value'], limitRows)),
     );
-    if (info.software) {
-      const cure = 'To use a GPU, turn on hardware acceleration in the browser, or update the driver.';
-      panel.say(`This adapter is software, on the CPU: results are right, but the times mean nothing. ${cure}`, 'bad');
-      for (const option of document.querySelectorAll<HTMLOptionElement>('[data-software]')) option.selected = true;
-    } else {
-      panel.say('WebGPU works here.', 'good');
-    }
-    for (const button of document.querySelectorAll<HTMLButtonElement>('[type=submit]')) button.disabled = false;
-  } catch (error) {
-    panel.complain(error);
-  }
+    if (!info.software) return 'WebGPU works here.';
+    panel.say(softwareWarning(), 'bad');
+    return '';
+  });
+  panel.find<HTMLFormElement>('form').requestSubmit();
 }

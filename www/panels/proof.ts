@@ -1,7 +1,8 @@
-import { comparison, duration, figures, folded, table } from '../elements.js';
+import { figures, folded, table } from '../elements.js';
+import { comparison, duration } from '../format.js';
 import { Panel } from '../panel.js';
 
-export function setUpProof(): void {
+export function setUpProof(): Panel {
   const panel = new Panel('proof');
   panel.onSubmit(async () => {
     const { loadMs, oursMs, theirsMs, proof, publicSignals } = await panel.run('prove', Number(panel.value('depth')));
@@ -11,6 +12,7 @@ export function setUpProof(): void {
       figures({ primeshade: duration(oursMs), snarkjs: duration(theirsMs), 'Loading the key, once': duration(loadMs) }),
       folded('The proof', table(['Part', 'Value'], [['root', root], ['nullifier', nullifier], ...points])),
     );
-    panel.say(`Both proofs verify. The GPU is ${comparison(oursMs, theirsMs, 'snarkjs')}.`, 'good');
+    return `Both proofs verify. The GPU is ${comparison(oursMs, theirsMs, 'snarkjs')}.`;
   });
+  return panel;
 }

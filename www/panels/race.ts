@@ -1,25 +1,12 @@
-import { drawChart, type Series } from '../chart.js';
-import { comparison, duration, folded, shownSize, table } from '../elements.js';
+import { onDrop, onPick } from '../drops.js';
+import { element, setRows, table } from '../elements.js';
+import { save } from '../exports.js';
+import { comparison, counted, duration, shownSize } from '../format.js';
 import type { Operation } from '../jobs/contests.js';
+import { Legend } from '../legend.js';
 import { Panel } from '../panel.js';
-import { type DeviceRow, readReport, saveReport } from '../report.js';
-
-function seriesOf(rows: DeviceRow[], suffix: string): Series[] {
-  return [...new Set(rows.map(({ backend }) => backend))].flatMap((backend) => {
-    const own = rows.filter((row) => row.backend === backend);
-    const contender = (backend === 'browser' ? 'primeshade' : backend) + suffix;
-    const whole = own[0]?.device === 'CPU' ? 'on the CPU' : 'with copies';
-    return [true, false].map((isResident) => ({
-      label: `${contender}, ${isResident ? 'resident' : whole}`,
-      contender,
-      isResident,
-      points: own.flatMap(({ size, residentMs, withCopiesMs }) => {
-        const timing = isResident ? residentMs : withCopiesMs;
-        return timing ? [{ size, ms: timing.median }] : [];
-      }),
-    }));
-  });
-}
+import { RaceResults } from '../race-results.js';
+import { type DeviceRow, readResults, resultsText } from '../results-file.js';
 
 /** Takes one race's rows: at each size, ours and then the rival's. */
 function verdictOn(rows: DeviceRow[]): string {
@@ -34,52 +21,82 @@ function verdictOn(rows: DeviceRow[]): string {
   return `Resident, ${sentence('residentMs')}. With copies, ${sentence('withCopiesMs')}.`;
 }
 
-export function setUpRace(): void {
-  const panel = new Panel('race');
-  const raced = new Map<string, DeviceRow[]>();
-  let loaded: DeviceRow[] = [];
-  const loadedForChoice = (): DeviceRow[] => loaded.filter((row) => row.operation === panel.value('operation'));
+/** Gives a function that brings the chart up to date, and turns it to the work that is named if there are times for it. */
+function setUpChart(panel: Panel, results: RaceResults): (operation?: string) => void {
+  const [work, charted] = ['operation', 'charted'].map((name) => panel.find<HTMLSelectElement>(`[name=${name}]`)) as [
+    HTMLSelectElement,
+    HTMLSelectElement,
+  ];
+  const nameOf = (operation: string): string =>
+    [...work.options].find(({ value }) => value === operation)?.text ?? operation;
+  const legend = new Legend(panel.find('.legend'), () => draw());
+  const figures = panel.find('details').appendChild(table(['Contender', 'Size', 'Median time'], []));
 
-  function draw(): void {
-    const both = [seriesOf(raced.get(panel.value('operation')) ?? [], ''), seriesOf(loadedForChoice(), ' (file)')];
-    const allSeries = both.flat().filter(({ points }) => points.length > 0);
-    const cells = allSeries.flatMap((series) =>
-      series.points.map(({ size, ms }) => [series.label, shownSize(size), duration(ms)]),
+  function draw(wanted?: string): void {
+    const { operations } = results;
+    if (operations.length === 0) return;
+    const known = [...charted.options].map(({ value }) => value);
+    charted.append(...operations.filter((name) => !known.includes(name)).map((name) => new Option(nameOf(name), name)));
+    if (wanted !== undefined && operations.includes(wanted)) charted.value = wanted;
+    panel.find('.result').hidden = false;
+    panel.find<HTMLButtonElement>('[name=export]').disabled = results.raced.length === 0;
+
+    const allSeries = results.seriesFor(charted.value);
+    setRows(
+      figures,
+      allSeries.flatMap(({ label, points }) => points.map(({ size, ms }) => [label, shownSize(size), duration(ms)])),
     );
-    panel.find('.chart').hidden = cells.length === 0;
-    panel.find<HTMLButtonElement>('[name=export]').disabled = raced.size === 0;
-    drawChart(panel.find('canvas'), allSeries);
-    panel.show(...(cells.length > 0 ? [folded('Figures', table(['Contender', 'Size', 'Median time'], cells))] : []));
+    const lines = legend.show(allSeries);
+    import('../chart.js').then(
+      ({ drawChart }) => drawChart(panel.find('canvas'), lines),
+      () =>
+        panel
+          .find('.chart')
+          .replaceChildren(
+            element(
+              'p',
+              'The chart’s code did not download. Its times are under Figures, and you can export them before you reload the page.',
+            ),
+          ),
+    );
   }
+
+  charted.onchange = matchMedia('(prefers-color-scheme: dark)').onchange = () => draw();
+  work.onchange = () => draw(work.value);
+  return draw;
+}
+
+export function setUpRace(): Panel {
+  const [panel, results] = [new Panel('race'), new RaceResults()];
+  const draw = setUpChart(panel, results);
 
   panel.onSubmit(async () => {
     const [operation, rows] = [panel.value('operation') as Operation, [] as DeviceRow[]];
-    await panel.run('race', { operation, logSize: Number(panel.value('logSize')) }, ({ part }) => {
-      if (!part) return;
-      rows.push(...part);
-      raced.set(operation, rows);
+    let isFinished = false;
+    try {
+      await panel.run('race', { operation, logSize: Number(panel.value('logSize')) }, (lap) => {
+        results.add(lap);
+        draw(rows.length === 0 ? operation : undefined);
+        rows.push(...lap);
+      });
+      isFinished = true;
+    } finally {
+      results.endRace(isFinished);
       draw();
-    });
-    panel.say(`${verdictOn(rows)} Every result matched.`, 'good');
+    }
+    return `${verdictOn(rows)} Every result matched.`;
   });
 
-  panel.find('[name=operation]').onchange = () => {
-    panel.say('');
-    draw();
-  };
-  matchMedia('(prefers-color-scheme: dark)').onchange = draw;
-  panel.find('[name=export]').onclick = () => saveReport([...raced.values()].flat());
+  async function load(file: File): Promise<string> {
+    const rows = await readResults(file);
+    const name = results.addFile(file.name, rows);
+    const works = rows.map(({ operation }) => operation);
+    draw([panel.value('charted'), panel.value('operation')].find((work) => works.includes(work)) ?? works[0]);
+    return `${name} has ${counted(rows.length, 'result')}, for ${counted(new Set(works).size, 'kind')} of work.`;
+  }
 
-  const picker = panel.find<HTMLInputElement>('[type=file]');
-  picker.onchange = async () => {
-    const file = picker.files?.[0];
-    if (!file) return;
-    try {
-      loaded = (await readReport(file)).toSorted((left, right) => left.size - right.size);
-      draw();
-      panel.say(`${file.name} has ${loaded.length} results, of which ${loadedForChoice().length} are for this work.`);
-    } catch (error) {
-      panel.complain(error);
-    }
-  };
+  onPick(panel.find('[type=file]'), (files) => panel.takeFiles(files, load));
+  onDrop(panel.section, (files) => panel.takeFiles(files, load));
+  panel.find('[name=export]').onclick = () => save('primeshade-browser.json', resultsText(results.raced));
+  return panel;
 }

@@ -1,0 +1,120 @@
+// A proof of the visitor's own circuit, stage by stage, and then the same in snarkjs.
+
+import { PrimeshadeError, type Progress } from 'primeshade';
+import {
+  type CircuitInputs,
+  calculateWitness,
+  loadProver,
+  type Proof,
+  solidityCalldata,
+  type VerificationKey,
+  verify,
+} from 'primeshade/groth16';
+import { elapsed } from '../../harness/measure.js';
+import { Failure, failureOf, imported, type OnUpdate, sentence } from '../messages.js';
+import { openGpu } from './gpu.js';
+import { timed } from './times.js';
+
+interface Circuit {
+  zkey: File;
+  wasm: File;
+  inputs: CircuitInputs;
+  /** What to call the inputs in a message. */
+  inputsName: string;
+}
+
+/** Milliseconds, from one run of each. */
+export type StageTimes = Record<'witness' | 'load' | 'prove' | 'verify' | 'proveAgain', number>;
+
+export interface Proved {
+  proof: Proof;
+  publicSignals: string[];
+  calldata: string;
+  verificationKey: VerificationKey;
+  times: StageTimes;
+}
+
+/** Gives a handler that puts a name before the library's refusal of a file. */
+function blame(nameFor: (message: string) => string): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof PrimeshadeError && ['invalid-input', 'too-large'].includes(error.code))) throw error;
+    throw new RangeError(`${nameFor(error.message)}: ${sentence(error.message)}`);
+  };
+}
+
+/** The arguments of the contract's `verifyProof`, as `snarkjs zkey export soliditycalldata` lists them. */
+function calldataOf(proof: Proof, publicSignals: string[]): string {
+  const asWord = (_: string, value: unknown) =>
+    typeof value === 'bigint' ? `0x${value.toString(16).padStart(64, '0')}` : value;
+  return JSON.stringify(solidityCalldata(proof, publicSignals), asWord).slice(1, -1);
+}
+
+async function proveOnGpu({ zkey, wasm, inputs, inputsName }: Circuit, report: OnUpdate): Promise<Proved> {
+  // First, so that a slip in the inputs is known before any kernel compiles.
+  report({ text: 'Computing the witness…', fraction: 0 });
+  // The library checks the inputs' form, then loads the circuit, and then runs it on them.
+  let hasLoaded = false;
+  const onProgress = ({ stage }: Progress): void => {
+    hasLoaded ||= stage === 'witness';
+  };
+  const [witness, witnessMs] = await timed(() => calculateWitness(wasm, inputs, { onProgress })).catch(
+    blame((message) => (hasLoaded || message.startsWith('the input') ? inputsName : wasm.name)),
+  );
+
+  report({ text: 'Compiling the kernels, and loading the key onto the GPU…', fraction: 0.1 });
+  const [loaded, loadMs] = await timed(async () => loadProver(await openGpu(), zkey)).catch(blame(() => zkey.name));
+  using prover = loaded;
+
+  report({ text: 'Proving on the GPU…', fraction: 0.4 });
+  const mismatch = `${zkey.name} is not the key of ${wasm.name}`;
+  const prove = () =>
+    prover.prove(witness, { verify: false }).catch(blame((message) => (/wtns/.test(message) ? mismatch : zkey.name)));
+  const [{ proof, publicSignals }, proveMs] = await timed(prove);
+  const verificationKey = await (async () => prover.verificationKey)().catch(blame(() => zkey.name));
+  const [isValid, verifyMs] = await timed(() => verify(verificationKey, publicSignals, proof));
+  if (!isValid) throw new RangeError(`The proof does not verify, so ${mismatch}, or one of the two is damaged.`);
+
+  const times = {
+    witness: witnessMs,
+    load: loadMs,
+    prove: proveMs,
+    verify: verifyMs,
+    proveAgain: await elapsed(prove),
+  };
+  return { proof, publicSignals, calldata: calldataOf(proof, publicSignals), verificationKey, times };
+}
+
+/** snarkjs reads no gzip. */
+async function plainBytes(file: File): Promise<Uint8Array> {
+  const stream = /\.gz$/i.test(file.name) ? file.stream().pipeThrough(new DecompressionStream('gzip')) : file.stream();
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+/** Also gives snarkjs's verdict on our proof. */
+async function proveInSnarkjs({ zkey, wasm, inputs }: Circuit, ours: Proved): Promise<[StageTimes, boolean]> {
+  const { curves, groth16, wtns } = await imported('Its code', import('snarkjs'));
+  const witness = { type: 'mem', data: new Uint8Array() };
+  const witnessMs = await elapsed(async () => wtns.calculate(inputs, await plainBytes(wasm), witness));
+  const [[key], loadMs] = await timed(() => Promise.all([plainBytes(zkey), curves.getCurveFromName(ours.proof.curve)]));
+  const prove = () => groth16.prove(key, witness.data);
+  const proveMs = await elapsed(prove);
+  const [isValid, verifyMs] = await timed(() => groth16.verify(ours.verificationKey, ours.publicSignals, ours.proof));
+  return [
+    { witness: witnessMs, load: loadMs, prove: proveMs, verify: verifyMs, proveAgain: await elapsed(prove) },
+    isValid,
+  ];
+}
+
+/** Reports the proof before snarkjs starts, which may take minutes or fail. `theirs` then says why. */
+export async function run(
+  circuit: Circuit,
+  report: OnUpdate<Proved>,
+): Promise<{ ours: StageTimes; theirs: StageTimes | string }> {
+  const proved = await proveOnGpu(circuit, report);
+  report({ text: 'The proof verifies, and is ready to save. Timing snarkjs…', fraction: 0.5, part: proved });
+  const [theirs, isValid] = await proveInSnarkjs(circuit, proved).catch(
+    (error) => [failureOf(error).message, true] as const,
+  );
+  if (!isValid) throw new Failure('other', 'snarkjs refuses this proof, so do not use it. Please report this.');
+  return { ours: proved.times, theirs };
+}

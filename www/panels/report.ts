@@ -1,0 +1,41 @@
+import { DeviceReport } from '../device-report.js';
+import { element } from '../elements.js';
+import { copyOnClick, saveButtons } from '../exports.js';
+import { failureOf } from '../messages.js';
+import { Panel } from '../panel.js';
+
+/** A report ends within a minute, whatever the device. */
+const LONGEST_MS = 55_000;
+const OUT_OF_TIME = 'the minute ran out';
+
+function show(panel: Panel, report: DeviceReport): void {
+  const text = Object.assign(element('pre', report.text()), { tabIndex: 0 });
+  const buttons = saveButtons({ 'primeshade-report.json': report.json() });
+  const copy = Object.assign(element('button', 'Copy the report'), { type: 'button' });
+  copyOnClick(copy, () => text);
+  buttons.prepend(copy);
+  panel.show(text, buttons);
+}
+
+export function setUpReport(): void {
+  const panel = new Panel('report');
+  panel.onSubmit(async () => {
+    const report = new DeviceReport();
+    const timer = setTimeout(() => panel.runner.stop(OUT_OF_TIME), LONGEST_MS);
+    try {
+      await panel.run('report', undefined, (finding) => report.add(finding));
+    } catch (error) {
+      const { kind, message } = failureOf(error);
+      if (kind !== 'unsupported' && message !== OUT_OF_TIME) throw error;
+      report.endEarly(message);
+    } finally {
+      clearTimeout(timer);
+      // The next report starts cold too, and this one's memory is freed.
+      panel.runner.stop();
+    }
+    show(panel, report);
+    if (report.isWhole) return 'Every self-test passed, and every result was checked. Nothing has been sent.';
+    panel.say('Some work did not finish, and the report says why. Nothing has been sent.', 'bad');
+    return '';
+  });
+}
