@@ -11,7 +11,7 @@ use crate::Bases;
 use crate::error::Result;
 use crate::gpu::{Background, Buffer, Chunks, Gpu};
 
-/// For one key. iOS ends a page near 1.5 GB.
+/// For one key. iOS is reported to end a page near 1.5 GB.
 const MOST_BYTES: u64 = 128 << 20;
 const LEAST_SCRATCH_BYTES: u64 = 1 << 20;
 /// Fewer copies would not repay their making, and more would gain little.
