@@ -3,7 +3,7 @@
 import type { ContextInfo, Diagnostic } from 'primeshade';
 import { summarise } from '../harness/measure.js';
 import manifest from '../package.json' with { type: 'json' };
-import { duration, shownSize } from './format.js';
+import { adapterName, duration, shownSize } from './format.js';
 import type { Times } from './jobs/times.js';
 import { type DeviceRow, resultsText } from './results-file.js';
 
@@ -24,6 +24,10 @@ export class DeviceReport {
   readonly #outcomes = new Map<string, Times | string>();
   #device: Extract<Finding, { info: unknown }> | undefined;
   #endedBy = '';
+
+  get isEmpty(): boolean {
+    return this.#outcomes.size === 0;
+  }
 
   get isWhole(): boolean {
     return this.#unfinished().length === 0 && this.#diagnostics.every(({ passed }) => passed);
@@ -72,7 +76,7 @@ export class DeviceReport {
       `primeshade ${manifest.version} device report, ${this.#date}`,
       `Browser: ${navigator.userAgent}`,
       `Cores: ${navigator.hardwareConcurrency}`,
-      `Adapter: ${info ? `${this.#deviceName()}${info.software ? ', software' : ''}, opened in ${duration(openMs)}` : 'none'}`,
+      `Adapter: ${info ? `${adapterName(info)}${info.software ? ', software' : ''}, opened in ${duration(openMs)}` : 'none'}`,
       ...section(`${'Times, with copies'.padEnd(38)}first     later`, times),
       ...section(
         'Not finished',
@@ -85,11 +89,6 @@ export class DeviceReport {
       ),
       '',
     ].join('\n');
-  }
-
-  #deviceName(): string {
-    const { vendor = '', architecture = '' } = this.#device?.info ?? {};
-    return `${vendor} ${architecture}`.trim() || 'hidden by the browser';
   }
 
   #finished(): (Work & Times)[] {
@@ -111,7 +110,7 @@ export class DeviceReport {
     const common = {
       backend: 'browser',
       verified: true,
-      device: this.#deviceName(),
+      device: adapterName(this.#device.info),
       driver: navigator.userAgent,
     } as const;
     const cold = (operation: string, size: number, ms: number) => ({

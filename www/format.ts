@@ -1,4 +1,6 @@
-// Times and sizes as text.
+// Times, sizes and names as text.
+
+import type { ContextInfo } from 'primeshade';
 
 export const rounded = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 3 });
 
@@ -18,3 +20,15 @@ export function comparison(ours: number, theirs: number, rival: string): string 
     ? `${rounded(theirs / ours)} × as fast as ${rival}`
     : `${rounded(ours / theirs)} × as slow as ${rival}`;
 }
+
+/** One row of a table of our times and a rival's, which may not have come yet. */
+export function timesRow<Times>(
+  name: string,
+  sides: [Times, Times | undefined],
+  ms: (times: Times) => number,
+): string[] {
+  return [name, ...sides.map((times) => (times === undefined ? '–' : duration(ms(times))))];
+}
+
+export const adapterName = ({ vendor, architecture }: ContextInfo): string =>
+  `${vendor} ${architecture}`.trim() || 'an unnamed adapter';

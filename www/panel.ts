@@ -17,16 +17,21 @@ interface Run {
   verdict?: string;
 }
 
-type Control = HTMLSelectElement | HTMLInputElement | HTMLTextAreaElement;
+type Control = HTMLSelectElement | HTMLInputElement | HTMLTextAreaElement | HTMLOutputElement;
 
 function runOf(form: HTMLFormElement): Run {
-  const controls = [...form.querySelectorAll<Control>('select, input, textarea')].filter(({ name }) => name);
+  const controls = [...form.querySelectorAll<Control>('select, input, textarea, output')].filter(({ name }) => name);
   const fileOf = (control: Control): File | undefined => ('files' in control ? control.files?.[0] : undefined);
-  const choices = controls.flatMap((control) => {
-    const choice = 'selectedOptions' in control ? control.selectedOptions[0]?.text : fileOf(control)?.name;
-    return choice ? [`${control.labels?.[0]?.firstChild?.textContent?.trim()}: ${choice}`] : [];
-  });
-  const state = JSON.stringify(controls.map((control) => [control.value, fileOf(control)?.lastModified]));
+  const choiceOf = (control: Control): string | undefined => {
+    if (control instanceof HTMLOutputElement) return control.value;
+    return 'selectedOptions' in control ? control.selectedOptions[0]?.text : fileOf(control)?.name;
+  };
+  const choices = controls
+    .filter(choiceOf)
+    .map((control) => `${control.labels?.[0]?.firstChild?.textContent?.trim()}: ${choiceOf(control)}`);
+  // Two files may have one name.
+  const versionOf = (control: Control) => fileOf(control)?.lastModified ?? control.dataset.revision;
+  const state = JSON.stringify(controls.map((control) => [control.value, versionOf(control)]));
   return { state, description: choices.join(' · ') };
 }
 

@@ -16,6 +16,7 @@ const EMPTY_VALUE = /(?:^|[,;[({])[ "'“”‘’]*[,;]|(?<=\S) *\t[ "]*\t/;
 
 /** What a token that is no number looks like, and what to say of it. The first that fits is taken. */
 const NOTATIONS: [RegExp, string][] = [
+  [/\p{Cf}/u, 'has an invisible character in it; type it again'],
   [/^[+-]?[\d.]+e[+-]?\d+$/i, 'is in exponent notation; write all its digits, or put 0x in front if it is hexadecimal'],
   [/^[+-]?\d*\.[\d.]*$/, 'has a point; write a whole number, with no thousands separators'],
   [/^[+-]?0[box]$/i, 'has no digits'],
@@ -37,20 +38,28 @@ export interface Bound {
 const plainText = (text: string): string =>
   text
     .replace(/\r\n?/g, '\n')
-    .replace(/\p{Cf}/gu, ' ')
+    .replace(/(\w\p{Cf}+(?=\w))|\p{Cf}+/gu, (_, withinNumber) => withinNumber ?? ' ')
     .replace(/[！-～]/g, (character) => character.normalize('NFKC'))
     .replaceAll('、', ',')
     .replace(/[\p{Pd}−]/gu, '-');
 
-/**
- * Whether these may be the groups of one number. No list has 000 or 048 after an unpadded member, and in square
- * brackets that is the only sign.
- */
-function mayBeThousands(run: string, isBracketed: boolean): boolean {
-  const [first = '', ...rest] = run.match(/\d+/g) ?? [];
-  if (first.length > 1 && first.startsWith('0')) return false;
-  const hasPadded = rest.some((group, place) => /^0\d\d$/.test(group) && (place > 0 || first !== '0'));
-  return hasPadded || (!isBracketed && /^[1-9]\d{0,2}$/.test(first) && rest.every(({ length }) => length === 3));
+/** Takes the groups of a run, with `,` between them. */
+function mayBeThousands(groups: string, isWholeArray: boolean): boolean {
+  if (/^0\d/.test(groups)) return false;
+  // No list has 000 or 048 after an unpadded member, unless it counts from 0.
+  if (/,0\d\d(,|$)/.test(groups.replace(/^0,/, ''))) return true;
+  // In threes, or as in India.
+  return !isWholeArray && /^[1-9]\d{0,2}(,\d{3})+$|^[1-9]\d?(,\d\d)+,\d{3}$/.test(groups);
+}
+
+/** Why a run of numbers could also be one number, given the characters around it. */
+function doubtAbout(run: string, before: string, after: string): string | undefined {
+  const groups = (run.match(/\d+/g) ?? []).join();
+  if (mayBeThousands(groups, before === '[' && after === ']')) {
+    return 'may have thousands separators; leave them out of one number, or put “, ” between several';
+  }
+  const isPairBySemicolon = /^[^,]+,[^,]+$/.test(run) && [before, after].includes(';');
+  return isPairBySemicolon ? 'may have a decimal comma; write a whole number, or put “, ” between two' : undefined;
 }
 
 /** Throws a RangeError that gives the first bad value and its position. */
@@ -73,15 +82,23 @@ export function parseNumbers(name: string, typed: string, bound?: Bound): bigint
     const previous = tokens[place - 1];
     // With the last character before it, so that a gap at the start of a line can be told from one within it.
     const gap = text.slice(previous ? previous.index + previous[0].length - 1 : 0, index);
-    if (EMPTY_VALUE.test(gap.slice(gap.lastIndexOf('\n') + 1).replace(/ +/g, ' '))) {
+    const lines = gap.replace(/ +/g, ' ').split('\n');
+    // The lines in between have no value, so they are empty rows.
+    if (EMPTY_VALUE.test(lines.at(-1) ?? '') || (previous && EMPTY_VALUE.test(lines[0]?.trimEnd() ?? ''))) {
       refuse(index, 'is empty; write 0, or remove the spare separator');
     }
     if (!NUMBER.test(token)) refuse(index, NOTATIONS.find(([looks]) => looks.test(token))?.[1] ?? '', token);
   }
   for (const { 0: run, index } of RUNS.flatMap((pattern) => [...text.matchAll(pattern)])) {
-    if (mayBeThousands(run, text.lastIndexOf('[', index) > text.lastIndexOf(']', index))) {
-      refuse(index, 'may have thousands separators; leave them out of one number, or put “, ” between several', run);
-    }
+    const doubt = doubtAbout(
+      run,
+      text.slice(0, index).trimEnd().slice(-1),
+      text
+        .slice(index + run.length)
+        .trimStart()
+        .charAt(0),
+    );
+    if (doubt) refuse(index, doubt, run);
   }
 
   return tokens.map(({ 0: token, index }) => {

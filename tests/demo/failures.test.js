@@ -93,6 +93,20 @@ test('a device report goes on after a lost device and a failed download, and lis
   assert.match(text, /^ {2}commit-poseidon2 2\S+ +\d/m);
 });
 
+test('a cancelled report shows what it found, but does not replace an earlier one', async (context) => {
+  const report = (await visitQuickly(context)).panel('report');
+  const texts = [];
+  for (const status of [/did not finish/, /^Cancelled/]) {
+    await report.start();
+    await report.find('.status', { hasText: /^[2-7] of/ }).waitFor();
+    await report.find('[name=cancel]').press('Enter');
+    assert.match(await report.finished(), status);
+    texts.push(await report.find('.result pre').textContent());
+  }
+  assert.match(texts[0], /^ {2}goldilocks-ntt 2.*bn254-g1-msm: Cancelled/ms);
+  assert.equal(texts[1], texts[0]);
+});
+
 test('a download that fails is named, and can be tried again', async (context) => {
   const { page, panel } = await visitQuickly(context);
   const html = { body: '\n<!doctype html><title>Sign in</title>', contentType: 'text/html' };

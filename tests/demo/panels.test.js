@@ -79,11 +79,16 @@ test('Try it computes, counts what it read, and keeps typed text as text', async
   assert.equal(await find('[name=a]').inputValue(), '1 <img/src=x>');
 });
 
-test('after Back, the form, its boxes and its code agree', async (context) => {
+test('the manual opens beside the page, and after Back the form, its boxes and its code agree', async (context) => {
   const { page, panel } = await visitQuickly(context);
   await panel('try').fill({ operation: 'product', b: '9' });
-  await page.getByRole('link', { name: 'The manual' }).press('Enter');
-  await page.waitForURL(/manual/);
+  const [manual] = await Promise.all([
+    page.waitForEvent('popup'),
+    page.getByRole('link', { name: 'The manual' }).press('Enter'),
+  ]);
+  await manual.getByRole('heading', { name: 'primeshade' }).waitFor();
+  await page.getByRole('link', { name: 'their own licences' }).press('Enter');
+  await page.waitForURL(/licences/);
   await page.goBack();
   await panel('try').find('[name=b]').waitFor({ timeout: 20_000 });
   assert.equal(await panel('try').find('[name=operation]').inputValue(), 'product');
@@ -151,6 +156,7 @@ test('a device report has each kind of work within a minute, or says why not', {
   const { adapter, unfinished, results } = JSON.parse((await save('primeshade-report.json')).text);
   assert.match(status, unfinished.length ? /did not finish/ : /^Every self-test passed/);
   for (const { reason } of unfinished) assert(adapter.software && reason === 'the minute ran out', reason);
+  assert(unfinished.length <= 3);
   assert.equal(results.length, 2 * ((adapter.software ? 6 : 7) - unfinished.length) + 1);
 });
 

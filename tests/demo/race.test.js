@@ -21,7 +21,10 @@ test('a race sweeps and exports, and a later one loses nothing', async (context)
   const race = (await visitQuickly(context)).panel('race');
   const others = IS_FULL ? ['bn254-g1-msm', 'bn254-ntt', 'bls12_381-neg-lazy', 'secp256k1-square'] : [];
   for (const operation of [...others, 'goldilocks-ntt']) {
-    assert.match(await race.submit({ operation, logSize: '8' }), /^Resident, the GPU .* With copies, .* matched/);
+    assert.match(
+      await race.submit({ operation, logSize: '8' }),
+      /: every result matched\. Resident, the GPU .* With copies, /,
+    );
   }
   assert(await race.find('canvas').isVisible());
   const saved = await race.save('Export');

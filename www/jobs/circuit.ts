@@ -11,7 +11,7 @@ import {
   verify,
 } from 'primeshade/groth16';
 import { elapsed } from '../../harness/measure.js';
-import { Failure, failureOf, imported, type OnUpdate, sentence } from '../messages.js';
+import { Failure, imported, type OnUpdate, sentence } from '../messages.js';
 import { openGpu } from './gpu.js';
 import { timed } from './times.js';
 
@@ -34,6 +34,11 @@ export interface Proved {
   times: StageTimes;
 }
 
+type Rival = { times: StageTimes; acceptsOurs: boolean } | { failure: string };
+
+/** snarkjs quotes a whole file in some of its errors. */
+const LONGEST_RIVAL_MESSAGE = 200;
+
 /** Gives a handler that puts a name before the library's refusal of a file. */
 function blame(nameFor: (message: string) => string): (error: unknown) => never {
   return (error) => {
@@ -50,6 +55,7 @@ function calldataOf(proof: Proof, publicSignals: string[]): string {
 }
 
 async function proveOnGpu({ zkey, wasm, inputs, inputsName }: Circuit, report: OnUpdate): Promise<Proved> {
+  await Promise.all([zkey, wasm].map(firstBytes));
   // First, so that a slip in the inputs is known before any kernel compiles.
   report({ text: 'Computing the witness…', fraction: 0 });
   // The library checks the inputs' form, then loads the circuit, and then runs it on them.
@@ -84,37 +90,50 @@ async function proveOnGpu({ zkey, wasm, inputs, inputsName }: Circuit, report: O
   return { proof, publicSignals, calldata: calldataOf(proof, publicSignals), verificationKey, times };
 }
 
-/** snarkjs reads no gzip. */
+/** A browser reads a file only while it is as it was when it was picked. */
+async function firstBytes(file: File): Promise<Uint8Array> {
+  const refuse = (): never => {
+    throw new RangeError(`${file.name} has changed or moved since it was picked. Pick it again.`);
+  };
+  return new Uint8Array(await file.slice(0, 2).arrayBuffer().catch(refuse));
+}
+
+/** The library takes gzip, and snarkjs does not. */
 async function plainBytes(file: File): Promise<Uint8Array> {
-  const stream = /\.gz$/i.test(file.name) ? file.stream().pipeThrough(new DecompressionStream('gzip')) : file.stream();
+  const isGzip = String(await firstBytes(file)) === String([0x1f, 0x8b]);
+  const stream = isGzip ? file.stream().pipeThrough(new DecompressionStream('gzip')) : file.stream();
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
-/** Also gives snarkjs's verdict on our proof. */
-async function proveInSnarkjs({ zkey, wasm, inputs }: Circuit, ours: Proved): Promise<[StageTimes, boolean]> {
+async function proveInSnarkjs({ zkey, wasm, inputs }: Circuit, ours: Proved): Promise<Rival> {
   const { curves, groth16, wtns } = await imported('Its code', import('snarkjs'));
   const witness = { type: 'mem', data: new Uint8Array() };
   const witnessMs = await elapsed(async () => wtns.calculate(inputs, await plainBytes(wasm), witness));
   const [[key], loadMs] = await timed(() => Promise.all([plainBytes(zkey), curves.getCurveFromName(ours.proof.curve)]));
   const prove = () => groth16.prove(key, witness.data);
   const proveMs = await elapsed(prove);
-  const [isValid, verifyMs] = await timed(() => groth16.verify(ours.verificationKey, ours.publicSignals, ours.proof));
-  return [
-    { witness: witnessMs, load: loadMs, prove: proveMs, verify: verifyMs, proveAgain: await elapsed(prove) },
-    isValid,
-  ];
+  const [acceptsOurs, verifyMs] = await timed(() =>
+    groth16.verify(ours.verificationKey, ours.publicSignals, ours.proof),
+  );
+  const times = {
+    witness: witnessMs,
+    load: loadMs,
+    prove: proveMs,
+    verify: verifyMs,
+    proveAgain: await elapsed(prove),
+  };
+  return { times, acceptsOurs };
 }
 
-/** Reports the proof before snarkjs starts, which may take minutes or fail. `theirs` then says why. */
-export async function run(
-  circuit: Circuit,
-  report: OnUpdate<Proved>,
-): Promise<{ ours: StageTimes; theirs: StageTimes | string }> {
+/** Reports the proof before snarkjs starts, which may take minutes or fail. */
+export async function run(circuit: Circuit, report: OnUpdate<Proved>): Promise<{ ours: StageTimes; rival: Rival }> {
   const proved = await proveOnGpu(circuit, report);
   report({ text: 'The proof verifies, and is ready to save. Timing snarkjs…', fraction: 0.5, part: proved });
-  const [theirs, isValid] = await proveInSnarkjs(circuit, proved).catch(
-    (error) => [failureOf(error).message, true] as const,
-  );
-  if (!isValid) throw new Failure('other', 'snarkjs refuses this proof, so do not use it. Please report this.');
-  return { ours: proved.times, theirs };
+  const rival = await proveInSnarkjs(circuit, proved).catch((error) => ({
+    failure:
+      error instanceof Failure
+        ? error.message
+        : `It stopped with “${String(error).slice(0, LONGEST_RIVAL_MESSAGE).trim()}”.`,
+  }));
+  return { ours: proved.times, rival };
 }

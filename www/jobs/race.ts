@@ -1,5 +1,5 @@
 import { type Timing, timeCalls, timeQueued, verify } from '../../harness/measure.js';
-import { shownSize } from '../format.js';
+import { adapterName, shownSize } from '../format.js';
 import type { OnUpdate } from '../messages.js';
 import type { DeviceRow } from '../results-file.js';
 import { CONTESTS, type Contest, type Operation } from './contests.js';
@@ -25,7 +25,7 @@ export async function run(
   report: OnUpdate<DeviceRow[]>,
 ): Promise<void> {
   const gpu = await openGpu();
-  const device = `${gpu.info.vendor} ${gpu.info.architecture}`.trim();
+  const device = adapterName(gpu.info);
   for (let log = LEAST_LOG_SIZE; log <= logSize; log += 2) {
     const [size, fraction] = [2 ** log, (log - LEAST_LOG_SIZE) / (logSize + 2 - LEAST_LOG_SIZE)];
     const text = `Racing at ${shownSize(size)}…`;

@@ -1,28 +1,27 @@
-import { MOST_INPUTS_MIB, parseInputs } from '../circuit-inputs.js';
 import { onDrop, onPick } from '../drops.js';
 import { setRows, table } from '../elements.js';
 import { jsonText, saveButtons } from '../exports.js';
-import { comparison, counted, duration } from '../format.js';
+import { comparison, counted, timesRow } from '../format.js';
+import { InputsBox } from '../inputs-box.js';
 import type { Proved, StageTimes } from '../jobs/circuit.js';
+import { Failure } from '../messages.js';
 import { Panel } from '../panel.js';
 
 const MOST_SIGNALS_SHOWN = 256;
-const STAGES = { witness: 'Witness', load: 'Starting up, and loading the key', prove: 'Proof', verify: 'Verification' };
 
 const totalOf = ({ witness, load, prove, verify }: StageTimes): number => witness + load + prove + verify;
 
-function rowsOf(ours: StageTimes, theirs?: StageTimes): string[][] {
-  const row = (name: string, ms: (times: StageTimes) => number) => [
-    name,
-    duration(ms(ours)),
-    theirs ? duration(ms(theirs)) : '–',
-  ];
-  return [
-    ...Object.entries(STAGES).map(([stage, name]) => row(name, (times) => times[stage as keyof typeof STAGES])),
-    row('All of these', totalOf),
-    row('A second proof', ({ proveAgain }) => proveAgain),
-  ];
-}
+const ROWS: Record<string, (times: StageTimes) => number> = {
+  Witness: ({ witness }) => witness,
+  'Starting up, and loading the key': ({ load }) => load,
+  Proof: ({ prove }) => prove,
+  Verification: ({ verify }) => verify,
+  'All of these': totalOf,
+  'A second proof': ({ proveAgain }) => proveAgain,
+};
+
+const rowsOf = (ours: StageTimes, theirs?: StageTimes): string[][] =>
+  Object.entries(ROWS).map(([name, ms]) => timesRow(name, [ours, theirs], ms));
 
 function outputsOf({ proof, publicSignals, calldata, verificationKey }: Proved): HTMLElement[] {
   const shown = publicSignals.slice(0, MOST_SIGNALS_SHOWN).map((signal, place) => [String(place + 1), signal]);
@@ -41,19 +40,8 @@ function outputsOf({ proof, publicSignals, calldata, verificationKey }: Proved):
 export function setUpCircuit(): Panel {
   const panel = new Panel('circuit');
   const picker = (name: string) => panel.find<HTMLInputElement>(`[name=${name}]`);
-  const box = panel.find<HTMLTextAreaElement>('[name=inputs]');
-  /** The file that the box was filled from, which messages name until the text is changed. */
-  let source = { name: '', text: '' };
-
-  async function takeInputs(file: File): Promise<string> {
-    if (file.size > MOST_INPUTS_MIB * 2 ** 20)
-      throw new RangeError(`${file.name} is larger than ${MOST_INPUTS_MIB} MiB; expected the inputs, in JSON.`);
-    const text = await file.text();
-    parseInputs(file.name, text);
-    box.value = text;
-    source = { name: file.name, text: box.value };
-    return `The inputs are from ${file.name}.`;
-  }
+  const box = new InputsBox(panel.find('[name=inputs]'), panel.find('output'));
+  const takeInputs = (file: File): Promise<string> => box.fill(file).then(() => `Read the inputs in ${file.name}.`);
 
   async function takeDropped(file: File): Promise<string> {
     if (/\.(json|txt)$/i.test(file.name)) return takeInputs(file);
@@ -65,7 +53,7 @@ export function setUpCircuit(): Panel {
     const list = new DataTransfer();
     list.items.add(file);
     picker(kind).files = list.files;
-    return `The ${kind === 'zkey' ? 'key' : 'circuit'} is ${file.name}.`;
+    return `Took ${file.name} as the ${kind === 'zkey' ? 'key' : 'circuit'}.`;
   }
 
   onPick(panel.find('[type=file]:not([name])'), (files) => panel.takeFiles(files, takeInputs));
@@ -74,19 +62,24 @@ export function setUpCircuit(): Panel {
   panel.onSubmit(async () => {
     const [zkey, wasm] = ['zkey', 'wasm'].map((name) => picker(name).files?.[0]);
     if (!zkey || !wasm) throw new RangeError(`Pick or drop the circuit’s ${zkey ? '.wasm' : '.zkey'} file first.`);
-    const inputsName = box.value && box.value === source.text ? source.name : 'The box of inputs';
-    const inputs = parseInputs(inputsName, box.value);
+    const { name: inputsName, inputs } = box.read();
+    panel.find('.notice').replaceChildren();
 
     const times = table(['Stage', 'primeshade', 'snarkjs'], []);
-    const { ours, theirs } = await panel.run('circuit', { zkey, wasm, inputs, inputsName }, (proved) => {
+    const { ours, rival } = await panel.run('circuit', { zkey, wasm, inputs, inputsName }, (proved) => {
       setRows(times, rowsOf(proved.times));
       panel.show(times, ...outputsOf(proved));
     });
-    if (typeof theirs === 'string') {
+    if ('failure' in rival) {
       // Only a new worker can give snarkjs another try.
       panel.runner.stop();
-      return `The proof verifies. There are no times for snarkjs. ${theirs}`;
+      return `The proof verifies. There are no times for snarkjs. ${rival.failure}`;
     }
+    if (!rival.acceptsOurs) {
+      panel.show();
+      throw new Failure('other', 'snarkjs refuses the proof, so do not use it. Please report this.');
+    }
+    const theirs = rival.times;
     setRows(times, rowsOf(ours, theirs));
     const [whole, again] = [
       comparison(totalOf(ours), totalOf(theirs), 'snarkjs'),

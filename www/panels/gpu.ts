@@ -1,6 +1,6 @@
 import { softwareWarning } from '../advice.js';
 import { figures, folded, table } from '../elements.js';
-import { duration } from '../format.js';
+import { adapterName, duration } from '../format.js';
 import { failureOf } from '../messages.js';
 import { Panel } from '../panel.js';
 
@@ -25,7 +25,7 @@ export function setUpGpu(others: Panel[]): void {
     const limitRows = limits.map(([name, value]) => [name, value.toLocaleString('en')]);
     panel.show(
       figures({
-        Adapter: `${info.vendor} ${info.architecture}`.trim() || 'hidden by the browser',
+        Adapter: adapterName(info),
         'Largest binding': `${Math.round((info.limits.maxStorageBufferBindingSize ?? 0) / 2 ** 20)} MiB`,
         'Self-test, with compilation': `passed in ${duration(selfTestMs)}`,
       }),

@@ -1,19 +1,12 @@
 import { folded, setRows, table } from '../elements.js';
-import { comparison, duration } from '../format.js';
+import { comparison, timesRow } from '../format.js';
 import type { Times } from '../jobs/times.js';
 import { Panel } from '../panel.js';
 
-function rowsOf(ours: Times, theirs?: Times): string[][] {
-  const row = (name: string, ms: (times: Times) => number) => [
-    name,
-    duration(ms(ours)),
-    theirs ? duration(ms(theirs)) : '–',
-  ];
-  return [
-    row('The first, with loading the setup', ({ firstMs }) => firstMs),
-    row('Once it is loaded', ({ laterMs }) => laterMs.median),
-  ];
-}
+const rowsOf = (ours: Times, theirs?: Times): string[][] => [
+  timesRow('The first, with loading the setup', [ours, theirs], ({ firstMs }) => firstMs),
+  timesRow('Once it is loaded', [ours, theirs], ({ laterMs }) => laterMs.median),
+];
 
 export function setUpKzg(): Panel {
   const panel = new Panel('kzg');

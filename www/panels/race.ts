@@ -72,6 +72,7 @@ export function setUpRace(): Panel {
 
   panel.onSubmit(async () => {
     const [operation, rows] = [panel.value('operation') as Operation, [] as DeviceRow[]];
+    const work = panel.find('[name=operation] :checked').textContent;
     let isFinished = false;
     try {
       await panel.run('race', { operation, logSize: Number(panel.value('logSize')) }, (lap) => {
@@ -84,7 +85,7 @@ export function setUpRace(): Panel {
       results.endRace(isFinished);
       draw();
     }
-    return `${verdictOn(rows)} Every result matched.`;
+    return `${work}: every result matched. ${verdictOn(rows)}`;
   });
 
   async function load(file: File): Promise<string> {

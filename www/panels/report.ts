@@ -19,6 +19,7 @@ function show(panel: Panel, report: DeviceReport): void {
 
 export function setUpReport(): void {
   const panel = new Panel('report');
+  let hasReport = false;
   panel.onSubmit(async () => {
     const report = new DeviceReport();
     const timer = setTimeout(() => panel.runner.stop(OUT_OF_TIME), LONGEST_MS);
@@ -26,7 +27,9 @@ export function setUpReport(): void {
       await panel.run('report', undefined, (finding) => report.add(finding));
     } catch (error) {
       const { kind, message } = failureOf(error);
-      if (kind !== 'unsupported' && message !== OUT_OF_TIME) throw error;
+      const hasRunItsCourse = kind === 'unsupported' || message === OUT_OF_TIME;
+      // What a cancelled run has found is better than nothing, and worse than an earlier report.
+      if (!hasRunItsCourse && (hasReport || report.isEmpty)) throw error;
       report.endEarly(message);
     } finally {
       clearTimeout(timer);
@@ -34,6 +37,7 @@ export function setUpReport(): void {
       panel.runner.stop();
     }
     show(panel, report);
+    hasReport = true;
     if (report.isWhole) return 'Every self-test passed, and every result was checked. Nothing has been sent.';
     panel.say('Some work did not finish, and the report says why. Nothing has been sent.', 'bad');
     return '';

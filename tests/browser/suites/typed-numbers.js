@@ -35,7 +35,9 @@ export default {
       ['0,001', [0, 1]],
       ['100, 200', [100, 200]],
       ['[100,200]', [100, 200]],
-      ['1,10,100', [1, 10, 100]],
+      ['1,2,100', [1, 2, 100]],
+      ['[[1,10,100], [100,200]]', [1, 10, 100, 100, 200]],
+      ['1, 2; 3, 4', [1, 2, 3, 4]],
       ['1,2,,\n,,,', [1, 2]],
     ]) {
       assert.deepEqual(parseNumbers('a', text), values.map(BigInt), text);
@@ -44,13 +46,15 @@ export default {
 
   'one number in groups is never read as several'() {
     for (const value of [1000, 1234, 70_007, 1_000_000, 1_234_567, 2 ** 32, 987_654_321_000]) {
-      for (const locale of ['en', 'fr', 'de', 'de-CH', 'sv', 'ru', 'ja']) {
+      for (const locale of ['en', 'fr', 'de', 'de-CH', 'sv', 'ru', 'en-IN']) {
         for (const [before, sign, after] of [
           ['', 1, ''],
           ['', -1, '\n'],
           ['7, ', 1, ', 8'],
           ['"', -1, '"'],
           ['(', 1, ')'],
+          ['["', 1, '"]'],
+          ['[7, ', 1, ']'],
         ]) {
           const grouped = (sign * value).toLocaleString(locale);
           for (const text of [grouped, grouped.replace(/\s/g, ' ')].map((number) => before + number + after)) {
@@ -80,6 +84,9 @@ export default {
       ['1,00,000', /thousands separators/],
       ['[1,000]', /thousands separators/],
       ['5 1 000', /thousands separators/],
+      ['1,5;2,5', /may have a decimal comma/],
+      ['12\u200b34', /an invisible character/],
+      ['1,,\n3', /Value 2 .* is empty/],
       ['1,,3', /Value 2 of a, on line 1, is empty/],
       ['1; ;3', /Value 2 .* is empty/],
       ['1\t\t3', /Value 2 .* is empty/],
@@ -110,6 +117,8 @@ export default {
       ['{"a": 1e21}', /^x has 1e21, with a fraction or an exponent/],
       ['{"a": [1.00000000000000000001]}', /with a fraction/],
       ['{"a": 3,}', /^x is not JSON: .*position 8/],
+      ['{“a”: 3}', /has curly quotes/],
+      ['{"a": 3, "b": {"a": "\\"a\\":{"}, "\\u0061" : 5}', /has "a" twice/],
       ['[3]', /is not a JSON object/],
       ['null', /is not a JSON object/],
       [' \n', /is empty/],
