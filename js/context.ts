@@ -2,7 +2,6 @@ import { naturalHex, optionsOf } from './arguments.js';
 import { Bytewise } from './bytewise.js';
 import { Curve, type CurveName, type CurveOptions } from './curve.js';
 import {
-  adapterAndWasm,
   CONTEXT_KEYS,
   type ContextInfo,
   type ContextOptions,
@@ -14,6 +13,7 @@ import type { PrimeshadeError } from './errors.js';
 import { type Field, type FieldName, type FieldOptions, openField } from './field.js';
 import { type RawContext, RawDevice } from './generated/glue.js';
 import { Handles } from './handles.js';
+import { adapterAndWasm } from './host.js';
 import { loadWasm } from './wasm.js';
 
 /** Which adapters count. */

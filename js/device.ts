@@ -1,7 +1,7 @@
 // Opening a device, which each wasm module does for itself.
 
 import { count, invalid, oneOf, optionsOf, tagOf } from './arguments.js';
-import { type FoundAdapter, findAdapter, offering } from './host.js';
+import { adapterAndWasm, type FoundAdapter, offering } from './host.js';
 
 /** Which GPU a context uses, and how much of it. */
 export interface ContextOptions {
@@ -89,19 +89,6 @@ export async function openDevice<RawContext>(
     limits: inForce,
   });
   return [device.intoContext(budget), info];
-}
-
-/**
- * The wasm loads while the browser finds the adapter. If both fail, the error is the adapter's.
- * @internal
- */
-export async function adapterAndWasm(
-  load: () => Promise<unknown>,
-  powerPreference: GPUPowerPreference,
-): Promise<FoundAdapter> {
-  const found = await findAdapter(powerPreference, () => load().catch(() => {}));
-  await load();
-  return found;
 }
 
 /** @internal */

@@ -40,8 +40,11 @@ export function setFallbackPlatform(load: () => Promise<Platform>): void {
   loadFallback = load;
 }
 
-/** `meanwhile` is called once the request is on its way. */
-export async function findAdapter(powerPreference: GPUPowerPreference, meanwhile: () => void): Promise<FoundAdapter> {
+/** The wasm loads while the browser finds the adapter. If both fail, the error is the adapter's. */
+export async function adapterAndWasm(
+  load: () => Promise<unknown>,
+  powerPreference: GPUPowerPreference,
+): Promise<FoundAdapter> {
   const gpu = globalThis.navigator?.gpu;
   const advice =
     'turn on hardware acceleration or update the GPU driver; on Linux, Chrome may need --enable-unsafe-webgpu';
@@ -50,8 +53,11 @@ export async function findAdapter(powerPreference: GPUPowerPreference, meanwhile
     throw new PrimeshadeError('unsupported', `WebGPU has no adapter; ${platform.advice}`, { cause });
   };
   const request = platform.gpu.requestAdapter({ powerPreference });
-  meanwhile();
-  return { adapter: (await request.catch(refusal)) ?? refusal(), platform };
+  const loading = load();
+  loading.catch(() => {});
+  const adapter = (await request.catch(refusal)) ?? refusal();
+  await loading;
+  return { adapter, platform };
 }
 
 /** Runs `open`, during which wgpu finds this adapter and no other. */

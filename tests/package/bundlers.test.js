@@ -1,13 +1,16 @@
 // The packed tarball in a page and in a module worker: unbundled, and under each bundler with no configuration.
 
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { promisify } from 'node:util';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
 import webpack from 'webpack';
-import { launchChromium } from '../../scripts/lib/chromium.js';
+import { launchChromium, needsSwiftShader } from '../../scripts/lib/chromium.js';
+import { demoExamples } from '../../scripts/lib/demo-examples.js';
+import { PAGES } from '../../scripts/lib/pages.js';
 import { serve } from '../../scripts/lib/server.js';
 import { SKIP_IF_QUICK } from '../tier.js';
 import { newProject, TRANSFORMED, transformSource } from './project.js';
@@ -103,8 +106,7 @@ test("Vite's build", async () => {
   assert.equal(await shownFrom('vite'), BOTH);
 });
 
-test('webpack', { skip: SKIP_IF_QUICK }, async () => {
-  project.write({ ...SOURCES, 'transform.js': transformSource() });
+async function buildWithWebpack() {
   const output = { path: join(folder, 'webpack'), publicPath: '/' };
   const stats = await promisify(webpack)({
     context: folder,
@@ -115,5 +117,33 @@ test('webpack', { skip: SKIP_IF_QUICK }, async () => {
   });
   assert(!stats.hasErrors() && !stats.hasWarnings(), stats.toString());
   project.write({ 'webpack/index.html': HTML });
+}
+
+test('webpack', async () => {
+  project.write({ ...SOURCES, 'transform.js': transformSource() });
+  await buildWithWebpack();
   assert.equal(await shownFrom('webpack'), BOTH);
+});
+
+// Its minifier inlines every function that a program uses once, and has given two variables one name in doing so.
+test('each job works when webpack minifies it alone', { skip: SKIP_IF_QUICK }, async () => {
+  const served = ['circuit.zkey', 'circuit.wasm', 'semaphore-1.zkey', 'semaphore-1.wasm', 'trusted_setup.txt'];
+  project.write(Object.fromEntries(served.map((name) => [`webpack/${name}`, readFileSync(join(PAGES, name))])));
+  const jobs = demoExamples().filter(
+    (example, place, all) => place === all.findIndex(({ panel }) => panel === example.panel),
+  );
+  for (const { panel, code } of jobs.filter(({ panel }) => panel !== 'kzg' || !needsSwiftShader())) {
+    const checked = code.replace(
+      /console\.log\((.*)\); \/\/ (.*)/g,
+      'if (String($1) !== String($2)) throw new Error(`$1`);',
+    );
+    project.write({
+      'job.js': checked,
+      'main.js': `
+        const textContent = await import(/* webpackMode: "eager" */ './job.js').then(() => 'right', String);
+        document.body.append(Object.assign(document.createElement('output'), { textContent }));`,
+    });
+    await buildWithWebpack();
+    assert.equal(await shownFrom('webpack'), 'right', panel);
+  }
 });
