@@ -3,37 +3,13 @@
 import { adviceOn } from './advice.js';
 import { showCode } from './code.js';
 import { element } from './elements.js';
+import { type Control, type Snapshot, snapshotOf } from './form.js';
 import { type InputOf, JobRunner, type ResultOf, type UpdateOf } from './job-runner.js';
 import { failureOf } from './messages.js';
 import type { Jobs } from './worker.js';
 
-/** The form as it was when a run began. */
-interface Run {
-  /** Changes whenever any control does. */
-  state: string;
-  /** The choices, for people. */
-  description: string;
-  /** What to say, once it has ended well. */
-  verdict?: string;
-}
-
-type Control = HTMLSelectElement | HTMLInputElement | HTMLTextAreaElement | HTMLOutputElement;
-
-function runOf(form: HTMLFormElement): Run {
-  const controls = [...form.querySelectorAll<Control>('select, input, textarea, output')].filter(({ name }) => name);
-  const fileOf = (control: Control): File | undefined => ('files' in control ? control.files?.[0] : undefined);
-  const choiceOf = (control: Control): string | undefined => {
-    if (control instanceof HTMLOutputElement) return control.value;
-    return 'selectedOptions' in control ? control.selectedOptions[0]?.text : fileOf(control)?.name;
-  };
-  const choices = controls
-    .filter(choiceOf)
-    .map((control) => `${control.labels?.[0]?.firstChild?.textContent?.trim()}: ${choiceOf(control)}`);
-  // Two files may have one name.
-  const versionOf = (control: Control) => fileOf(control)?.lastModified ?? control.dataset.revision;
-  const state = JSON.stringify(controls.map((control) => [control.value, versionOf(control)]));
-  return { state, description: choices.join(' · ') };
-}
+/** The form as it was when a run began, and what to say once that has ended well. */
+type Run = Snapshot & { verdict?: string };
 
 export class Panel {
   readonly section: HTMLElement;
@@ -116,7 +92,7 @@ export class Panel {
     this.#form.onsubmit = async (event) => {
       event.preventDefault();
       if (!cancel.hidden) return;
-      const run = runOf(this.#form);
+      const run: Run = snapshotOf(this.#form);
       this.#latest = run;
       progress.removeAttribute('value');
       cancel.hidden = progress.hidden = false;
@@ -164,7 +140,7 @@ export class Panel {
 
   /** A verdict is green, and a result bright, only while the form is as it was for them. */
   #compareWithForm(): void {
-    const [latest, shown, { state }] = [this.#latest, this.#shown, runOf(this.#form)];
+    const [latest, shown, { state }] = [this.#latest, this.#shown, snapshotOf(this.#form)];
     if (latest?.verdict) {
       if (latest.state === state) this.say(latest.verdict, 'good');
       else this.say(`The form has changed since the last run (${latest.description}).`);

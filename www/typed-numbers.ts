@@ -90,14 +90,8 @@ export function parseNumbers(name: string, typed: string, bound?: Bound): bigint
     if (!NUMBER.test(token)) refuse(index, NOTATIONS.find(([looks]) => looks.test(token))?.[1] ?? '', token);
   }
   for (const { 0: run, index } of RUNS.flatMap((pattern) => [...text.matchAll(pattern)])) {
-    const doubt = doubtAbout(
-      run,
-      text.slice(0, index).trimEnd().slice(-1),
-      text
-        .slice(index + run.length)
-        .trimStart()
-        .charAt(0),
-    );
+    const [before, after] = [text.slice(0, index).trimEnd(), text.slice(index + run.length).trimStart()];
+    const doubt = doubtAbout(run, before.slice(-1), after.charAt(0));
     if (doubt) refuse(index, doubt, run);
   }
 

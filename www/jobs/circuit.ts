@@ -23,8 +23,8 @@ interface Circuit {
   inputsName: string;
 }
 
-/** Milliseconds, from one run of each. */
-export type StageTimes = Record<'witness' | 'load' | 'prove' | 'verify' | 'proveAgain', number>;
+/** From one run of each. `againMs` is a second proof. */
+export type StageTimes = Record<'witnessMs' | 'loadMs' | 'proveMs' | 'verifyMs' | 'againMs', number>;
 
 export interface Proved {
   proof: Proof;
@@ -80,13 +80,7 @@ async function proveOnGpu({ zkey, wasm, inputs, inputsName }: Circuit, report: O
   const [isValid, verifyMs] = await timed(() => verify(verificationKey, publicSignals, proof));
   if (!isValid) throw new RangeError(`The proof does not verify, so ${mismatch}, or one of the two is damaged.`);
 
-  const times = {
-    witness: witnessMs,
-    load: loadMs,
-    prove: proveMs,
-    verify: verifyMs,
-    proveAgain: await elapsed(prove),
-  };
+  const times = { witnessMs, loadMs, proveMs, verifyMs, againMs: await elapsed(prove) };
   return { proof, publicSignals, calldata: calldataOf(proof, publicSignals), verificationKey, times };
 }
 
@@ -115,13 +109,7 @@ async function proveInSnarkjs({ zkey, wasm, inputs }: Circuit, ours: Proved): Pr
   const [acceptsOurs, verifyMs] = await timed(() =>
     groth16.verify(ours.verificationKey, ours.publicSignals, ours.proof),
   );
-  const times = {
-    witness: witnessMs,
-    load: loadMs,
-    prove: proveMs,
-    verify: verifyMs,
-    proveAgain: await elapsed(prove),
-  };
+  const times = { witnessMs, loadMs, proveMs, verifyMs, againMs: await elapsed(prove) };
   return { times, acceptsOurs };
 }
 

@@ -9,15 +9,16 @@ import { Panel } from '../panel.js';
 
 const MOST_SIGNALS_SHOWN = 256;
 
-const totalOf = ({ witness, load, prove, verify }: StageTimes): number => witness + load + prove + verify;
+const totalOf = ({ witnessMs, loadMs, proveMs, verifyMs }: StageTimes): number =>
+  witnessMs + loadMs + proveMs + verifyMs;
 
 const ROWS: Record<string, (times: StageTimes) => number> = {
-  Witness: ({ witness }) => witness,
-  'Starting up, and loading the key': ({ load }) => load,
-  Proof: ({ prove }) => prove,
-  Verification: ({ verify }) => verify,
+  Witness: ({ witnessMs }) => witnessMs,
+  'Starting up, and loading the key': ({ loadMs }) => loadMs,
+  Proof: ({ proveMs }) => proveMs,
+  Verification: ({ verifyMs }) => verifyMs,
   'All of these': totalOf,
-  'A second proof': ({ proveAgain }) => proveAgain,
+  'A second proof': ({ againMs }) => againMs,
 };
 
 const rowsOf = (ours: StageTimes, theirs?: StageTimes): string[][] =>
@@ -83,7 +84,7 @@ export function setUpCircuit(): Panel {
     setRows(times, rowsOf(ours, theirs));
     const [whole, again] = [
       comparison(totalOf(ours), totalOf(theirs), 'snarkjs'),
-      comparison(ours.proveAgain, theirs.proveAgain, 'snarkjs'),
+      comparison(ours.againMs, theirs.againMs, 'snarkjs'),
     ];
     return `The proof verifies, in snarkjs too. The whole job is ${whole}, and a second proof ${again}.`;
   });
