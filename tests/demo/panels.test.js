@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { bls12_381 } from '@noble/curves/bls12-381.js';
+import { needsSwiftShader } from '../../scripts/lib/chromium.js';
 import { IS_FULL, SKIP_IF_QUICK } from '../tier.js';
 import { built, file, nativeBench, visit, visitQuickly } from './visitor.js';
 
@@ -125,12 +126,14 @@ test('the Semaphore proof verifies beside that of snarkjs', { skip: SKIP_IF_QUIC
   assert.deepEqual(await column(1), ['root', 'nullifier', 'pi_a', 'pi_b', 'pi_c']);
 });
 
-test('six blobs get the commitments and proofs of kzg-wasm', { skip: SKIP_IF_QUICK }, async (context) => {
+test('blobs get the commitments and proofs of kzg-wasm', { skip: SKIP_IF_QUICK }, async (context) => {
   const { submit, find } = (await visitQuickly(context)).panel('kzg');
-  assert.match(await submit({ blobs: '6' }), /^Every commitment and proof verifies, and equals kzg-wasm’s/);
+  // SwiftShader takes minutes over each.
+  const blobs = needsSwiftShader() ? 1 : 6;
+  assert.match(await submit({ blobs: String(blobs) }), /^Every commitment and proof verifies, and equals kzg-wasm’s/);
   const cells = await find('details td').allTextContents();
-  assert.equal(new Set(cells).size, 12);
-  assert.match(cells.join(' '), /^(0x[0-9a-f]{96} 0x01[0-9a-f]{62} ?){6}$/);
+  assert.equal(new Set(cells).size, 2 * blobs);
+  assert.match(cells.join(' '), /^(0x[0-9a-f]{96} 0x01[0-9a-f]{62} ?)+$/);
 });
 
 test('a whole STARK is saved as files that verify outside the page', async (context) => {
