@@ -9,6 +9,9 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return made;
 }
 
+/** One that does not send its form. */
+export const button = (label: string): HTMLButtonElement => Object.assign(element('button', label), { type: 'button' });
+
 const line = (tag: 'th' | 'td', cells: string[]) => element('tr', ...cells.map((cell) => element(tag, cell)));
 
 export function table(headings: string[], rows: string[][]): HTMLElement {

@@ -1,6 +1,6 @@
 // Getting a result out of the page, into a file or onto the clipboard.
 
-import { element } from './elements.js';
+import { button, element } from './elements.js';
 
 const CONFIRMATION_MS = 2000;
 
@@ -15,23 +15,24 @@ export const jsonText = (value: unknown): string => `${JSON.stringify(value, nul
 /** A button for each file, by its name. */
 export function saveButtons(files: Record<string, BlobPart>): HTMLElement {
   const buttons = Object.entries(files).map(([name, content]) =>
-    Object.assign(element('button', `Save ${name}`), { type: 'button', onclick: () => save(name, content) }),
+    Object.assign(button(`Save ${name}`), { onclick: () => save(name, content) }),
   );
   return Object.assign(element('div', ...buttons), { className: 'row' });
 }
 
 /** Where the browser refuses the clipboard, the text is left selected for the visitor to copy. */
-export function copyOnClick(button: HTMLElement, source: () => HTMLElement): void {
-  const label = button.textContent;
-  button.ariaLive = 'polite';
-  button.onclick = async () => {
+export function copyButton(label: string, source: () => HTMLElement): HTMLElement {
+  const copy = button(label);
+  copy.ariaLive = 'polite';
+  copy.onclick = async () => {
     try {
       await navigator.clipboard.writeText(source().textContent);
-      button.textContent = 'Copied';
+      copy.textContent = 'Copied';
     } catch {
       getSelection()?.selectAllChildren(source());
-      button.textContent = 'Selected: copy it now';
+      copy.textContent = 'Selected: copy it now';
     }
-    setTimeout(() => (button.textContent = label), CONFIRMATION_MS);
+    setTimeout(() => (copy.textContent = label), CONFIRMATION_MS);
   };
+  return copy;
 }

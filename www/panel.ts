@@ -2,7 +2,7 @@
 
 import { adviceOn } from './advice.js';
 import { showCode } from './code.js';
-import { element } from './elements.js';
+import { button, element } from './elements.js';
 import { type Control, type Snapshot, snapshotOf } from './form.js';
 import { type InputOf, JobRunner, type ResultOf, type UpdateOf } from './job-runner.js';
 import { failureOf } from './messages.js';
@@ -11,6 +11,7 @@ import type { Jobs } from './worker.js';
 /** The form as it was when a run began, and what to say once that has ended well. */
 type Run = Snapshot & { verdict?: string };
 
+/** The page has each section's own parts. What they all have is added here: Cancel, the progress and the status. */
 export class Panel {
   readonly section: HTMLElement;
   readonly runner = new JobRunner();
@@ -23,6 +24,10 @@ export class Panel {
   constructor(id: string) {
     this.section = document.getElementById(id) as HTMLElement;
     this.#form = this.find('form');
+    const progress = Object.assign(element('progress'), { hidden: true });
+    progress.setAttribute('aria-labelledby', `${id}-title`);
+    this.#form.append(Object.assign(button('Cancel'), { name: 'cancel', hidden: true }));
+    this.#form.after(progress, Object.assign(element('p'), { className: 'status', role: 'status' }));
     for (const type of ['focusin', 'input', 'submit']) this.#form.addEventListener(type, () => (this.#isChosen = true));
     this.onChoice(() => this.#compareWithForm());
     this.onChoice(showCode(this.find('.code'), (name) => this.value(name)));
@@ -54,9 +59,9 @@ export class Panel {
   }
 
   setUsable(isUsable: boolean): void {
-    const [button, status] = [this.find<HTMLButtonElement>('[type=submit]'), this.find('.status')];
-    if (button.disabled && isUsable) this.say('');
-    button.disabled = !isUsable;
+    const [submit, status] = [this.find<HTMLButtonElement>('[type=submit]'), this.find('.status')];
+    if (submit.disabled && isUsable) this.say('');
+    submit.disabled = !isUsable;
     if (isUsable) return;
     this.say('This needs WebGPU, which did not start here. ', 'bad');
     status.append(Object.assign(element('a', 'What to try'), { href: '#gpu' }));

@@ -1,6 +1,6 @@
 import { DeviceReport } from '../device-report.js';
 import { element } from '../elements.js';
-import { copyOnClick, saveButtons } from '../exports.js';
+import { copyButton, saveButtons } from '../exports.js';
 import { failureOf } from '../messages.js';
 import { Panel } from '../panel.js';
 
@@ -11,9 +11,7 @@ const OUT_OF_TIME = 'the minute ran out';
 function show(panel: Panel, report: DeviceReport): void {
   const text = Object.assign(element('pre', report.text()), { tabIndex: 0 });
   const buttons = saveButtons({ 'primeshade-report.json': report.json() });
-  const copy = Object.assign(element('button', 'Copy the report'), { type: 'button' });
-  copyOnClick(copy, () => text);
-  buttons.prepend(copy);
+  buttons.prepend(copyButton('Copy the report', () => text));
   panel.show(text, buttons);
 }
 
