@@ -1,25 +1,19 @@
 // Bundles the benchmark's pages with this build of the package, and again with any baseline's.
 
-import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { copyKzgWasm } from '../scripts/lib/kzg-wasm.js';
 import { buildForNode, buildPages, buildWithOtherPackage, PAGES } from '../scripts/lib/pages.js';
 import { buildWasm, generateGlue } from '../scripts/lib/rust.js';
-import { attempt, fail, ROOT } from '../scripts/lib/shell.js';
+import { attempt, fail } from '../scripts/lib/shell.js';
 import { writeTrustedSetup } from '../scripts/lib/trusted-setup.js';
 import { readArguments } from './arguments.js';
 
 const ENTRY_POINTS = ['bench/page.ts', 'bench/visit.ts'];
 
-/**
- * kzg-wasm looks for its module beside the folder of its script.
- * @param {string} folder
- */
-const copyPeersWasm = (folder) =>
-  cpSync(join(ROOT, 'node_modules/kzg-wasm/dist/wasm'), join(folder, 'wasm'), { recursive: true });
-
 const { baseline } = readArguments().values;
 await buildPages(ENTRY_POINTS);
-copyPeersWasm(PAGES);
+copyKzgWasm(PAGES);
 writeTrustedSetup();
 const plonky3 = buildWasm('bench-starks', [], { profile: 'release', RUSTFLAGS: '-C target-feature=+simd128' });
 generateGlue(plonky3, join(PAGES, 'bench-starks'));
@@ -33,5 +27,5 @@ if (baseline !== undefined) {
     fail(`${tarball} holds no build of primeshade; expected a tarball from npm pack`);
   }
   await buildWithOtherPackage(ENTRY_POINTS, join(folder, 'package'), folder);
-  copyPeersWasm(folder);
+  copyKzgWasm(folder);
 }

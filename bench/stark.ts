@@ -2,7 +2,7 @@ import { createContext } from 'primeshade';
 import { commit } from 'primeshade/stark';
 import { COLUMNS, isCommitmentRight, knownTrace, LOG_BLOWUP } from '../harness/known-trace.js';
 import { type Row, verify } from '../harness/measure.js';
-import { sampledIndices } from '../harness/numbers.js';
+import { GOLDILOCKS, sampledIndices } from '../harness/numbers.js';
 import { firstResult } from './cold.js';
 import { type Group, peakGpuBytes, timeWarmCalls } from './group.js';
 
@@ -43,12 +43,12 @@ export const stark =
     rowsFor(name, quick ? [16] : [2 ** 16, 2 ** 20]);
 
 export const coldCommit: Group = async function* ({ quick }) {
-  const [size, p] = [quick ? 16 : 2 ** 16, 2n ** 64n - 2n ** 32n + 1n];
-  const trace = knownTrace(size, p);
+  const size = quick ? 16 : 2 ** 16;
+  const trace = knownTrace(size, GOLDILOCKS);
   yield firstResult(
     'commit-poseidon2',
     size,
     (gpu) => commit(gpu.field('goldilocks'), trace, { columns: COLUMNS, logBlowup: LOG_BLOWUP }),
-    async (tree) => verify(await isCommitmentRight(tree, 'poseidon2', p), 'the first commitment'),
+    async (tree) => verify(await isCommitmentRight(tree, 'poseidon2', GOLDILOCKS), 'the first commitment'),
   );
 };

@@ -3,7 +3,7 @@
 import { bn254 as bn254Curve } from '@noble/curves/bn254.js';
 import { type Context, createContext, type Field, type FieldName, type NttOptions } from 'primeshade';
 import { type Row, verify } from '../harness/measure.js';
-import { geometricSeries, numberAt, power, sampledIndices } from '../harness/numbers.js';
+import { GOLDILOCKS, geometricSeries, numberAt, power, sampledIndices } from '../harness/numbers.js';
 import { copyRow } from './ceilings.js';
 import { firstResult } from './cold.js';
 import { type Group, peakGpuBytes, timeWarmCalls, timeWarmQueued } from './group.js';
@@ -96,7 +96,7 @@ async function firstTransform(name: FieldName, p: bigint, generator: bigint, siz
 }
 
 export const coldGoldilocks: Group = async function* ({ quick }) {
-  yield firstTransform('goldilocks', 2n ** 64n - 2n ** 32n + 1n, 7n, quick ? 16 : 2 ** 24);
+  yield firstTransform('goldilocks', GOLDILOCKS, 7n, quick ? 16 : 2 ** 24);
 };
 
 export const coldBn254: Group = async function* ({ quick }) {

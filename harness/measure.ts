@@ -36,11 +36,14 @@ export function summarise(samples: number[]): Timing {
   return { median: at(sorted.length >> 1), low: at(0), high: at(-1) };
 }
 
-export async function elapsed(call: () => Promise<unknown>): Promise<number> {
+/** A call's result, and its milliseconds. */
+export async function timed<Result>(call: () => Promise<Result>): Promise<[Result, number]> {
   const start = performance.now();
-  await call();
-  return performance.now() - start;
+  const result = await call();
+  return [result, performance.now() - start];
 }
+
+export const elapsed = async (call: () => Promise<unknown>): Promise<number> => (await timed(call))[1];
 
 /** Times whole calls, for at least `leastMs` in all. The caller has warmed them up, by checking one. */
 export async function timeCalls(call: () => Promise<unknown>, runsPerCall = 1, leastMs = 0): Promise<Timing> {

@@ -1,5 +1,7 @@
 // Inputs, and the BigInt arithmetic that checks results.
 
+export const GOLDILOCKS = 2n ** 64n - 2n ** 32n + 1n;
+
 export function power(base: bigint, exponent: bigint, modulus: bigint): bigint {
   let result = 1n;
   for (const bit of exponent.toString(2)) result = (result * result * (bit === '1' ? base : 1n)) % modulus;

@@ -6,9 +6,10 @@
 // run with its other tests, and each block of its guide goes on from the first.
 
 import assert from 'node:assert/strict';
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, sep } from 'node:path';
-import { demoExamples } from '../scripts/lib/demo-examples.js';
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { demoExamples, SHOWN_RESULT } from '../scripts/lib/demo-examples.js';
+import { manualFiles } from '../scripts/lib/manual.js';
 import { ROOT } from '../scripts/lib/shell.js';
 
 const FOLDER = join(ROOT, 'build', 'doc-examples');
@@ -33,7 +34,7 @@ function blocksOf(page) {
 /** Writes a module for each example, and a suite of them. */
 function writeSuite(name, header, examples) {
   const entries = examples.map(({ place, code }, index) => {
-    const checked = code.replace(/console\.log\((.*)\); \/\/ (.*)/g, 'assert.deepEqual($1, $2);');
+    const checked = code.replace(SHOWN_RESULT, 'assert.deepEqual($1, $2);');
     assert.notEqual(checked, code, `the example at ${place} shows no result`);
     const shared = checked
       .replaceAll('createContext()', 'Promise.resolve(sharedContext)')
@@ -56,19 +57,13 @@ function writeServedFiles() {
 
 mkdirSync(FOLDER, { recursive: true });
 writeServedFiles();
-const pages = readdirSync(join(ROOT, 'docs'), { recursive: true })
-  .map((name) => `docs/${name.replaceAll(sep, '/')}`)
-  .filter((page) => page.endsWith('.md') && page !== KZG_GUIDE)
-  .sort();
+const pages = manualFiles().filter((page) => page.endsWith('.md') && page !== KZG_GUIDE);
 const demo = demoExamples().map(({ panel, choices, code }) => ({
   panel,
   place: `the demo: ${[panel, ...Object.values(choices)].join(' ')}`,
   code,
 }));
-writeSuite('index', HEADER, [
-  ...['README.md', ...pages].flatMap(blocksOf),
-  ...demo.filter(({ panel }) => panel !== 'kzg'),
-]);
+writeSuite('index', HEADER, [...pages.flatMap(blocksOf), ...demo.filter(({ panel }) => panel !== 'kzg')]);
 
 const kzgGuide = blocksOf(KZG_GUIDE).map(({ place, code }, index) => ({
   place,

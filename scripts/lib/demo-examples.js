@@ -12,6 +12,9 @@ import { ROOT } from './shell.js';
  * @property {string} code
  */
 
+/** How any example shows a result: an expression, and then its value in a comment. Tests make an assertion of it. */
+export const SHOWN_RESULT = /console\.log\((.*)\); \/\/ (.*)/g;
+
 const RACES = ['bn254-g1-msm', 'bn254-ntt', 'goldilocks-ntt', 'bls12_381-neg-lazy', 'secp256k1-square'];
 const HASHES = ['poseidon2', 'blake3'];
 const BYTEWISE_CALL = /^console\.log\(.*integers\.(\w+).*\n/gm;

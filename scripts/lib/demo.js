@@ -1,9 +1,10 @@
 // Builds the demo page and the manual: static files that work under any path.
 
-import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { demoExamples } from './demo-examples.js';
+import { copyKzgWasm, KZG_WASM_EXTERNALS } from './kzg-wasm.js';
 import { buildManual, highlighted } from './manual.js';
 import { ROOT } from './shell.js';
 import { writeTrustedSetup } from './trusted-setup.js';
@@ -43,8 +44,7 @@ function copyPanelsFiles() {
   }
   writeTrustedSetup();
   copyFileSync(join(ROOT, 'build', 'trusted_setup.txt'), join(keys, 'trusted_setup.txt'));
-  // kzg-wasm looks for its module beside the folder of its script.
-  cpSync(join(ROOT, 'node_modules/kzg-wasm/dist/wasm'), join(DEMO, 'wasm'), { recursive: true });
+  copyKzgWasm(DEMO);
 }
 
 /** Gives the page's folder. */
@@ -61,8 +61,7 @@ export async function buildDemo() {
     minify: true,
     format: 'esm',
     target: 'es2022',
-    // kzg-wasm imports these, but only in Node.
-    external: ['fs', 'path', 'url'],
+    external: KZG_WASM_EXTERNALS,
     metafile: true,
   });
   writeFileSync(join(DEMO, 'index.html'), pageWithExamples());

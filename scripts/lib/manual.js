@@ -65,14 +65,19 @@ function htmlOf(page) {
 </html>`;
 }
 
+/** The pages and their pictures, by their paths from the project's root. */
+export function manualFiles() {
+  const names = readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' });
+  const files = names.filter((name) => /\.(md|png|svg)$/.test(name)).map((name) => `docs/${name.replaceAll(sep, '/')}`);
+  return ['README.md', ...files.sort()];
+}
+
 /**
  * Writes the pages and their pictures into `manual/` in the demo's folder.
  * @param {string} folder
  */
 export function buildManual(folder) {
-  const names = readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' });
-  const files = names.filter((name) => /\.(md|png|svg)$/.test(name)).map((name) => `docs/${name.replaceAll(sep, '/')}`);
-  for (const file of ['README.md', ...files]) {
+  for (const file of manualFiles()) {
     const target = join(folder, targetOf(file) ?? '');
     mkdirSync(dirname(target), { recursive: true });
     if (file.endsWith('.md')) writeFileSync(target, htmlOf(file));

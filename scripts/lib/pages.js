@@ -4,6 +4,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { launchChromium } from './chromium.js';
+import { KZG_WASM_EXTERNALS } from './kzg-wasm.js';
 import { serve } from './server.js';
 import { ROOT } from './shell.js';
 
@@ -27,8 +28,7 @@ async function bundle(entryPoints, options) {
     chunkNames: 'chunks/[name]-[hash]',
     format: 'esm',
     target: 'es2022',
-    // kzg-wasm imports these, but only in Node.
-    external: ['fs', 'path', 'url'],
+    external: KZG_WASM_EXTERNALS,
     ...options,
   });
 }

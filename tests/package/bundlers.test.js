@@ -9,7 +9,7 @@ import * as esbuild from 'esbuild';
 import * as vite from 'vite';
 import webpack from 'webpack';
 import { launchChromium, needsSwiftShader } from '../../scripts/lib/chromium.js';
-import { demoExamples } from '../../scripts/lib/demo-examples.js';
+import { demoExamples, SHOWN_RESULT } from '../../scripts/lib/demo-examples.js';
 import { PAGES } from '../../scripts/lib/pages.js';
 import { serve } from '../../scripts/lib/server.js';
 import { SKIP_IF_QUICK } from '../tier.js';
@@ -133,10 +133,7 @@ test('each job works when webpack minifies it alone', { skip: SKIP_IF_QUICK }, a
     (example, place, all) => place === all.findIndex(({ panel }) => panel === example.panel),
   );
   for (const { panel, code } of jobs.filter(({ panel }) => panel !== 'kzg' || !needsSwiftShader())) {
-    const checked = code.replace(
-      /console\.log\((.*)\); \/\/ (.*)/g,
-      'if (String($1) !== String($2)) throw new Error(`$1`);',
-    );
+    const checked = code.replace(SHOWN_RESULT, 'if (String($1) !== String($2)) throw new Error(`$1`);');
     project.write({
       'job.js': checked,
       'main.js': `

@@ -2,11 +2,11 @@
 
 import type { Context } from 'primeshade';
 import { loadKzg, type Sidecar } from 'primeshade/kzg';
-import { timeCalls, verify } from '../../harness/measure.js';
+import { timeCalls, timed, verify } from '../../harness/measure.js';
 import { randomBlob } from '../../harness/numbers.js';
 import type { OnUpdate } from '../messages.js';
 import { download } from './downloads.js';
-import { type Times, timed } from './times.js';
+import type { Times } from './times.js';
 
 export async function prepareBlobs(
   gpu: Context,

@@ -10,10 +10,9 @@ import {
   type VerificationKey,
   verify,
 } from 'primeshade/groth16';
-import { elapsed } from '../../harness/measure.js';
+import { elapsed, timed } from '../../harness/measure.js';
 import { Failure, imported, type OnUpdate, sentence } from '../messages.js';
 import { openGpu } from './gpu.js';
-import { timed } from './times.js';
 
 interface Circuit {
   zkey: File;

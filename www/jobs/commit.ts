@@ -1,11 +1,11 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { commit } from 'primeshade/stark';
 import { COLUMNS, isCommitmentRight, knownTrace, LOG_BLOWUP } from '../../harness/known-trace.js';
-import { timeCalls, verify } from '../../harness/measure.js';
+import { timeCalls, timed, verify } from '../../harness/measure.js';
 import { sampledIndices } from '../../harness/numbers.js';
 import type { OnUpdate } from '../messages.js';
 import { openGpu } from './gpu.js';
-import { type Times, timed } from './times.js';
+import type { Times } from './times.js';
 
 export async function run(
   { rows, hash }: { rows: number; hash: 'poseidon2' | 'blake3' },

@@ -1,10 +1,10 @@
 import { bytesToHex } from '@noble/hashes/utils.js';
 import type { Sidecar } from 'primeshade/kzg';
-import { elapsed, summarise, verify } from '../../harness/measure.js';
+import { elapsed, summarise, timed, verify } from '../../harness/measure.js';
 import { downloadFailure, imported, type OnUpdate } from '../messages.js';
 import { prepareBlobs } from './blobs.js';
 import { openGpu } from './gpu.js';
-import { type Times, timed } from './times.js';
+import type { Times } from './times.js';
 
 const hex = (bytes: Uint8Array): string => `0x${bytesToHex(bytes)}`;
 

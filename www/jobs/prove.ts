@@ -1,10 +1,9 @@
 import { calculateWitness, loadProver, type Proof } from 'primeshade/groth16';
 import { groth16 } from 'snarkjs';
-import { timeCalls, verify } from '../../harness/measure.js';
+import { timeCalls, timed, verify } from '../../harness/measure.js';
 import type { OnUpdate } from '../messages.js';
 import { openGpu } from './gpu.js';
 import { downloadSemaphore } from './semaphore.js';
-import { timed } from './times.js';
 
 interface Outcome {
   loadMs: number;

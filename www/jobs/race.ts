@@ -1,10 +1,9 @@
-import { type Timing, timeCalls, timeQueued, verify } from '../../harness/measure.js';
+import { type Timing, timeCalls, timed, timeQueued, verify } from '../../harness/measure.js';
 import { adapterName, shownSize } from '../format.js';
 import type { OnUpdate } from '../messages.js';
 import type { DeviceRow } from '../results-file.js';
 import { CONTESTS, type Contest, type Operation } from './contests.js';
 import { openGpu } from './gpu.js';
-import { timed } from './times.js';
 
 const LEAST_LOG_SIZE = 6;
 

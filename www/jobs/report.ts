@@ -2,7 +2,7 @@
 
 import type { Context, Diagnostic } from 'primeshade';
 import { loadProver, verify as verifyProof } from 'primeshade/groth16';
-import { timeCalls, verify } from '../../harness/measure.js';
+import { timeCalls, timed, verify } from '../../harness/measure.js';
 import type { Finding, Work } from '../device-report.js';
 import { failureOf, type OnUpdate } from '../messages.js';
 import { prepareBlobs } from './blobs.js';
@@ -11,7 +11,7 @@ import { CONTESTS, type Contest, type Operation } from './contests.js';
 import { openGpu } from './gpu.js';
 import { downloadSemaphore, type Semaphore } from './semaphore.js';
 import { run as proveStark } from './stark.js';
-import { type Times, timed } from './times.js';
+import type { Times } from './times.js';
 
 /** Work on a device of its own brings that device's diagnostics. */
 type Step = Work & { measure(gpu: Context): Promise<Times & { diagnostics?: Diagnostic[] }> };

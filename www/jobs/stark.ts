@@ -2,9 +2,9 @@
 
 import type { Diagnostic } from 'primeshade';
 import { defineAir, loadStark, verifyStark } from 'primeshade/plonky3';
-import { timeCalls, verify } from '../../harness/measure.js';
+import { timeCalls, timed, verify } from '../../harness/measure.js';
 import type { OnUpdate } from '../messages.js';
-import { type Times, timed } from './times.js';
+import type { Times } from './times.js';
 
 const P = 2n ** 31n - 2n ** 24n + 1n;
 

@@ -7,10 +7,3 @@ export interface Times {
   firstMs: number;
   laterMs: Timing;
 }
-
-/** A call's result, and its milliseconds. */
-export async function timed<Result>(call: () => Promise<Result>): Promise<[Result, number]> {
-  const start = performance.now();
-  const result = await call();
-  return [result, performance.now() - start];
-}
