@@ -6,6 +6,7 @@ mod findings;
 pub(crate) mod host;
 pub(crate) mod import;
 pub(crate) mod ladder;
+pub(crate) mod membership;
 mod operations;
 mod pieces;
 mod record;

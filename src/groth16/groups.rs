@@ -3,17 +3,18 @@
 use ark_ec::pairing::Pairing;
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
 use ark_ec::{AffineRepr, CurveGroup};
-use ark_ff::{Field, PrimeField, Zero};
+use ark_ff::Field;
 use num_bigint::BigUint;
 
-use crate::curve::host::{affine_unchecked, elements, is_on_curve, pairing_product, reduced_element, scaled};
+use crate::curve::host::{affine_unchecked, elements, is_on_curve, pairing_product, reduced_element};
+use crate::curve::membership::Membership;
 use crate::error::Result;
 use crate::formats::malformed;
 use crate::formats::zkey::Key;
 
 pub(super) trait Groups: Pairing<G1Affine = Affine<Self::First>, G2Affine = Affine<Self::Second>> {
-    type First: SWCurveConfig;
-    type Second: SWCurveConfig;
+    type First: Membership;
+    type Second: Membership;
 }
 
 impl Groups for ark_bn254::Bn254 {
@@ -83,7 +84,7 @@ fn affine<C: SWCurveConfig>(x: C::BaseField, y: C::BaseField) -> Option<Affine<C
 }
 
 /// The point with these affine or Jacobian coordinates, if they are reduced and it is in the subgroup of prime order.
-pub(super) fn group_element<C: SWCurveConfig>(values: &[BigUint]) -> Option<Affine<C>> {
+pub(super) fn group_element<C: Membership>(values: &[BigUint]) -> Option<Affine<C>> {
     let degree = C::BaseField::extension_degree() as usize;
     let point = match values.chunks(degree).map(reduced_element).collect::<Option<Vec<_>>>()?[..] {
         [x, y] => affine(x, y)?,
@@ -91,5 +92,5 @@ pub(super) fn group_element<C: SWCurveConfig>(values: &[BigUint]) -> Option<Affi
         [x, y, z] => Some(Projective::<C>::new_unchecked(x, y, z)).filter(|&point| is_on_curve(point))?.into_affine(),
         _ => return None,
     };
-    (C::cofactor_is_one() || scaled(point.into(), &C::ScalarField::MODULUS.into()).is_zero()).then_some(point)
+    C::is_in_subgroup(point).then_some(point)
 }

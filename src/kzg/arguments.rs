@@ -3,12 +3,13 @@
 use std::fmt::{self, Display};
 
 use ark_bls12_381::{Fr, G1Affine};
-use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
-use ark_ff::{BigInt, BigInteger, Field, PrimeField};
+use ark_ec::short_weierstrass::Affine;
+use ark_ff::{BigInt, BigInteger, PrimeField};
 use num_bigint::BigUint;
 
-use super::{BLOB_BYTES, CELL_BYTES, CELLS, ELEMENT_BYTES, G1_NAME, POINT_BYTES, seed};
-use crate::curve::host::{reduced_element, scaled};
+use super::{BLOB_BYTES, CELL_BYTES, CELLS, ELEMENT_BYTES, G1_NAME, POINT_BYTES};
+use crate::curve::host::reduced_element;
+use crate::curve::membership::Membership;
 use crate::curve::{Record, Refusal};
 use crate::error::{Result, ensure};
 
@@ -75,12 +76,12 @@ pub(crate) fn g1_point(name: &dyn Display, bytes: &[u8]) -> Result<G1Affine> {
 }
 
 /// A point of the subgroup, from Zcash's compressed form. Takes the right count of bytes.
-pub(super) fn point<C: SWCurveConfig>(name: &dyn Display, curve: &str, bytes: &[u8]) -> Result<Affine<C>> {
+pub(super) fn point<C: Membership>(name: &dyn Display, curve: &str, bytes: &[u8]) -> Result<Affine<C>> {
     let record = Record::named(curve)?;
     decompressed(bytes).map_err(|refusal| refusal.of(&name.to_string(), record))
 }
 
-fn decompressed<C: SWCurveConfig>(bytes: &[u8]) -> Result<Affine<C>, Refusal> {
+fn decompressed<C: Membership>(bytes: &[u8]) -> Result<Affine<C>, Refusal> {
     let mut x = bytes.to_vec();
     x[0] &= 0x1f;
     let has_larger_y = match bytes[0] >> 5 {
@@ -92,9 +93,5 @@ fn decompressed<C: SWCurveConfig>(bytes: &[u8]) -> Result<Affine<C>, Refusal> {
     let parts: Vec<BigUint> = x.rchunks(POINT_BYTES).map(BigUint::from_bytes_be).collect();
     let x = reduced_element(&parts).ok_or(Refusal::UnreducedX)?;
     let point = Affine::<C>::get_point_from_x_unchecked(x, has_larger_y).ok_or(Refusal::XWithoutPoint)?;
-
-    // The test that `shaders/curve/ladder.wgsl` proves: −z²·P has P's y, and another x.
-    let Projective { x, y, z } = -scaled(scaled(point.into(), &seed()), &seed());
-    let is_member = y == point.y * z.square() * z && x != point.x * z.square();
-    if is_member { Ok(point) } else { Err(Refusal::OutsideSubgroup) }
+    if C::is_in_subgroup(point) { Ok(point) } else { Err(Refusal::OutsideSubgroup) }
 }
