@@ -1,4 +1,4 @@
-import './formats/files.node.js';
+import './files/files.node.js';
 import './node.js';
 
 export * from './groth16.js';

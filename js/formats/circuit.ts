@@ -3,11 +3,11 @@
 import { abortable } from '../abort.js';
 import { tagOf } from '../arguments.js';
 import { messageOf, PrimeshadeError, wasmForbidden } from '../errors.js';
+import { SourceFile } from '../files/source.js';
 import type { RawKey } from '../generated/glue.js';
 import type { Job } from '../task.js';
 import { CircomInstance, type OnLog, REQUIRED_EXPORTS } from './circom-instance.js';
 import type { Signals } from './inputs.js';
-import { SourceFile } from './source.js';
 
 export type CircuitFile = SourceFile | WebAssembly.Module;
 

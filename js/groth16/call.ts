@@ -2,11 +2,11 @@
 
 import { abortable } from '../abort.js';
 import { hasCode } from '../errors.js';
+import { type Contents, identityOf } from '../files/identity.js';
+import { type Origin, SourceFile } from '../files/source.js';
 import type { Circuit, CircuitFile } from '../formats/circuit.js';
 import { type ProofWithSignals, proofJson } from '../formats/groth16-json.js';
-import { type Contents, identityOf } from '../formats/identity.js';
 import type { Signals } from '../formats/inputs.js';
-import { type Origin, SourceFile } from '../formats/source.js';
 import { split, together } from '../jobs.js';
 import type { Job } from '../task.js';
 import { runInWasm } from '../wasm.js';

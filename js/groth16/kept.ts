@@ -2,10 +2,10 @@
 
 import { abortable } from '../abort.js';
 import { hasCode } from '../errors.js';
+import type { Reader } from '../files/reader.js';
+import { type Origin, SourceFile } from '../files/source.js';
 import { Circuit, type CircuitFile } from '../formats/circuit.js';
 import { type VerificationKey, verificationKeyJson } from '../formats/groth16-json.js';
-import type { Reader } from '../formats/reader.js';
-import { type Origin, SourceFile } from '../formats/source.js';
 import { RawKey, RawProver } from '../generated/glue.js';
 import { SharedWork } from '../jobs.js';
 import type { Job } from '../task.js';

@@ -1,8 +1,8 @@
 // A key, and perhaps its circuit, from their sources.
 
+import type { Reader } from '../files/reader.js';
+import { SourceFile } from '../files/source.js';
 import { Circuit, type CircuitFile } from '../formats/circuit.js';
-import type { Reader } from '../formats/reader.js';
-import { SourceFile } from '../formats/source.js';
 import { type RawContext, type RawKey, RawProver } from '../generated/glue.js';
 import { together } from '../jobs.js';
 import type { Job } from '../task.js';

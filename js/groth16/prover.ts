@@ -1,8 +1,9 @@
 import { flag, optionsOf } from '../arguments.js';
 import { type Context, contexts } from '../context.js';
 import { PrimeshadeError } from '../errors.js';
+import { checkCache } from '../files/download.js';
+import { type Source, SourceFile } from '../files/source.js';
 import { type Circuit, circuitFile } from '../formats/circuit.js';
-import { checkCache } from '../formats/download.js';
 import {
   type ProofWithSignals,
   proofJson,
@@ -10,7 +11,6 @@ import {
   verificationKeyJson,
 } from '../formats/groth16-json.js';
 import { type CircuitInputs, signalsOf } from '../formats/inputs.js';
-import { type Source, SourceFile } from '../formats/source.js';
 import { Handles } from '../handles.js';
 import { split } from '../jobs.js';
 import { type Job, runJob, TASK_KEYS, type TaskOptions } from '../task.js';

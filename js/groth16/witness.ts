@@ -1,8 +1,8 @@
 import { checkCallback, optionsOf } from '../arguments.js';
+import { checkCache } from '../files/download.js';
+import { type Source, SourceFile } from '../files/source.js';
 import { Circuit, circuitFile } from '../formats/circuit.js';
-import { checkCache } from '../formats/download.js';
 import { type CircuitInputs, signalsOf } from '../formats/inputs.js';
-import { type Source, SourceFile } from '../formats/source.js';
 import { split } from '../jobs.js';
 import { runJob, TASK_KEYS, type TaskOptions } from '../task.js';
 

@@ -2,7 +2,7 @@
 
 import { invalid, tagOf } from '../arguments.js';
 import { messageOf, PrimeshadeError } from '../errors.js';
-import { MOST_MIB, SourceFile } from '../formats/source.js';
+import { MOST_MIB, SourceFile } from '../files/source.js';
 import { type RawContext, RawKzg, RawSetup } from '../generated/glue.js';
 import { split } from '../jobs.js';
 import type { Job } from '../task.js';
