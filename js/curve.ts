@@ -19,15 +19,18 @@ export interface CurveOptions {
   montgomery?: boolean | undefined;
 }
 
-/** How uploaded points are given, checked and kept. Each option is false by default. */
+/** How uploaded points are given, checked and kept. */
 export interface UploadOptions extends TaskOptions {
-  /** Whether the points are as {@link Curve.compress} gives them. */
+  /** Whether the points are as {@link Curve.compress} gives them. The default is false. */
   compressed?: boolean | undefined;
-  /** Whether to refuse a point outside the subgroup of prime order. */
+  /**
+   * Whether to refuse a point outside the subgroup of prime order. The default is true for compressed points, and
+   * otherwise false. An MSM over unchecked points checks its result instead.
+   */
   checkSubgroup?: boolean | undefined;
   /**
    * Whether to keep multiples of the points that make MSMs faster. They take up to 8 times the points' memory, and at
-   * most half of what a `memoryBudget` has left.
+   * most half of what a `memoryBudget` has left. The default is false.
    */
   precompute?: boolean | undefined;
 }
@@ -62,8 +65,8 @@ const allBases = new Handles<RawBases>('Bases');
  * An elliptic curve with one encoding.
  *
  * A point is affine x and then y. In G2 each is c0 and then c1. Infinity is all zero bytes. A scalar is
- * any 32 bytes, and stands for its residue. Points must be in the subgroup of prime order, which only
- * `decompress` and `upload` can check.
+ * any 32 bytes, and stands for its residue. An MSM rejects if its result is outside the subgroup of prime order.
+ * `decompress` and `upload` can check that each point is inside it.
  */
 export class Curve {
   /** @internal */
@@ -126,7 +129,7 @@ export class Curve {
   async upload<T extends Data>(points: T, options?: UploadOptions): Promise<Bases<Like<T>>> {
     const make = makerLike('points', points);
     const given = optionsOf(options, ['compressed', 'checkSubgroup', 'precompute', ...TASK_KEYS]);
-    const { compressed = false, checkSubgroup = false, precompute = false } = given;
+    const { compressed = false, checkSubgroup = compressed, precompute = false } = given;
     const flags = [
       flag('compressed', compressed),
       flag('checkSubgroup', checkSubgroup),

@@ -19,6 +19,8 @@ pub struct Bases {
     pub(crate) copies: u32,
     /// Whether at most an eighth are known to be infinity.
     pub(crate) has_few_infinities: bool,
+    /// Whether every point was found to be in the subgroup of prime order. If not, each MSM checks its result.
+    pub(crate) has_checked_subgroup: bool,
 }
 
 impl Bases {

@@ -37,7 +37,11 @@ impl Membership for ark_bn254::g2::Config {
     fn is_in_subgroup(point: Affine<Self>) -> bool {
         let psi = |Projective { x, y, z }: Projective<Self>| {
             let [x, y, z] = [x, y, z].map(|coordinate| coordinate.frobenius_map(1));
-            Projective::new_unchecked(x * ark_bn254::Config::TWIST_MUL_BY_Q_X, y * ark_bn254::Config::TWIST_MUL_BY_Q_Y, z)
+            Projective::new_unchecked(
+                x * ark_bn254::Config::TWIST_MUL_BY_Q_X,
+                y * ark_bn254::Config::TWIST_MUL_BY_Q_Y,
+                z,
+            )
         };
         let product = scaled(point.into(), &ark_bn254::Config::X[0].into());
         product + point + psi(product + psi(product)) == psi(psi(psi(product.double())))

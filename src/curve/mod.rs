@@ -57,8 +57,8 @@ impl CurveOptions {
 /// An elliptic curve with one encoding, on one context. Clones are cheap.
 ///
 /// A point is affine x and then y. In G2 each is c0 and then c1. Infinity is all zero bytes. A scalar is
-/// any 32 bytes, and stands for its residue. Points must be in the subgroup of prime order, which only
-/// [`Curve::decompress`] and [`Curve::upload_with`] can check.
+/// any 32 bytes, and stands for its residue. An MSM fails if its result is outside the subgroup of prime order.
+/// [`Curve::decompress`] and [`Curve::upload_with`] can check that each point is inside it.
 #[derive(Clone)]
 pub struct Curve {
     pub(crate) record: &'static Record,

@@ -3,11 +3,14 @@
 use futures_util::future::join;
 
 use super::ladder::Operation;
-use super::{Bases, Curve, PointSource, SCALAR_BYTES, Upload};
+use super::{Bases, Curve, PointSource, SCALAR_BYTES, Upload, unless_refused};
 use crate::error::{Error, ErrorCode, Result, ensure};
 use crate::field::Word;
 use crate::gpu::{ByteSource, Chunks};
 use crate::task::{TaskOptions, compile_time, compute_time, upload_time};
+
+/// The host tests a point's subgroup in about a millisecond. The GPU takes a few for any count, but must compile first.
+const MOST_POINTS_FOR_THE_HOST: u64 = 16;
 
 /// Whether decompressed points are checked to be in the subgroup of prime order, and how progress is reported.
 #[derive(Clone, Debug)]
@@ -123,6 +126,16 @@ impl Curve {
             task,
         )
         .await
+    }
+
+    /// Whether all these points, which are on the curve and in its encoding, are in the subgroup of prime order.
+    pub(crate) async fn are_in_subgroup(&self, points: &[u8]) -> Result<bool> {
+        let Some(is_in_subgroup) = self.record.subgroup_test else { return Ok(true) };
+        if self.count_points(&points)? <= MOST_POINTS_FOR_THE_HOST {
+            return Ok(self.base.decode(points)?.chunks(2 * self.degree as usize).all(is_in_subgroup));
+        }
+        let upload = Upload::new(self, PointSource { checks_subgroup: true, ..PointSource::whole(&points) })?;
+        Ok(unless_refused(upload.run(&TaskOptions::new()).await)?.is_some())
     }
 
     /// An upload's points in this curve's encoding.

@@ -7,6 +7,7 @@ use num_bigint::BigUint;
 
 use super::compression::{ARKWORKS, Format, SEC_1, ZCASH_BLS, ZCASH_PASTA};
 use super::host::{self, Term};
+use super::membership::{Membership, has_coordinates};
 use crate::error::{Error, ErrorCode, Result};
 use crate::field::{Arithmetic, Multiplier, Prime, digits_of};
 use crate::gpu::{Prelude, Target, wgsl};
@@ -18,6 +19,8 @@ pub(crate) struct Record {
     pub(crate) base_field: &'static str,
     pub(crate) scalar_field: &'static str,
     pub(super) subgroup: Subgroup,
+    /// Whether a point on the curve is in the subgroup of prime order, unless every such point is.
+    pub(crate) subgroup_test: Option<fn(&[BigUint]) -> bool>,
     pub(super) compression: Format,
     b: fn() -> Vec<BigUint>,
     /// A scalar times the generator. It takes time in proportion to the scalar's length.
@@ -43,15 +46,15 @@ const IN_BLS12_381: Subgroup = Subgroup::Bls12 { seed: 0xd201_0000_0001_0000 };
 const IN_BLS12_377: Subgroup = Subgroup::Bls12 { seed: 0x8508_c000_0000_0001 };
 
 pub(crate) static RECORDS: [Record; 9] = [
-    Record::of::<ark_bn254::g1::Config>("bn254.g1", BN254, Subgroup::WholeCurve, ARKWORKS),
-    Record::of::<ark_bn254::g2::Config>("bn254.g2", BN254, Subgroup::Proper, ARKWORKS),
-    Record::of::<ark_bls12_381::g1::Config>("bls12_381.g1", BLS12_381, IN_BLS12_381, ZCASH_BLS),
-    Record::of::<ark_bls12_381::g2::Config>("bls12_381.g2", BLS12_381, IN_BLS12_381, ZCASH_BLS),
-    Record::of::<ark_bls12_377::g1::Config>("bls12_377.g1", BLS12_377, IN_BLS12_377, ARKWORKS),
-    Record::of::<ark_secp256k1::Config>("secp256k1", ["secp256k1.fp", "secp256k1.fr"], Subgroup::WholeCurve, SEC_1),
-    Record::of::<ark_pallas::PallasConfig>("pallas", ["pallas.fp", "pallas.fr"], Subgroup::WholeCurve, ZCASH_PASTA),
-    Record::of::<ark_vesta::VestaConfig>("vesta", ["pallas.fr", "pallas.fp"], Subgroup::WholeCurve, ZCASH_PASTA),
-    Record::of::<ark_grumpkin::GrumpkinConfig>("grumpkin", ["bn254.fr", "bn254.fp"], Subgroup::WholeCurve, ARKWORKS),
+    Record::of::<ark_bn254::g1::Config>("bn254.g1", BN254, ARKWORKS),
+    Record::with_cofactor::<ark_bn254::g2::Config>("bn254.g2", BN254, Subgroup::Proper, ARKWORKS),
+    Record::with_cofactor::<ark_bls12_381::g1::Config>("bls12_381.g1", BLS12_381, IN_BLS12_381, ZCASH_BLS),
+    Record::with_cofactor::<ark_bls12_381::g2::Config>("bls12_381.g2", BLS12_381, IN_BLS12_381, ZCASH_BLS),
+    Record::with_cofactor::<ark_bls12_377::g1::Config>("bls12_377.g1", BLS12_377, IN_BLS12_377, ARKWORKS),
+    Record::of::<ark_secp256k1::Config>("secp256k1", ["secp256k1.fp", "secp256k1.fr"], SEC_1),
+    Record::of::<ark_pallas::PallasConfig>("pallas", ["pallas.fp", "pallas.fr"], ZCASH_PASTA),
+    Record::of::<ark_vesta::VestaConfig>("vesta", ["pallas.fr", "pallas.fp"], ZCASH_PASTA),
+    Record::of::<ark_grumpkin::GrumpkinConfig>("grumpkin", ["bn254.fr", "bn254.fp"], ARKWORKS),
 ];
 
 impl PartialEq for Record {
@@ -61,22 +64,33 @@ impl PartialEq for Record {
 }
 
 impl Record {
+    /// For a curve of prime order.
     const fn of<C: SWCurveConfig>(
         name: &'static str,
         [base_field, scalar_field]: [&'static str; 2],
-        subgroup: Subgroup,
         compression: Format,
     ) -> Self {
         Self {
             name,
             base_field,
             scalar_field,
-            subgroup,
+            subgroup: Subgroup::WholeCurve,
+            subgroup_test: None,
             compression,
             b: || host::values(&[C::COEFF_B]),
             multiple: |scalar| host::coordinates(host::scaled(C::GENERATOR.into(), scalar)),
             total: |sums| host::total::<C>(sums).map(host::coordinates),
         }
+    }
+
+    /// For a curve that has points outside its subgroup of prime order.
+    const fn with_cofactor<C: Membership>(
+        name: &'static str,
+        fields: [&'static str; 2],
+        subgroup: Subgroup,
+        compression: Format,
+    ) -> Self {
+        Self { subgroup, subgroup_test: Some(has_coordinates::<C>), ..Self::of::<C>(name, fields, compression) }
     }
 
     /// Letter case and surrounding spaces do not matter.

@@ -84,6 +84,6 @@ impl<'a> Upload<'a> {
         }
         let bases = points.check_named(self.source.name_of).await?;
         check.report("check", 1.0);
-        Ok(bases)
+        Ok(Bases { has_checked_subgroup: self.source.checks_subgroup, ..bases })
     }
 }

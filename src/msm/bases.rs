@@ -83,7 +83,14 @@ impl Bases {
 
     pub(super) async fn sums(&self, scalars: Chunks, columns: usize, task: &TaskOptions) -> Result<Vec<u8>> {
         let msm = Msm::whole(self, &scalars, columns as u32);
-        Run::prepare(&[msm]).await?.sums(&self.curve, task).await
+        let sums = Run::prepare(&[msm]).await?.sums(&self.curve, task).await?;
+        ensure!(
+            self.has_checked_subgroup || self.curve.are_in_subgroup(&sums).await?,
+            InvalidInput,
+            "the sum is outside the subgroup of prime order, so one of the points is; expected multiples of the \
+             generator, and an upload with checkSubgroup names the first that is not"
+        );
+        Ok(sums)
     }
 
     /// For an MSM over all the points.

@@ -14,7 +14,7 @@ const MOST_COPIES: u32 = 8;
 #[derive(Clone, Debug, Default)]
 pub struct UploadOptions {
     compressed: bool,
-    check_subgroup: bool,
+    check_subgroup: Option<bool>,
     precompute: bool,
     task: TaskOptions,
 }
@@ -30,9 +30,10 @@ impl UploadOptions {
         Self { compressed, ..self }
     }
 
-    /// Sets whether to refuse a point outside the subgroup of prime order.
+    /// Sets whether to refuse a point outside the subgroup of prime order. By default only compressed points are checked,
+    /// as [`Curve::decompress`] checks them. An MSM over unchecked points checks its result instead.
     pub fn check_subgroup(self, check_subgroup: bool) -> Self {
-        Self { check_subgroup, ..self }
+        Self { check_subgroup: Some(check_subgroup), ..self }
     }
 
     /// Sets whether to keep multiples of the points that make MSMs faster. They take up to 8 times the points' memory,
@@ -61,7 +62,7 @@ impl Curve {
     pub(crate) async fn upload_from(&self, bytes: &dyn ByteSource, options: &UploadOptions) -> Result<Bases> {
         let source = PointSource {
             is_compressed: options.compressed,
-            checks_subgroup: options.check_subgroup,
+            checks_subgroup: options.check_subgroup.unwrap_or(options.compressed),
             ..PointSource::whole(bytes)
         };
         let upload = Upload::new(self, source)?;

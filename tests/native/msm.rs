@@ -246,6 +246,38 @@ fn resident_bases_take_fewer_scalars_or_a_transformed_vector() {
     assert_refused(block_on(bases.msm_vector::<u8>(&vector(&GPU, "bn254.fr", 41), &task)), InvalidInput, "at most 40");
 }
 
+/// The sums of a wide batch are checked on the GPU, and any others on the host.
+fn refuses_a_sum_outside_the_subgroup<C: SWCurveConfig>(name: &str, widths: &[usize]) {
+    let (curve, task) = (GPU.curve(name, &CurveOptions::new()).unwrap(), TaskOptions::new());
+    // On BLS12-381's G1 this is (0, 2), of order 3.
+    let outside = (0u64..).find_map(|x| Affine::<C>::get_point_from_x_unchecked(x.into(), false)).unwrap();
+    let (points, cause) = (plain_bytes(&[C::GENERATOR, outside]), "sum is outside the subgroup");
+    let scalars = |values: &[u64]| to_bytes(&values.iter().copied().map(big).collect::<Vec<_>>(), 32, Endian::Little);
+    assert_refused(block_on(curve.msm(&points, &scalars(&[5, 1]), &task)), InvalidInput, cause);
+
+    let bases = block_on(curve.upload(&points, &task)).unwrap();
+    for &columns in widths {
+        let mut matrix = [vec![1; columns], vec![0; columns]].concat();
+        let sums = block_on(bases.msm_batch(&scalars(&matrix), columns, &task)).unwrap();
+        assert_eq!(sums, plain_bytes(&vec![C::GENERATOR; columns]));
+        matrix[2 * columns - 1] = 1;
+        assert_refused(block_on(bases.msm_batch(&scalars(&matrix), columns, &task)), InvalidInput, cause);
+    }
+}
+
+#[test]
+fn a_sum_outside_the_subgroup_is_refused() {
+    refuses_a_sum_outside_the_subgroup::<ark_bn254::g2::Config>("bn254.g2", &[1, 2, 17]);
+}
+
+#[test]
+#[ignore = "the quick tier has BLS12-381 in the browser"]
+fn a_sum_outside_the_subgroup_is_refused_on_bls12_curves() {
+    refuses_a_sum_outside_the_subgroup::<ark_bls12_381::g1::Config>("bls12_381.g1", &[1, 17]);
+    refuses_a_sum_outside_the_subgroup::<ark_bls12_381::g2::Config>("bls12_381.g2", &[1, 17]);
+    refuses_a_sum_outside_the_subgroup::<ark_bls12_377::g1::Config>("bls12_377.g1", &[1, 17]);
+}
+
 #[test]
 fn bad_points_and_lengths_are_refused() {
     let (curve, task) = (SMALL_GPU.curve("bn254.g1", &CurveOptions::new()).unwrap(), TaskOptions::new());

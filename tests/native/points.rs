@@ -148,6 +148,9 @@ fn check_refusals<C: SWCurveConfig>(name: &str, compress: Compress<C>, bad_flags
                 InvalidInput,
                 "index 1 is outside",
             );
+            let (bytes, compressed) = (compress(&point), UploadOptions::new().compressed(true));
+            assert_refused(block_on(curve.upload_with(&bytes, &compressed)), InvalidInput, "index 0 is outside");
+            assert_eq!(block_on(curve.upload_with(&bytes, &compressed.check_subgroup(false))).unwrap().len(), 1);
         }
     }
 }

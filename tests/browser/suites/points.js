@@ -6,7 +6,7 @@ import { assert } from 'chai';
 import { encoder, someMultiples } from '../checks/msm.js';
 import { checkPoints } from '../checks/points.js';
 import { contextOnSharedDevice, gpu } from '../shared-context.js';
-import { assertVariant, byTier, checkLongCall, randomNumbers, range, rejects, same } from '../support.js';
+import { assertVariant, byTier, checkLongCall, randomNumbers, range, rejects, same, toBytes } from '../support.js';
 
 /** Those whose compressed format noble-curves has. The native tests have every curve. */
 const CURVES = {
@@ -92,13 +92,12 @@ export default {
     // (0, 2) has order 3.
     const outside = new Uint8Array(48).with(0, 0x80);
     await rejects(B.decompress(outside), 'invalid-input', /index 0 is outside the subgroup/);
-    await rejects(
-      B.upload(outside, { compressed: true, checkSubgroup: true }),
-      'invalid-input',
-      /outside the subgroup/,
-    );
+    await rejects(B.upload(outside, { compressed: true }), 'invalid-input', /index 0 is outside the subgroup/);
+    (await B.upload(outside, { compressed: true, checkSubgroup: false })).dispose();
     const point = await B.decompress(outside, { checkSubgroup: false });
     same(gpu.field('bls12_381.fp', { montgomery: true }).decode(point), [0n, 2n]);
+    const withOutside = Uint8Array.of(...B.generator, ...point);
+    await rejects(B.msm(withOutside, toBytes([5n, 1n], 32)), 'invalid-input', /sum is outside the subgroup/);
 
     const bases = await G.upload(G.generator);
     await rejects(bases.msmBatch(k1.scalars([1n]), { columns: 0 }), 'invalid-input', /columns/);
