@@ -40,6 +40,29 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Primesh
 }
 
 /**
+ * A limit on a file's contents, which holds wherever the work runs; or the memory budget, for work that could fit it if
+ * other objects were freed. Any other `too-large` is about what the device can do at all.
+ */
+type Limit = 'file' | 'spare memory';
+
+const passedLimits = new WeakMap<PrimeshadeError, Limit>();
+
+/**
+ * A `too-large` error that remembers its kind of limit.
+ * @internal
+ */
+export function pastLimit(limit: Limit, message: string): PrimeshadeError {
+  const error = new PrimeshadeError('too-large', message);
+  passedLimits.set(error, limit);
+  return error;
+}
+
+/** @internal */
+export function isPastLimit(error: unknown, limit: Limit): boolean {
+  return passedLimits.get(error as PrimeshadeError) === limit;
+}
+
+/**
  * The text of anything that can be thrown.
  * @internal
  */

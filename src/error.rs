@@ -40,12 +40,22 @@ impl fmt::Display for ErrorCode {
     }
 }
 
+/// Which kind of limit an [`ErrorCode::TooLarge`] passed. It tells a caller inside the library what could help.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Limit {
+    /// A limit on a file's contents, which holds wherever the work runs.
+    File,
+    /// The memory budget, for work that could fit it if other objects were freed.
+    SpareMemory,
+}
+
 /// Any failure of this library: a code to match on, and a message that names the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     code: ErrorCode,
     message: String,
+    pub(crate) limit: Option<Limit>,
 }
 
 impl Error {
@@ -55,7 +65,11 @@ impl Error {
     }
 
     pub(crate) fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), limit: None }
+    }
+
+    pub(crate) fn too_large(limit: Option<Limit>, message: String) -> Self {
+        Self { code: ErrorCode::TooLarge, message, limit }
     }
 }
 

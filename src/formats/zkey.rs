@@ -5,7 +5,7 @@
 use super::container::{Container, Fields, malformed};
 use super::stream::{ByteStream, Cursor, without_waiting};
 use super::{PairingCurve, SCALAR_BYTES};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Limit, Result};
 use crate::gpu::{ByteSource, Part};
 
 /// A matrix, a row, a signal and a value.
@@ -220,12 +220,11 @@ impl<'a> KeyReader<'a> {
         let known = self.circuit.zip(self.lengths[section as usize]).filter(|_| section != COEFFICIENTS);
         let Some((circuit, length)) = known else { return Ok(()) };
         self.file.check_items(section, length, circuit.point_count(section), circuit.item_bytes(section))?;
-        ensure!(
-            section != VERIFIER_POINTS || circuit.public_signals <= MOST_PUBLIC_SIGNALS,
-            TooLarge,
-            "zkey has {} public signals; expected at most {MOST_PUBLIC_SIGNALS}",
-            circuit.public_signals
-        );
+        if section == VERIFIER_POINTS && circuit.public_signals > MOST_PUBLIC_SIGNALS {
+            let count = circuit.public_signals;
+            let message = format!("zkey has {count} public signals; expected at most {MOST_PUBLIC_SIGNALS}");
+            return Err(Error::too_large(Some(Limit::File), message));
+        }
         Ok(())
     }
 }

@@ -9,7 +9,7 @@ use super::eviction::{Candidate, victims};
 use super::fault::{Contents, Fault};
 use super::waiting::Hold;
 use super::{lock, platform};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Limit, Result};
 
 /// Idle buffers may lift the total this far above the busiest moment so far, or by a sixteenth of
 /// it if that is more. With no slack, scratch and staging buffers would keep evicting each other.
@@ -197,8 +197,9 @@ impl Pool {
         self.has_new_releases.swap(false, Relaxed)
     }
 
-    /// Fails unless buffers of these sizes fit the budget, beside those that are leased or awaited.
-    pub(super) fn check_room(&self, sizes: &[u64], filled: Filled) -> Result<()> {
+    /// Fails unless buffers of these sizes fit the budget, beside those that are leased or awaited. It leaves out so many
+    /// `evictable_bytes` of the leased ones.
+    pub(super) fn check_room(&self, sizes: &[u64], filled: Filled, evictable_bytes: u64) -> Result<()> {
         if sizes.is_empty() || self.budget == u64::MAX {
             return Ok(());
         }
@@ -216,14 +217,15 @@ impl Pool {
             0 => String::new(),
             bytes => format!(" (of which {bytes} are for work that waits for its kernels)"),
         };
-        ensure!(
-            used + needed <= self.budget,
-            TooLarge,
-            "the call needs {needed} bytes of GPU memory beside the {used} in use{waiting}; expected at most {} in \
-             all, which is memoryBudget",
-            self.budget
+        let (used, budget) = (used.saturating_sub(evictable_bytes), self.budget);
+        if used + needed <= budget {
+            return Ok(());
+        }
+        let message = format!(
+            "the call needs {needed} bytes of GPU memory beside the {used} in use{waiting}; expected at most {budget} \
+             in all, which is memoryBudget"
         );
-        Ok(())
+        Err(Error::too_large((needed <= budget).then_some(Limit::SpareMemory), message))
     }
 
     /// Reuses an idle buffer of this size, or else makes one, evicting idle ones to make room.

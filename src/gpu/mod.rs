@@ -192,11 +192,16 @@ impl Gpu {
             self.drop_dead_commands();
             queue.check_backlog(sizes.len())
         })?;
-        pool.check_room(sizes, filled).or_else(|_| {
-            lock(&self.0.tables).clear();
+        pool.check_room(sizes, filled, 0).or_else(|_| {
             self.drop_dead_commands();
             queue.submit_ready();
-            pool.check_room(sizes, filled)
+            pool.check_room(sizes, filled, 0).or_else(|_| {
+                // The tables make way only for a call that then fits.
+                pool.check_room(sizes, filled, self.evictable_table_bytes())?;
+                lock(&self.0.tables).clear();
+                self.drop_dead_commands();
+                pool.check_room(sizes, filled, 0)
+            })
         })
     }
 

@@ -1,15 +1,13 @@
 //! Shifted copies of a key's bases, which make later proofs faster. They are made in the background, and only cached.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use futures_util::future::try_join_all;
 
 use super::assembly::Sum;
 use crate::Bases;
 use crate::error::Result;
-use crate::gpu::{Background, Buffer, Chunks, Gpu};
+use crate::gpu::{Background, Buffer, Chunks, Gpu, lock};
 
 /// For one key. iOS is reported to end a page near 1.5 GB.
 const MOST_BYTES: u64 = 128 << 20;
@@ -18,56 +16,84 @@ const LEAST_SCRATCH_BYTES: u64 = 1 << 20;
 const COPIES: [u64; 2] = [4, 16];
 /// Most visitors prove once, and the tables take the work of about 15 proofs.
 const PROOFS_BEFORE_TABLES: u32 = 2;
+/// Tables that were evicted, or had no room, are tried again after this many proofs without them. The count doubles each
+/// time, so a key whose tables keep being evicted spends ever less of its time on them.
+const PROOFS_BEFORE_A_RETRY: u32 = 16;
 
 pub(super) struct Tables {
-    shared: Arc<Shared>,
-    proofs: AtomicU32,
-    /// It is dropped after `shared`, whose end stops the task.
-    task: OnceLock<Background>,
-}
-
-struct Shared {
-    gpu: Gpu,
     /// Of a proof's five sums.
     bases: Vec<Bases>,
-    copies: OnceLock<u32>,
-    is_complete: AtomicBool,
+    schedule: Mutex<Schedule>,
+}
+
+struct Schedule {
+    /// The proofs without tables that are still to come before the next attempt.
+    proofs_left: u32,
+    /// The same count for the attempt after that.
+    next_wait: u32,
+    /// The task is dropped after the set, whose end stops it.
+    attempt: Option<(Arc<TableSet>, Background)>,
+}
+
+/// One attempt's tables, whose buffers are in the context's cache.
+struct TableSet {
+    gpu: Gpu,
+    bases: Vec<Bases>,
+    copies: u32,
+    /// Whether every table was filled, once the attempt has ended.
+    is_complete: OnceLock<bool>,
 }
 
 impl Tables {
     pub(super) fn new(bases: &[Bases]) -> Self {
-        let (gpu, bases) = (bases[0].curve.base.gpu.clone(), bases[..Sum::Public as usize].into());
-        let shared = Arc::new(Shared { gpu, bases, copies: OnceLock::new(), is_complete: false.into() });
-        Self { shared, proofs: 0.into(), task: OnceLock::new() }
+        let schedule = Schedule { proofs_left: PROOFS_BEFORE_TABLES, next_wait: PROOFS_BEFORE_A_RETRY, attempt: None };
+        Self { bases: bases[..Sum::Public as usize].into(), schedule: schedule.into() }
     }
 
     /// The bases with their copies, or none if those are not complete or have made way. They do so now if the proof's
     /// scratch would otherwise have less room than they take.
     pub(super) fn get(&self) -> Vec<Bases> {
-        let Shared { gpu, is_complete, .. } = &*self.shared;
-        let tables = is_complete.load(Relaxed).then(|| self.shared.cached()).flatten().unwrap_or_default();
-        if !tables.is_empty() && gpu.spare_memory() < bytes_of(&tables).max(LEAST_SCRATCH_BYTES) {
-            gpu.forget_table(&self.shared.key());
+        let Some((set, _)) = &lock(&self.schedule).attempt else { return Vec::new() };
+        let tables = set.complete().unwrap_or_default();
+        if !tables.is_empty() && set.gpu.spare_memory() < bytes_of(&tables).max(LEAST_SCRATCH_BYTES) {
+            set.gpu.forget_table(&set.key());
             return Vec::new();
         }
         tables
     }
 
-    /// Counts a finished proof, and starts on the tables when it is their time. They are made only once.
+    /// Counts a finished proof, and starts on the tables when it is their time.
     pub(super) fn note_proof(&self) {
-        let Shared { gpu, bases, copies, .. } = &*self.shared;
-        if self.proofs.fetch_add(1, Relaxed) + 1 != PROOFS_BEFORE_TABLES || gpu.info().software {
+        let (schedule, gpu) = (&mut *lock(&self.schedule), &self.bases[0].curve.base.gpu);
+        let is_alive = |set: &TableSet| set.is_complete.get().is_none() || set.complete().is_some();
+        if gpu.info().software || schedule.attempt.as_ref().is_some_and(|(set, _)| is_alive(set)) {
             return;
         }
-        // Under a budget, most of the room stays for the proofs themselves.
-        let most = (MOST_BYTES.min(gpu.spare_memory() / 4) / bytes_of(bases)).min(COPIES[1]);
-        let in_g2 = &bases[Sum::B2 as usize];
-        let best = in_g2.curve.best_copies(in_g2.len() as u32, most as u32);
-        if u64::from(best) >= COPIES[0] && copies.set(best).is_ok() {
-            let making = make(Arc::downgrade(&self.shared), best);
-            // A failure only means that proofs go on without tables.
-            self.task.get_or_init(|| Background::start(async { _ = making.await }));
+        (schedule.attempt, schedule.proofs_left) = (None, schedule.proofs_left - 1);
+        if schedule.proofs_left == 0 {
+            (schedule.proofs_left, schedule.next_wait) = (schedule.next_wait, schedule.next_wait.saturating_mul(2));
+            schedule.attempt = self.start(gpu);
         }
+    }
+
+    /// Does nothing unless there is room for enough copies.
+    fn start(&self, gpu: &Gpu) -> Option<(Arc<TableSet>, Background)> {
+        // Under a budget, most of the room stays for the proofs themselves.
+        let most = (MOST_BYTES.min(gpu.spare_memory() / 4) / bytes_of(&self.bases)).min(COPIES[1]);
+        let in_g2 = &self.bases[Sum::B2 as usize];
+        let copies = in_g2.curve.best_copies(in_g2.len() as u32, most as u32);
+        if u64::from(copies) < COPIES[0] {
+            return None;
+        }
+        let set =
+            Arc::new(TableSet { gpu: gpu.clone(), bases: self.bases.clone(), copies, is_complete: OnceLock::new() });
+        let weak = Arc::downgrade(&set);
+        let task = Background::start(async move {
+            // A failure only means that proofs go on without tables.
+            let is_complete = make(&weak).await.is_some();
+            weak.upgrade().inspect(|set| _ = set.is_complete.set(is_complete));
+        });
+        Some((set, task))
     }
 }
 
@@ -75,14 +101,14 @@ fn bytes_of(all: &[Bases]) -> u64 {
     all.iter().map(|bases| bases.chunks.chunking.bytes()).sum()
 }
 
-impl Shared {
+impl TableSet {
     fn key(&self) -> String {
         format!("bases of {self:p}")
     }
 
     /// The bases with their copies, in these buffers.
     fn tables_in(&self, mut buffers: Vec<Buffer>) -> Option<Vec<Bases>> {
-        let copies = *self.copies.get()?;
+        let copies = self.copies;
         let table = |bases: &Bases| {
             let chunking = bases.curve.chunking(bases.len() as u64, copies).ok()?;
             let buffers = buffers.drain(..chunking.spans().count()).collect();
@@ -95,11 +121,15 @@ impl Shared {
         self.tables_in(self.gpu.cached_table(&self.key())?)
     }
 
+    fn complete(&self) -> Option<Vec<Bases>> {
+        self.is_complete.get().filter(|&&is_complete| is_complete).and_then(|_| self.cached())
+    }
+
     /// Puts empty tables in the cache.
-    fn allocate(&self, copies: u32) -> Result<()> {
+    fn allocate(&self) -> Result<()> {
         let mut sizes = Vec::new();
         for bases in &self.bases {
-            sizes.extend(bases.curve.chunking(bases.len() as u64, copies)?.sizes());
+            sizes.extend(bases.curve.chunking(bases.len() as u64, self.copies)?.sizes());
         }
         self.gpu.cache_table(self.key(), self.gpu.allocate(&sizes)?);
         Ok(())
@@ -113,7 +143,7 @@ impl Shared {
     }
 }
 
-impl Drop for Shared {
+impl Drop for TableSet {
     fn drop(&mut self) {
         self.gpu.forget_table(&self.key());
     }
@@ -121,21 +151,20 @@ impl Drop for Shared {
 
 /// Goes piece by piece, so that a proof waits for one at most. While it waits it holds nothing, so that the prover can
 /// be freed and the tables evicted. Either ends it.
-async fn make(shared: Weak<Shared>, copies: u32) -> Option<()> {
-    let (programs, lengths) = shared.upgrade().map(|shared| {
-        let programs: Vec<_> = shared.bases.iter().map(|bases| bases.curve.ladder_program()).collect();
-        (programs, shared.bases.iter().map(|bases| bases.len() as u32).collect::<Vec<_>>())
+async fn make(set: &Weak<TableSet>) -> Option<()> {
+    let (programs, lengths) = set.upgrade().map(|set| {
+        let programs: Vec<_> = set.bases.iter().map(|bases| bases.curve.ladder_program()).collect();
+        (programs, set.bases.iter().map(|bases| bases.len() as u32).collect::<Vec<_>>())
     })?;
     try_join_all(programs).await.ok()?;
-    shared.upgrade()?.allocate(copies).ok()?;
+    set.upgrade()?.allocate().ok()?;
     for (sum, length) in lengths.into_iter().enumerate() {
         let mut start = 0;
         while start < length {
-            let (end, done) = shared.upgrade()?.fill(sum, start)?;
+            let (end, done) = set.upgrade()?.fill(sum, start)?;
             done.await.ok()?;
             start = end;
         }
     }
-    shared.upgrade()?.is_complete.store(true, Relaxed);
     Some(())
 }

@@ -3,7 +3,7 @@
 use super::scratch::Scratch;
 use super::terms::Terms;
 use crate::curve::SCALAR_BYTES;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Limit, Result};
 
 /// The counts that one thread of the prefix sum adds up.
 pub(super) const COUNTS_PER_THREAD: u32 = 16;
@@ -75,25 +75,23 @@ impl Plan {
     pub(super) fn new(whole: Shape, resources: &Resources, window_bits: Option<u32>) -> Result<Self> {
         let with_rounds = |rounds| Self::fitted(whole, rounds, resources, window_bits);
         let plain = with_rounds(0);
-        ensure!(
-            plain.fits(resources),
-            TooLarge,
-            "an MSM needs {} bytes of scratch in bindings of {}; expected more room in memoryBudget and the limits",
-            plain.memory(resources),
-            plain.scratch_sizes(resources).slots
-        );
+        let refusal = |message: String| {
+            let message = format!("{message}; expected more room in memoryBudget and the limits");
+            Error::too_large(Some(Limit::SpareMemory), message)
+        };
+        if !plain.fits(resources) {
+            let (bytes, binding) = (plain.memory(resources), plain.scratch_sizes(resources).slots);
+            return Err(refusal(format!("an MSM needs {bytes} bytes of scratch in bindings of {binding}")));
+        }
         let pays = |plan: &Self| Some(plan.points_after(plan.rounds)) >= resources.fewest_pairs && plan.fits(resources);
         let paired = resources.fewest_pairs.map(|_| (1..=MOST_ROUNDS).map(with_rounds).take_while(pays));
         let plan = Self::cheapest([plain].into_iter().chain(paired.into_iter().flatten()));
         let Shape { rows, columns, .. } = plan.shape;
         let parts = u64::from(whole.rows.div_ceil(rows) * whole.columns.div_ceil(columns))
             * u64::from(plan.all_windows().div_ceil(plan.windows));
-        ensure!(
-            parts <= MOST_PARTS,
-            TooLarge,
-            "an MSM of {} points would take {parts} steps; expected more room in memoryBudget and the limits",
-            whole.rows
-        );
+        if parts > MOST_PARTS {
+            return Err(refusal(format!("an MSM of {} points would take {parts} steps", whole.rows)));
+        }
         Ok(plan)
     }
 

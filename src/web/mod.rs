@@ -33,7 +33,7 @@ use wasm_bindgen::prelude::*;
 
 pub use self::context::RawContext;
 pub use self::task::RawTask;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, ErrorCode, Limit, Result};
 
 /// Each call holds wasm memory until it settles, and running out of that would end the module.
 const MOST_UNSETTLED_CALLS: u32 = 1 << 17;
@@ -45,11 +45,19 @@ extern "C" {
 
     #[wasm_bindgen(constructor)]
     fn new(code: &str, message: &str) -> PrimeshadeError;
+
+    #[wasm_bindgen(js_name = pastLimit)]
+    fn past_limit(limit: &str, message: &str) -> PrimeshadeError;
 }
 
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
-        PrimeshadeError::new(&error.code().to_string(), &error.to_string()).into()
+        let message = &error.to_string();
+        match error.limit {
+            None => PrimeshadeError::new(&error.code().to_string(), message).into(),
+            Some(Limit::File) => past_limit("file", message).into(),
+            Some(Limit::SpareMemory) => past_limit("spare memory", message).into(),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ import { assertVerifies } from '../checks/snarkjs.js';
 import { finishTables } from '../checks/tables.js';
 import { editShaders, holdCompilation, refuseBuffers } from '../inject.js';
 import { contextOnSharedDevice } from '../shared-context.js';
-import { assertVariant, byTier, fixture, outcomes, randomNumbers, same, until } from '../support.js';
+import { assertVariant, byTier, fixture, outcomes, randomNumbers, range, same, throws, until } from '../support.js';
 
 const [zkey, wtns] = [await fixture('bn254-past.zkey'), await fixture('bn254-past.wtns')];
 const AFFINE = 'affine additions on the curve bn254.g1';
@@ -44,7 +44,6 @@ async function doesWithoutPairs(kernel, pattern, replacement) {
 }
 
 export const FULL_ONLY = [
-  'the tables make way for a call that would not fit beside them',
   'tables that the device refuses harm nothing',
   'a large MSM does not wait for its affine additions, and takes them once they are ready',
 ];
@@ -62,18 +61,24 @@ export default {
     assert.isBelow(gpu.memoryUsed, before);
   },
 
-  async 'the tables make way for a call that would not fit beside them'() {
+  async 'the tables make way only for a call that then fits, and are made again later'() {
     const memoryBudget = 2 ** 22;
     using gpu = await contextOnSharedDevice({ memoryBudget });
     using prover = await loadProver(gpu, zkey);
     const before = await startTables(gpu, prover);
     await finishTables(gpu);
-    assert.isAbove(gpu.memoryUsed, before + zkey.length);
+    const withTables = gpu.memoryUsed;
+    assert.isAbove(withTables, before + zkey.length);
+    throws(() => gpu.field('goldilocks').upload(new Uint8Array(memoryBudget)), 'too-large');
+    assert.equal(gpu.memoryUsed, withTables);
     gpu
       .field('goldilocks')
       .upload(new Uint8Array(memoryBudget - before))
       .dispose();
     assert.isAtMost(gpu.memoryUsed, before);
+    for (const _ of range(16)) await prover.prove(wtns);
+    await finishTables(gpu);
+    assert.isAbove(gpu.memoryUsed, before + zkey.length);
     await assertVerifies(zkey, await prover.prove(wtns));
   },
 
