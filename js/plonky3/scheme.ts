@@ -13,6 +13,12 @@ export type Air = string | Uint8Array | Readonly<Record<string, unknown>>;
 export interface StarkOptions {
   /** Whether the proof hides the trace. It has no default, so that nobody leaks a trace by accident. */
   hiding: boolean;
+  /**
+   * Whether the challenger first observes a digest of the whole AIR. The default is true. Without it, a prover who can
+   * choose any of the AIR's constants or periodic values can forge a proof. So turn it off only for a fixed AIR, and
+   * for a verifier whose challenger starts empty.
+   */
+  bindAir?: boolean | undefined;
   /** The default is `'poseidon2'`. */
   hash?: 'poseidon2' | 'blake3' | undefined;
   /** The default is 1, or 2 when hiding. Constraints may have degree 2^logBlowup + 1, or one less when hiding. */
@@ -46,7 +52,7 @@ const MOST_AIR_BYTES = 2 ** 26;
 const MOST_PUBLIC_VALUES = 2 ** 15;
 
 /** @internal */
-export const SCHEME_KEYS = ['hiding', 'hash', ...FRI_KEYS] as const;
+export const SCHEME_KEYS = ['hiding', 'bindAir', 'hash', ...FRI_KEYS] as const;
 
 /** @internal */
 export const loadWasm = loaderOf(base64, initialise);
@@ -60,12 +66,13 @@ export async function schemeOf(
   if (options.hiding === undefined)
     throw invalid('hiding', undefined, 'true, or false for a proof that may leak its trace');
   const isHiding = flag('hiding', options.hiding);
+  const bindsAir = flag('bindAir', options.bindAir ?? true);
   const isBlake3 = oneOf('hash', options.hash ?? 'poseidon2', ['poseidon2', 'blake3']) === 'blake3';
   const fri = Int32Array.from(FRI_KEYS, (key) =>
     options[key] === undefined ? -1 : count(key, options[key], 0, 2 ** 31 - 1),
   );
   await loadWasm();
-  return new RawScheme(text, isBlake3, isHiding, fri);
+  return new RawScheme(text, isBlake3, isHiding, bindsAir, fri);
 }
 
 function textOf(air: unknown): string {

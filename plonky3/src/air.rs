@@ -10,7 +10,7 @@ use primeshade::Result;
 use primeshade::stark::prover::{self as gpu, Constraints, Source, Table};
 
 use crate::GpuField;
-use crate::air_file::{AirFile, Element, Node};
+use crate::air_file::{AirFile, Element, Measures, Node};
 use crate::error::ensure;
 use crate::symbolic::describe;
 
@@ -18,6 +18,8 @@ use crate::symbolic::describe;
 #[derive(Clone, Debug)]
 pub struct DataAir<F> {
     pub(crate) file: AirFile,
+    /// No constraint has a higher degree, and nor does the AIR's own hint.
+    pub(crate) degree_bound: usize,
     periodic: Vec<Vec<F>>,
 }
 
@@ -45,18 +47,17 @@ pub(crate) struct Frame<'a, Cell, Periodic, Public, Value> {
 impl<F: GpuField> DataAir<F> {
     pub(crate) fn of_air(air: &impl Air<SymbolicAirBuilder<F>>) -> Result<Self> {
         let file = describe(air)?;
-        file.check(F::ORDER_U64)?;
-        Ok(Self::new(file))
+        Ok(Self::new(file.check(F::ORDER_U64)?, file))
     }
 
     pub(crate) fn of_file(file: AirFile) -> Result<Self> {
         ensure!(file.field == F::NAME, InvalidInput, "the AIR's field is {:.40}; expected {}", file.field, F::NAME);
-        file.check_as_file(F::ORDER_U64)?;
-        Ok(Self::new(file))
+        Ok(Self::new(file.check_as_file(F::ORDER_U64)?, file))
     }
 
-    fn new(file: AirFile) -> Self {
-        Self { periodic: file.periodic.iter().map(|column| values_of(column)).collect(), file }
+    fn new(Measures { degree, .. }: Measures, file: AirFile) -> Self {
+        let degree_bound = file.max_constraint_degree.unwrap_or(0).max(degree as usize);
+        Self { degree_bound, periodic: file.periodic.iter().map(|column| values_of(column)).collect(), file }
     }
 
     /// The only height that its preprocessed columns allow.

@@ -95,6 +95,12 @@ impl<'de> Deserialize<'de> for Element {
     }
 }
 
+/// The greatest depth of any expression, and a bound on the degree of any.
+pub(crate) struct Measures {
+    depth: u32,
+    pub(crate) degree: u32,
+}
+
 /// What every version starts with.
 #[derive(Deserialize)]
 #[serde(expecting = "a JSON object")]
@@ -147,8 +153,8 @@ impl AirFile {
         check_size(&text).map(|()| text)
     }
 
-    /// Fails unless everything is in range. Gives the depth of the deepest expression.
-    pub(crate) fn check(&self, modulus: u64) -> Result<u32> {
+    /// Fails unless everything is in range.
+    pub(crate) fn check(&self, modulus: u64) -> Result<Measures> {
         let preprocessed_columns = self.preprocessed.as_ref().map_or(0, |table| table.columns);
         let counts = [
             ("columns", self.columns, MOST_COLUMNS),
@@ -170,14 +176,14 @@ impl AirFile {
     }
 
     /// Also checks the limits on a file, which an AIR that stays in Rust does not have.
-    pub(crate) fn check_as_file(&self, modulus: u64) -> Result<()> {
-        let depth = self.check(modulus)?;
+    pub(crate) fn check_as_file(&self, modulus: u64) -> Result<Measures> {
+        let measures @ Measures { depth, .. } = self.check(modulus)?;
         ensure!(
             depth <= MOST_DEPTH,
             TooLarge,
             "the AIR has an expression {depth} operations deep; expected at most {MOST_DEPTH}, so add a long sum in halves"
         );
-        if self.periodic.is_empty() { Ok(()) } else { self.check_walks() }
+        if self.periodic.is_empty() { Ok(measures) } else { self.check_walks().map(|()| measures) }
     }
 
     fn check_walks(&self) -> Result<()> {
@@ -240,7 +246,7 @@ impl AirFile {
         Ok(())
     }
 
-    fn check_nodes(&self, modulus: u64) -> Result<u32> {
+    fn check_nodes(&self, modulus: u64) -> Result<Measures> {
         let table = self.preprocessed.as_ref();
         let preprocessed = table.map_or(0, |table| table.columns);
         // A proof opens the whole of the next row, or none of it.
@@ -289,7 +295,8 @@ impl AirFile {
             );
             measures.push((depth, degree));
         }
-        Ok(measures.iter().map(|measure| measure.0).max().unwrap_or(0))
+        let (depths, degrees) = (measures.iter().map(|measure| measure.0), measures.iter().map(|measure| measure.1));
+        Ok(Measures { depth: depths.max().unwrap_or(0), degree: degrees.max().unwrap_or(0) })
     }
 }
 

@@ -1,11 +1,13 @@
 //! The configurations that the GPU can prove: three fields, two hashes, and hiding or not.
 
+use p3_air::Air;
+use p3_air::symbolic::SymbolicAirBuilder;
 use p3_fri::FriParameters;
 use p3_uni_stark::StarkGenericConfig;
 use primeshade::Result;
 
-use crate::GpuField;
 use crate::error::ensure;
+use crate::{DataAir, GpuField};
 
 /// The columns that hiding adds to each matrix. Plonky3 wants at least the extension's degree.
 pub(crate) const RANDOM_COLUMNS: usize = 4;
@@ -13,16 +15,52 @@ const MOST_QUERIES: usize = 1024;
 /// For a count of bits, or a logarithm. A 31-bit field has no more bits to sample.
 pub(crate) const MOST_BITS: usize = 30;
 
+/// What a prover and its verifier must agree on, besides their configuration and FRI's parameters.
+#[derive(Clone, Copy, Debug)]
+pub struct StarkOptions {
+    bind_air: bool,
+}
+
+impl Default for StarkOptions {
+    fn default() -> Self {
+        Self { bind_air: true }
+    }
+}
+
+impl StarkOptions {
+    /// Binds each proof to its AIR.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets whether the challenger first observes the [`air_digest`](crate::air_digest). Without that, a prover who can
+    /// choose any of the AIR's constants or periodic values can forge a proof. Turn it off only for a fixed AIR and a
+    /// verifier whose challenger starts empty.
+    pub fn bind_air(self, bind_air: bool) -> Self {
+        Self { bind_air }
+    }
+
+    pub(crate) fn config<SC: GpuConfig>(self, air: &DataAir<SC::Val>, fri: &FriParameters<()>) -> Result<SC> {
+        check(fri)?;
+        SC::build(fri, self.bind_air.then(|| air.digest()).as_ref().map_or(&[], |digest| digest))
+    }
+}
+
 /// One of the twelve `StarkConfig`s in [`goldilocks`], [`baby_bear`] and [`koala_bear`].
 pub trait GpuConfig: StarkGenericConfig + Send + Sync + sealed::Sealed<Self::Val> {
     /// The field of the trace.
     type Val: GpuField;
 
-    /// The configuration with these parameters, as Plonky3's own `prove` and `verify` take it. One that hides gets its
-    /// seeds from the platform's secure generator.
+    /// The configuration of this AIR's proofs, as Plonky3's own `prove` and `verify` take it. Its challenger has observed
+    /// the AIR's digest. One that hides gets its seeds from the platform's secure generator.
+    fn for_air(air: &impl Air<SymbolicAirBuilder<Self::Val>>, fri: &FriParameters<()>) -> Result<Self> {
+        StarkOptions::new().config(&DataAir::of_air(air)?, fri)
+    }
+
+    /// The same with a challenger that starts empty, for proofs with [`StarkOptions::bind_air`] turned off.
     fn with_fri(fri: &FriParameters<()>) -> Result<Self> {
         check(fri)?;
-        Self::build(fri)
+        Self::build(fri, &[])
     }
 }
 
@@ -31,7 +69,6 @@ pub(crate) mod sealed {
     use p3_uni_stark::{PreprocessedVerifierKey, Proof};
 
     use super::*;
-    use crate::DataAir;
     use crate::challenger::Sponge;
     use crate::proof::{Contents, Digest};
     use crate::protocol::Challenges;
@@ -43,7 +80,10 @@ pub(crate) mod sealed {
         /// The elements that hiding adds to a leaf, or zero.
         const SALT: usize;
 
-        fn build(fri: &FriParameters<()>) -> Result<Self>;
+        /// Its challenger has observed each byte of `prefix` as an element.
+        fn build(fri: &FriParameters<()>, prefix: &[u8]) -> Result<Self>;
+        /// Whether each commitment is a single root. Plonky3 0.8 accepts more, and ignores them.
+        fn has_single_roots(proof: &Proof<Self>) -> bool;
         fn sponge(&self) -> Self::Sponge;
         fn assemble(contents: Contents<F, Self::Extension>) -> Proof<Self>;
         fn key_with_root(air: &DataAir<F>, log_rows: usize, root: Digest) -> PreprocessedVerifierKey<Self>;
@@ -66,7 +106,7 @@ pub(crate) mod sealed {
     }
 }
 
-fn check(fri: &FriParameters<()>) -> Result<()> {
+pub(crate) fn check(fri: &FriParameters<()>) -> Result<()> {
     let ranges = [
         ("logBlowup", fri.log_blowup, 1..=MOST_BITS),
         ("logFinalPolyLen", fri.log_final_poly_len, 0..=MOST_BITS),
@@ -101,9 +141,9 @@ pub(crate) fn with_trees<M>(fri: &FriParameters<()>, mmcs: M) -> FriParameters<M
     }
 }
 
-/// Inside a field's module.
+/// Inside a field's module. With hiding, FRI's proof is one field of the opening's proof.
 macro_rules! gpu_config {
-    ($config:ident, $sponge:ty, salt $salt:expr, |$fri:ident| $pcs:expr, $challenger:expr) => {
+    ($config:ident, $sponge:ty, salt $salt:expr, $(fri_in $fri_field:tt,)? |$fri:ident| $pcs:expr, $challenger:expr) => {
         impl GpuConfig for $config {
             type Val = F;
         }
@@ -113,8 +153,16 @@ macro_rules! gpu_config {
             type Sponge = $sponge;
             const SALT: usize = $salt;
 
-            fn build($fri: &FriParameters<()>) -> Result<Self> {
-                Ok(Self::new($pcs, $challenger))
+            fn build($fri: &FriParameters<()>, prefix: &[u8]) -> Result<Self> {
+                let mut challenger = $challenger;
+                prefix.iter().for_each(|&byte| challenger.observe(F::from_u8(byte)));
+                Ok(Self::new($pcs, challenger))
+            }
+
+            fn has_single_roots(proof: &Proof<Self>) -> bool {
+                let Commitments { trace, quotient_chunks, random } = &proof.commitments;
+                let layers = &proof.opening_proof$(.$fri_field)?.commit_phase_commits;
+                [trace, quotient_chunks].into_iter().chain(random).chain(layers).all(|cap| cap.num_roots() == 1)
             }
 
             fn sponge(&self) -> $sponge {
@@ -180,9 +228,10 @@ macro_rules! field_configs {
         pub mod $module {
             use p3_air::BaseAir;
             use p3_blake3::Blake3;
-            use p3_challenger::{DuplexChallenger, $serializing};
+            use p3_challenger::{CanObserve, DuplexChallenger, $serializing};
             use p3_commit::ExtensionMmcs;
             use p3_dft::Radix2DitParallel;
+            use p3_field::PrimeCharacteristicRing;
             use p3_field::extension::BinomialExtensionField;
             use p3_fri::{HidingFriPcs, TwoAdicFriPcs};
             use p3_merkle_tree::{MerkleTreeHidingMmcs, MerkleTreeMmcs};
@@ -192,7 +241,6 @@ macro_rules! field_configs {
             use rand::rngs::StdRng;
 
             use super::*;
-            use crate::DataAir;
             use crate::challenger::Blake3Bytes;
             use crate::proof::{Assemble, Contents, Digest};
             use crate::protocol::Challenges;
@@ -253,7 +301,7 @@ macro_rules! field_configs {
                 Duplex::new($new_permutation())
             );
             gpu_config!(
-                HidingPoseidon2Config, Duplex, salt $salt,
+                HidingPoseidon2Config, Duplex, salt $salt, fri_in 1,
                 |fri| hiding_pcs(fri, HidingPoseidon2Trees::new(poseidon2_rows(), poseidon2_pairs(), 0, generator()?))?,
                 Duplex::new($new_permutation())
             );
@@ -263,7 +311,7 @@ macro_rules! field_configs {
                 Serializing::from_hasher(Vec::new(), Blake3)
             );
             gpu_config!(
-                HidingBlake3Config, Serializing, salt $salt,
+                HidingBlake3Config, Serializing, salt $salt, fri_in 1,
                 |fri| hiding_pcs(fri, HidingBlake3Trees::new(Blake3Rows::new(Blake3), Blake3Pairs::new(Blake3), 0, generator()?))?,
                 Serializing::from_hasher(Vec::new(), Blake3)
             );

@@ -5,15 +5,15 @@ use std::sync::{Mutex, PoisonError};
 
 use p3_air::BaseAir;
 use p3_air::symbolic::AirLayout;
-use p3_fri::{FriParameters, FriShape};
+use p3_fri::FriParameters;
 use p3_uni_stark::{StarkShape, get_log_num_quotient_chunks};
-use primeshade::stark::Hash;
 use primeshade::stark::prover::{Backend, Challenge, Commitment, Job, Setup, Table};
 use primeshade::{Context, Error, Result, TaskOptions};
 
 use crate::air::Frame;
 use crate::config::{RANDOM_COLUMNS, with_trees};
 use crate::error::{ensure, error};
+use crate::size::{ProofSize, Settings};
 use crate::{DataAir, GpuField};
 
 /// A tree's nodes are one array, of less than 4 GiB.
@@ -21,44 +21,38 @@ const LOG_MOST_LEAVES: usize = 25;
 /// In the rows that are queried, and the final polynomial. With their paths, they then fit the 64 MiB that a verifier takes.
 const MOST_PROOF_VALUES: u64 = 1 << 22;
 
-/// What a configuration's types say.
-pub(crate) struct Settings {
-    pub(crate) hash: Hash,
-    /// The elements that hiding adds to a leaf, or zero.
-    pub(crate) salt: usize,
-    /// Of the extension.
-    pub(crate) degree: usize,
-}
-
 pub(crate) struct Instance<F> {
     pub(crate) air: DataAir<F>,
     pub(crate) fri: FriParameters<()>,
     pub(crate) backend: Backend,
     pub(crate) preprocessed: Option<Commitment>,
-    salt: usize,
-    degree: usize,
+    settings: Settings,
     constants: Vec<u64>,
     /// Row-major, for the longest period.
     periodic: Vec<F>,
-    /// For each height so far. Plonky3 finds the count from the symbolic constraints, which takes milliseconds.
-    log_chunks: Mutex<HashMap<usize, usize>>,
+    /// Plonky3 finds the count of chunks from the symbolic constraints, which takes milliseconds. The key is the trace's
+    /// height if the AIR has periodic columns, since only then does the count depend on it.
+    log_chunks: Mutex<HashMap<Option<usize>, usize>>,
 }
 
 impl<F: GpuField> Instance<F> {
+    /// Of the extended trace.
+    const LOG_MOST_HEIGHT: usize = if F::TWO_ADICITY < LOG_MOST_LEAVES { F::TWO_ADICITY } else { LOG_MOST_LEAVES };
+
     pub(crate) async fn load(
         context: &Context,
         air: DataAir<F>,
         fri: &FriParameters<()>,
-        Settings { hash, salt, degree }: Settings,
+        settings: Settings,
         task: &TaskOptions,
     ) -> Result<Self> {
-        let is_hiding = salt > 0;
+        let (Settings { hash, salt, .. }, hiding) = (settings, settings.hiding());
         let setup = Setup {
             field: F::NAME,
             hash,
             log_blowup: fri.log_blowup as u32,
             grinds: fri.batch_proof_of_work_bits + fri.commit_proof_of_work_bits + fri.query_proof_of_work_bits > 0,
-            random_columns: if is_hiding { RANDOM_COLUMNS as u32 } else { 0 },
+            random_columns: (hiding * RANDOM_COLUMNS) as u32,
             salt: salt as u32,
         };
         let (constraints, constants) = air.compile();
@@ -68,11 +62,13 @@ impl<F: GpuField> Instance<F> {
             fri: with_trees(fri, ()),
             air,
             preprocessed: None,
-            salt,
-            degree,
+            settings,
             constants,
             log_chunks: Mutex::default(),
         };
+        // A periodic column's degree is a smaller share of a taller trace's, so the tallest allows the most.
+        let tallest = 1 << Self::LOG_MOST_HEIGHT.saturating_sub(hiding + fri.log_blowup);
+        instance.log_chunks(instance.air.fixed_rows().unwrap_or(tallest))?;
         if let Some((table, rows)) = instance.air.preprocessed_table().zip(instance.air.fixed_rows()) {
             instance.shape(rows as u64)?;
             instance.preprocessed = Some(instance.backend.commit_preprocessed(&table, task).await?);
@@ -98,9 +94,9 @@ impl<F: GpuField> Instance<F> {
     }
 
     fn shape(&self, rows: u64) -> Result<StarkShape> {
-        let (air, fri, hiding) = (&self.air, &self.fri, usize::from(self.salt > 0));
+        let (air, fri, hiding) = (&self.air, &self.fri, self.settings.hiding());
         ensure!(rows.is_power_of_two(), InvalidInput, "the trace has {rows} rows; expected a power of two");
-        let (log_rows, log_most) = (rows.ilog2() as usize, F::TWO_ADICITY.min(LOG_MOST_LEAVES));
+        let (log_rows, log_most) = (rows.ilog2() as usize, Self::LOG_MOST_HEIGHT);
         let log_height = log_rows + hiding + fri.log_blowup;
         ensure!(
             log_height <= log_most,
@@ -116,11 +112,11 @@ impl<F: GpuField> Instance<F> {
             "the trace has {rows} rows; expected {fixed}, as the preprocessed columns have"
         );
 
-        // Plonky3's rule: the masks must outnumber all that a proof reveals of a column.
+        // Hiding adds a random value for each cell. Plonky3 requires a proof to reveal fewer values of a column than that.
         let points = 1 + usize::from(!air.file.next_row_columns.is_empty());
         let least_rows = [
             (air.file.longest_period(), "the longest period of a periodic column"),
-            (hiding * 2 * (self.degree * points + fri.num_queries), "to hide it from this many queries"),
+            (hiding * 2 * (self.settings.degree * points + fri.num_queries), "to hide it from this many queries"),
             (
                 if fri.log_final_poly_len > 0 { (2 << fri.log_final_poly_len) >> hiding } else { 0 },
                 "for this logFinalPolyLen",
@@ -131,36 +127,31 @@ impl<F: GpuField> Instance<F> {
             ensure!(rows >= least, InvalidInput, "the trace has {rows} rows; expected at least {least}, {reason}");
         }
 
-        let mut known = self.log_chunks.lock().unwrap_or_else(PoisonError::into_inner);
-        let find = || get_log_num_quotient_chunks::<F, _>(air, AirLayout::from_air(air), rows, hiding);
-        let log_chunks = *known.entry(rows).or_insert_with(find);
-        ensure!(
-            log_chunks <= fri.log_blowup,
-            InvalidInput,
-            "logBlowup is {}, which allows constraints of degree {}; expected at least {log_chunks} for this AIR",
-            fri.log_blowup,
-            (1 << fri.log_blowup) + 1 - hiding
-        );
-        let chunks = 1 << (log_chunks + hiding);
-        self.check_proof_values(log_height, chunks)?;
-        Ok(StarkShape::new(air, air.preprocessed_width(), log_rows + hiding, log_rows, chunks, hiding > 0, 0))
-    }
-
-    fn check_proof_values(&self, log_height: usize, chunks: usize) -> Result<()> {
-        let Self { air, fri, salt, degree, .. } = self;
-        // When hiding, each matrix is wider, and the random polynomial is one more.
-        let (spare, random) = if *salt > 0 { (RANDOM_COLUMNS + salt, 1) } else { (0, 0) };
-        let columns = air.width() + spare + air.preprocessed_width() + (chunks + random) * (degree + spare);
-        let shape = FriShape::new(fri, &[log_height], log_height);
-        let leaves: usize = shape.log_arities.iter().map(|log_arity| (degree << log_arity) + salt).sum();
-        let values = fri.num_queries as u64 * (columns + leaves) as u64 + (degree * shape.final_poly_len) as u64;
+        let chunks = 1 << (self.log_chunks(rows)? + hiding);
+        let values = ProofSize::new(air, fri, self.settings, log_height, chunks).queried_values;
         ensure!(
             values <= MOST_PROOF_VALUES,
             TooLarge,
             "the proof would have {values} values; expected at most {MOST_PROOF_VALUES}, so lower numQueries, maxLogArity \
              or logFinalPolyLen"
         );
-        Ok(())
+        Ok(StarkShape::new(air, air.preprocessed_width(), log_rows + hiding, log_rows, chunks, hiding > 0, 0))
+    }
+
+    /// The logarithm of the quotient's count of chunks, before hiding doubles that. The quotient is computed from the
+    /// extended trace, so this fails if it would have more chunks than the blow-up.
+    fn log_chunks(&self, rows: usize) -> Result<usize> {
+        let (air, hiding, log_blowup) = (&self.air, self.settings.hiding(), self.fri.log_blowup);
+        let mut known = self.log_chunks.lock().unwrap_or_else(PoisonError::into_inner);
+        let find = || get_log_num_quotient_chunks::<F, _>(air, AirLayout::from_air(air), rows, hiding);
+        let log_chunks = *known.entry((air.num_periodic_columns() > 0).then_some(rows)).or_insert_with(find);
+        ensure!(
+            log_chunks <= log_blowup,
+            InvalidInput,
+            "logBlowup is {log_blowup}, which allows constraints of degree {}; expected at least {log_chunks} for this AIR",
+            (1 << log_blowup) + 1 - hiding
+        );
+        Ok(log_chunks)
     }
 
     pub(crate) fn constants(&self, public_values: &[F]) -> Vec<u64> {

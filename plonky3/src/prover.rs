@@ -4,19 +4,19 @@ use std::fmt;
 
 use p3_air::symbolic::SymbolicAirBuilder;
 use p3_air::{Air, BaseAir};
-use p3_field::BasedVectorSpace;
 use p3_fri::FriParameters;
 use p3_matrix::dense::RowMajorMatrix;
 use p3_uni_stark::{PreprocessedVerifierKey, Proof};
 use primeshade::stark::prover::{Statement, Table};
 use primeshade::{Context, Result, TaskOptions};
 
-use crate::challenger::{Challenger, Sponge};
+use crate::challenger::Challenger;
 use crate::error::ensure;
-use crate::instance::{Instance, Settings, table_of};
+use crate::instance::{Instance, table_of};
 use crate::protocol::{Protocol, plain};
+use crate::size::Settings;
 use crate::verifier::check_can_hide;
-use crate::{DataAir, GpuConfig};
+use crate::{DataAir, GpuConfig, StarkOptions};
 
 /// How a proof is made. To abort one, drop its future.
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ pub struct Prover<SC: GpuConfig> {
     instance: Instance<SC::Val>,
 }
 
-/// One proof, verified. [`Prover`] has options, and keeps its work on the AIR for the next.
+/// One proof, bound to its AIR and verified. [`Prover`] has options, and keeps its work on the AIR for the next.
 pub async fn prove<SC: GpuConfig>(
     context: &Context,
     air: &impl Air<SymbolicAirBuilder<SC::Val>>,
@@ -67,29 +67,38 @@ pub async fn prove<SC: GpuConfig>(
 
 impl<SC: GpuConfig> Prover<SC> {
     /// Compiles the constraints, starts to compile the kernels, and commits to any preprocessed columns. The parameters
-    /// need no trees: `FriParameters::new_benchmark(())` will do.
+    /// need no trees: `FriParameters::new_benchmark(())` will do. Its proofs are bound to the AIR.
     pub async fn new(
         context: &Context,
         air: &impl Air<SymbolicAirBuilder<SC::Val>>,
         fri: &FriParameters<()>,
     ) -> Result<Self> {
-        Self::load(context, DataAir::of_air(air)?, fri, &TaskOptions::new()).await
+        Self::with_options(context, air, fri, &StarkOptions::new()).await
+    }
+
+    /// Like [`Prover::new`], with options.
+    pub async fn with_options(
+        context: &Context,
+        air: &impl Air<SymbolicAirBuilder<SC::Val>>,
+        fri: &FriParameters<()>,
+        options: &StarkOptions,
+    ) -> Result<Self> {
+        Self::load(context, DataAir::of_air(air)?, fri, *options, &TaskOptions::new()).await
     }
 
     pub(crate) async fn load(
         context: &Context,
         air: DataAir<SC::Val>,
         fri: &FriParameters<()>,
+        options: StarkOptions,
         task: &TaskOptions,
     ) -> Result<Self> {
-        let config = SC::with_fri(fri)?;
+        let config = options.config(&air, fri)?;
         check_can_hide::<SC>(&air)?;
-        let degree = <SC::Extension as BasedVectorSpace<SC::Val>>::DIMENSION;
-        let settings = Settings { hash: SC::Sponge::HASH, salt: SC::SALT, degree };
-        Ok(Self { config, instance: Instance::load(context, air, fri, settings, task).await? })
+        Ok(Self { config, instance: Instance::load(context, air, fri, Settings::of::<SC>(), task).await? })
     }
 
-    /// For Plonky3's `verify`.
+    /// For Plonky3's `verify`. Its challenger has observed the AIR's digest, unless the options turned that off.
     pub fn config(&self) -> &SC {
         &self.config
     }

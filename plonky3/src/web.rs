@@ -12,10 +12,13 @@ use primeshade::web::{RawContext, RawTask};
 use wasm_bindgen::prelude::*;
 
 use crate::air_file::AirFile;
-use crate::config::with_trees;
+use crate::config::{self, with_trees};
 use crate::error::error;
-use crate::verifier::{check_can_hide, check_proof_size, verify_bytes};
-use crate::{DataAir, GpuConfig, GpuField, ProveOptions, Prover, baby_bear, goldilocks, koala_bear};
+use crate::size::Settings;
+use crate::verifier::{check_can_hide, may_have_length, verify_bytes};
+use crate::{
+    DataAir, GpuConfig, GpuField, ProveOptions, Prover, Rows, StarkOptions, baby_bear, goldilocks, koala_bear,
+};
 
 /// An AIR and a configuration, both checked.
 #[wasm_bindgen]
@@ -25,7 +28,7 @@ pub struct RawScheme(Box<dyn AnyScheme>);
 impl RawScheme {
     /// `fri` has the parameters in Plonky3's order, with −1 for a default.
     #[wasm_bindgen(constructor)]
-    pub fn new(air: &str, is_blake3: bool, is_hiding: bool, fri: &[i32]) -> Result<Self> {
+    pub fn new(air: &str, is_blake3: bool, is_hiding: bool, binds_air: bool, fri: &[i32]) -> Result<Self> {
         let file = AirFile::parse(air)?;
         macro_rules! in_field {
             ($module:ident) => {
@@ -48,7 +51,7 @@ impl RawScheme {
                 ));
             }
         };
-        boxed(file, parameters(is_hiding, fri)).map(Self)
+        boxed(file, parameters(is_hiding, fri), StarkOptions::new().bind_air(binds_air)).map(Self)
     }
 
     pub fn modulus(&self) -> u64 {
@@ -60,9 +63,9 @@ impl RawScheme {
         self.0.load(context, task)
     }
 
+    /// With no `rows`, any height passes.
     pub fn verify(&self, proof: &Uint8Array, public_values: &[u64], rows: Option<usize>) -> Result<bool> {
-        check_proof_size(proof.length().into())?;
-        self.0.verify(&proof.to_vec(), public_values, rows)
+        self.0.verify(proof, public_values, rows.map_or(Rows::Any, Rows::Exactly))
     }
 }
 
@@ -101,14 +104,15 @@ fn elements<F: GpuField>(values: &[u64]) -> Vec<F> {
 struct Scheme<SC: GpuConfig> {
     air: DataAir<SC::Val>,
     fri: FriParameters<()>,
+    options: StarkOptions,
 }
 
 impl<SC: GpuConfig + 'static> Scheme<SC> {
-    fn boxed(file: AirFile, fri: FriParameters<()>) -> Result<Box<dyn AnyScheme>> {
+    fn boxed(file: AirFile, fri: FriParameters<()>, options: StarkOptions) -> Result<Box<dyn AnyScheme>> {
         let air = DataAir::of_file(file)?;
-        SC::with_fri(&fri)?;
+        config::check(&fri)?;
         check_can_hide::<SC>(&air)?;
-        Ok(Box::new(Self { air, fri }))
+        Ok(Box::new(Self { air, fri, options }))
     }
 }
 
@@ -116,7 +120,7 @@ impl<SC: GpuConfig + 'static> Scheme<SC> {
 trait AnyScheme {
     fn modulus(&self) -> u64;
     fn load(&self, context: &RawContext, task: &mut RawTask) -> Promise;
-    fn verify(&self, proof: &[u8], public_values: &[u64], rows: Option<usize>) -> Result<bool>;
+    fn verify(&self, proof: &Uint8Array, public_values: &[u64], rows: Rows) -> Result<bool>;
 }
 
 impl<SC: GpuConfig + 'static> AnyScheme for Scheme<SC> {
@@ -125,12 +129,18 @@ impl<SC: GpuConfig + 'static> AnyScheme for Scheme<SC> {
     }
 
     fn load(&self, context: &RawContext, task: &mut RawTask) -> Promise {
-        let (context, air, fri) = (context.0.clone(), self.air.clone(), with_trees(&self.fri, ()));
-        task.run(async move |task| Ok(RawProver(Rc::new(Prover::<SC>::load(&context, air, &fri, &task).await?))))
+        let (context, air, fri, options) =
+            (context.0.clone(), self.air.clone(), with_trees(&self.fri, ()), self.options);
+        task.run(async move |task| {
+            Ok(RawProver(Rc::new(Prover::<SC>::load(&context, air, &fri, options, &task).await?)))
+        })
     }
 
-    fn verify(&self, proof: &[u8], public_values: &[u64], rows: Option<usize>) -> Result<bool> {
-        verify_bytes::<SC>(&self.air, &self.fri, proof, &elements(public_values), rows)
+    fn verify(&self, proof: &Uint8Array, public_values: &[u64], rows: Rows) -> Result<bool> {
+        let Self { air, fri, options } = self;
+        // Wasm memory never shrinks, so a proof that is too long is not even copied there.
+        Ok(may_have_length(air, fri, Settings::of::<SC>(), rows, proof.length().into())?
+            && verify_bytes::<SC>(air, fri, *options, &proof.to_vec(), &elements(public_values), rows)?)
     }
 }
 

@@ -34,7 +34,7 @@ export async function transform() {
     await call(null, null).catch((error) => { if (error.code !== 'invalid-input') throw error; });
   }
   const air = defineAir({ field: 'babybear', columns: 1 }, () => []);
-  if (await verifyStark(air, result, [], { hiding: false })) throw new Error('that is no proof');
+  if (await verifyStark(air, result, [], { hiding: false, rows: 8 })) throw new Error('that is no proof');
   return { gpu, text: String(result) };
 }
 `;

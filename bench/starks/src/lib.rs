@@ -57,7 +57,8 @@ where
     Self: Stark,
 {
     fn shared(air: BenchAir, rows: usize, fri: FriParameters<()>) -> Rc<dyn Stark> {
-        let (config, (trace, public_values)) = (SC::with_fri(&fri).expect("the defaults are valid"), air.trace(rows));
+        let (config, (trace, public_values)) =
+            (SC::for_air(&air, &fri).expect("the defaults are valid"), air.trace(rows));
         Rc::new(Self { air, fri, config, trace, public_values })
     }
 }

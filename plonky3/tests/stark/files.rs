@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::airs::Sample;
+use crate::binding::digest_of;
 use crate::oracle::{Oracle, check_with, load};
 use crate::{GPU, assert_fails, quick};
 
@@ -23,7 +24,9 @@ fn the_shared_vectors_are_plonky3s() {
     fn vector<SC: Oracle>(air: Sample, rows: usize) -> Value {
         let fri = FriParameters { query_proof_of_work_bits: 4, ..quick(1) };
         let file: Value = serde_json::from_str(&export_air::<SC::Val>(&air).unwrap()).unwrap();
-        json!({ "air": file, "rows": rows, "proofSha256": hex::encode(Sha256::digest(SC::expected_bytes(&fri, air, rows).unwrap())) })
+        let sha256 = |digest: &[u8]| hex::encode(Sha256::digest(SC::expected_bytes(&fri, air, rows, digest).unwrap()));
+        let (bound, unbound) = (sha256(&digest_of::<SC::Val>(&air)), sha256(&[]));
+        json!({ "air": file, "rows": rows, "proofSha256": bound, "unboundProofSha256": unbound })
     }
     let expected = json!({
         "chain": vector::<koala_bear::Poseidon2Config>(Sample::Chain, 16),

@@ -1,6 +1,7 @@
 //! Whole proofs, against Plonky3's own prover and verifier.
 
 mod airs;
+mod binding;
 mod endings;
 mod files;
 mod oracle;

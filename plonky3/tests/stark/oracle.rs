@@ -4,9 +4,10 @@ use p3_air::Air;
 use p3_air::symbolic::SymbolicAirBuilder;
 use p3_baby_bear::{BabyBear, default_babybear_poseidon2_16};
 use p3_blake3::Blake3;
-use p3_challenger::{DuplexChallenger, HashChallenger, SerializingChallenger32, SerializingChallenger64};
+use p3_challenger::{CanObserve, DuplexChallenger, HashChallenger, SerializingChallenger32, SerializingChallenger64};
 use p3_commit::ExtensionMmcs;
 use p3_dft::Radix2DitParallel;
+use p3_field::Field;
 use p3_fri::{FriParameters, HidingFriPcs, TwoAdicFriPcs};
 use p3_goldilocks::{Goldilocks, default_goldilocks_poseidon2_8};
 use p3_koala_bear::{KoalaBear, default_koalabear_poseidon2_16};
@@ -15,14 +16,16 @@ use p3_symmetric::{CompressionFunctionFromHasher, PaddingFreeSponge, Serializing
 use p3_uni_stark::{Proof, StarkConfig, prove_with_preprocessed, setup_preprocessed, verify_with_preprocessed};
 use pollster::block_on;
 use primeshade::Context;
-use primeshade_plonky3::{GpuConfig, ProveOptions, Prover, baby_bear, goldilocks, koala_bear};
+use primeshade_plonky3::{GpuConfig, ProveOptions, Prover, baby_bear, goldilocks, koala_bear, verify_stark};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
 use crate::airs::Sample;
+use crate::binding::digest_of;
 
 pub trait Oracle: GpuConfig {
-    fn reference(fri: &FriParameters<()>) -> Self;
+    /// Its challenger has observed each byte of `digest`, which is empty for a proof that is not bound to its AIR.
+    fn reference(fri: &FriParameters<()>, digest: &[u8]) -> Self;
 
     fn accepts(
         fri: &FriParameters<()>,
@@ -33,7 +36,7 @@ pub trait Oracle: GpuConfig {
     ) -> bool;
 
     /// Plonky3's own proof, unless it would be random.
-    fn expected_bytes(fri: &FriParameters<()>, air: Sample, rows: usize) -> Option<Vec<u8>>;
+    fn expected_bytes(fri: &FriParameters<()>, air: Sample, rows: usize, digest: &[u8]) -> Option<Vec<u8>>;
 }
 
 fn with_trees<M>(fri: &FriParameters<()>, mmcs: M) -> FriParameters<M> {
@@ -46,13 +49,21 @@ fn with_trees<M>(fri: &FriParameters<()>, mmcs: M) -> FriParameters<M> {
     with_trees
 }
 
+fn having_observed<F: Field, C: CanObserve<F>>(mut challenger: C, digest: &[u8]) -> C {
+    digest.iter().for_each(|&byte| challenger.observe(F::from_u8(byte)));
+    challenger
+}
+
 macro_rules! oracles {
     ($config:ty, $hiding_config:ty, $field:ty, $packed:ty, $word:ty, $digest:literal, $salt:literal, $rows:expr, $pairs:expr, $challenger:expr) => {
         impl Oracle for $config {
-            fn reference(fri: &FriParameters<()>) -> Self {
+            fn reference(fri: &FriParameters<()>, digest: &[u8]) -> Self {
                 let trees = MerkleTreeMmcs::<$packed, $word, _, _, 2, $digest>::new($rows, $pairs, 0);
                 let fri = with_trees(fri, ExtensionMmcs::new(trees.clone()));
-                StarkConfig::new(TwoAdicFriPcs::new(Radix2DitParallel::default(), trees, fri), $challenger)
+                StarkConfig::new(
+                    TwoAdicFriPcs::new(Radix2DitParallel::default(), trees, fri),
+                    having_observed::<$field, _>($challenger, digest),
+                )
             }
 
             fn accepts(
@@ -62,13 +73,13 @@ macro_rules! oracles {
                 proof: &Proof<Self>,
                 public_values: &[$field],
             ) -> bool {
-                let config = Self::reference(fri);
+                let config = Self::reference(fri, &digest_of::<$field>(&air));
                 let key = setup_preprocessed(&config, &air, rows.ilog2() as usize).unwrap().map(|both| both.1);
                 verify_with_preprocessed(&config, &air, proof, public_values, key.as_ref()).is_ok()
             }
 
-            fn expected_bytes(fri: &FriParameters<()>, air: Sample, rows: usize) -> Option<Vec<u8>> {
-                let (config, (trace, public_values)) = (Self::reference(fri), air.trace(rows));
+            fn expected_bytes(fri: &FriParameters<()>, air: Sample, rows: usize, digest: &[u8]) -> Option<Vec<u8>> {
+                let (config, (trace, public_values)) = (Self::reference(fri, digest), air.trace(rows));
                 let data = setup_preprocessed(&config, &air, rows.ilog2() as usize).unwrap().map(|both| both.0);
                 let prove = || prove_with_preprocessed(&config, &air, trace, &public_values, data.as_ref());
                 // On one thread it finds the least proof of work, as the GPU does.
@@ -78,12 +89,15 @@ macro_rules! oracles {
         }
 
         impl Oracle for $hiding_config {
-            fn reference(fri: &FriParameters<()>) -> Self {
+            fn reference(fri: &FriParameters<()>, digest: &[u8]) -> Self {
                 let random = || StdRng::seed_from_u64(1);
                 let trees =
                     MerkleTreeHidingMmcs::<$packed, $word, _, _, _, 2, $digest, $salt>::new($rows, $pairs, 0, random());
                 let fri = with_trees(fri, ExtensionMmcs::new(trees.clone()));
-                StarkConfig::new(HidingFriPcs::new(Radix2DitParallel::default(), trees, fri, 4, random()), $challenger)
+                StarkConfig::new(
+                    HidingFriPcs::new(Radix2DitParallel::default(), trees, fri, 4, random()),
+                    having_observed::<$field, _>($challenger, digest),
+                )
             }
 
             fn accepts(
@@ -93,10 +107,11 @@ macro_rules! oracles {
                 proof: &Proof<Self>,
                 public_values: &[$field],
             ) -> bool {
-                p3_uni_stark::verify(&Self::reference(fri), &air, proof, public_values).is_ok()
+                p3_uni_stark::verify(&Self::reference(fri, &digest_of::<$field>(&air)), &air, proof, public_values)
+                    .is_ok()
             }
 
-            fn expected_bytes(_: &FriParameters<()>, _: Sample, _: usize) -> Option<Vec<u8>> {
+            fn expected_bytes(_: &FriParameters<()>, _: Sample, _: usize, _: &[u8]) -> Option<Vec<u8>> {
                 None
             }
         }
@@ -154,7 +169,10 @@ pub fn check_with<SC: Oracle>(prover: &Prover<SC>, fri: &FriParameters<()>, air:
     let case = format!("{prover:?}, {air:?}, {rows} rows, {fri:?}");
     let (trace, public_values) = air.trace(rows);
     let proof = block_on(prover.prove(&trace, &public_values, &ProveOptions::new().verify(false))).expect(&case);
-    assert!(SC::expected_bytes(fri, air, rows).is_none_or(|expected| expected == bytes_of(&proof)), "{case}");
+    let (expected, bytes) = (SC::expected_bytes(fri, air, rows, &digest_of::<SC::Val>(&air)), bytes_of(&proof));
+    assert!(expected.is_none_or(|expected| expected == bytes), "{case}");
+    // Every shape of proof must also pass the verifier's bound on its length.
+    assert!(verify_stark::<SC>(&air, fri, &bytes, &public_values, rows).unwrap(), "{case}");
     assert!(SC::accepts(fri, air, rows, &proof, &public_values), "{case}");
     proof
 }

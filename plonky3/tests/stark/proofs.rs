@@ -11,6 +11,7 @@ use primeshade::ContextOptions;
 use primeshade_plonky3::{ProveOptions, baby_bear, export_air, goldilocks, import_air, koala_bear, prove};
 
 use crate::airs::Sample;
+use crate::binding::digest_of;
 use crate::oracle::{Oracle, bytes_of, check, check_with, load};
 use crate::{GPU, context, quick};
 
@@ -122,7 +123,8 @@ fn keccak_from_its_exported_file() {
     type Config = goldilocks::Blake3Config;
     let air = import_air(&export_air::<p3_goldilocks::Goldilocks>(&KeccakAir {}).unwrap()).unwrap();
     let trace = generate_trace_rows(vec![std::array::from_fn(|lane| !(lane as u64))], 0);
-    let (fri, config) = (quick(1), Config::reference(&quick(1)));
+    let (fri, config) =
+        (quick(1), Config::reference(&quick(1), &digest_of::<p3_goldilocks::Goldilocks>(&KeccakAir {})));
     let proof = block_on(prove::<Config>(&GPU, &air, &fri, &trace, &[])).unwrap();
     p3_uni_stark::verify(&config, &KeccakAir {}, &proof, &[]).unwrap();
     assert!(bytes_of(&proof) == bytes_of(&p3_uni_stark::prove(&config, &KeccakAir {}, trace, &[]).unwrap()));

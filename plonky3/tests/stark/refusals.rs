@@ -9,7 +9,7 @@ use pollster::block_on;
 use primeshade::ErrorCode::{InvalidInput, InvalidProof, TooLarge};
 use primeshade::Result;
 use primeshade_plonky3::koala_bear::{Blake3Config, HidingBlake3Config};
-use primeshade_plonky3::{GpuConfig, ProveOptions, export_air, prove, verify_stark};
+use primeshade_plonky3::{GpuConfig, ProveOptions, Prover, export_air, prove, verify_stark};
 
 use crate::airs::Sample;
 use crate::oracle::load;
@@ -72,7 +72,9 @@ fn shapes_and_parameters_that_do_not_fit() {
     assert_fails(plain(Sample::Chain, quick(21), 16), TooLarge, "2^25; expected at most 2^24");
     let wide_leaves = FriParameters { max_log_arity: 10, num_queries: 1024, ..quick(1) };
     assert_fails(plain(Sample::Counter, wide_leaves, 1024), TooLarge, "the proof would have 4199428 values");
-    assert_fails(verify_stark::<Blake3Config>(&tables, &quick(19), &[], &[], None), TooLarge, "at most 1 GiB");
+    assert_fails(verify_stark::<Blake3Config>(&tables, &quick(19), &[], &[], 32), TooLarge, "at most 1 GiB");
+
+    assert_fails(block_on(Prover::<Blake3Config>::new(&GPU, &power(4), &quick(1))), InvalidInput, "degree 3");
 
     let (prover, options) = (load::<Blake3Config>(&GPU, &Sample::Chain, &quick(1)), ProveOptions::new());
     assert_fails(

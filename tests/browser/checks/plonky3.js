@@ -49,13 +49,16 @@ export function tables() {
   return { air, trace, publicValues: [] };
 }
 
-export async function checkVector(name) {
+/** With `bindAir` false, the proof is the one that version 0.1.0 made. */
+export async function checkVector(name, bindAir = undefined) {
   const { air, trace, publicValues } = name === 'chain' ? chain('koalabear', 16) : tables();
-  const options = name === 'chain' ? QUICK : { ...QUICK, hash: 'blake3' };
+  const options = { ...QUICK, hash: name === 'chain' ? 'poseidon2' : 'blake3', bindAir };
   using stark = await loadStark(air, options);
-  const proof = await stark.prove(trace, publicValues);
-  assert.equal(bytesToHex(sha256(proof)), VECTORS[name].proofSha256);
-  assert.isTrue(await verifyStark(VECTORS[name].air, proof, publicValues, { ...options, rows: VECTORS[name].rows }));
+  const [proof, { rows, proofSha256, unboundProofSha256 }] = [await stark.prove(trace, publicValues), VECTORS[name]];
+  assert.equal(bytesToHex(sha256(proof)), bindAir === false ? unboundProofSha256 : proofSha256);
+  const verify = (more) => verifyStark(VECTORS[name].air, proof, publicValues, { ...options, rows, ...more });
+  assert.isTrue(await verify());
+  assert.isFalse(await verify({ bindAir: bindAir === false }));
 }
 
 /** Proves a chain, which Plonky3's verifier must accept for its true end alone. */
@@ -64,6 +67,6 @@ export async function checkChain(field, rows, options) {
   using stark = await loadStark(air, options);
   const proof = await stark.prove(trace, publicValues, { verify: false });
   assert.isTrue(await verifyStark(air, proof, publicValues, { ...options, rows }));
-  assert.isFalse(await verifyStark(air, proof, [publicValues[0] ^ 1n], options));
+  assert.isFalse(await verifyStark(air, proof, [publicValues[0] ^ 1n], { ...options, rows }));
   return { air, proof, publicValues };
 }

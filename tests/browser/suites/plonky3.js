@@ -10,6 +10,14 @@ const FAST = { ...QUICK, hash: 'blake3' };
 const onSharedDevice = onOneDevice((work) => work());
 const withoutGpu = () => wrap(GPU.prototype, 'requestAdapter', async () => null);
 
+/** This suite has a page of its own, in which only `primeshade/plonky3` has a wasm module. */
+const wasmMemories = [];
+wrap(WebAssembly, 'instantiate', async (instantiate, ...args) => {
+  const made = await instantiate(...args);
+  wasmMemories.push(made.instance.exports.memory);
+  return made;
+});
+
 /** 16 chains of (x, y) → (x³ + y, x). A trace of zeros satisfies them. */
 const lanes = () =>
   defineAir({ field: 'goldilocks', columns: 32 }, ({ row, next, isTransition }) =>
@@ -35,6 +43,7 @@ const CASES = {
 
   async "a proof's bytes are Plonky3's"() {
     for (const name of ['chain', 'tables']) await checkVector(name);
+    await checkVector('tables', false);
   },
 
   async "every configuration, with Plonky3's defaults"() {
@@ -71,7 +80,7 @@ const CASES = {
       const { air, proof, publicValues } = await checkChain(field, 32, options);
       using _ = withoutGpu();
       const verify = (bytes, values = publicValues, more = {}, other = air) =>
-        verifyStark(other, bytes, values, { ...options, ...more });
+        verifyStark(other, bytes, values, { ...options, rows: 'any', ...more });
       assert.isTrue(await verify(proof));
       const { p } = SMALL_FIELDS[field];
       for (const values of [[], [publicValues[0] + p], [publicValues[0] - p], [publicValues[0] + 2n ** 64n]]) {
@@ -114,13 +123,25 @@ const CASES = {
     }
   },
 
+  async 'a proof that is longer than its AIR and options allow is not decoded'() {
+    const { air, proof, publicValues } = await checkChain('koalabear', 16, FAST);
+    // After two commitments, the trace's two opened rows and three empty options comes the list of the quotient's chunks. Here it
+    // claims 2^24 of them, each empty.
+    const [bytes, start] = [new Uint8Array(2 ** 24 + 200), 2 * 33 + 1 + 33 + 34 + 2];
+    assert.equal(proof[start], 2);
+    bytes.set([...proof.subarray(0, start), 0x80, 0x80, 0x80, 0x08]);
+    const before = wasmMemories.at(-1).buffer.byteLength;
+    for (const rows of [16, 'any']) assert.isFalse(await verifyStark(air, bytes, publicValues, { ...FAST, rows }));
+    assert.isAtMost(wasmMemories.at(-1).buffer.byteLength, before + 2 ** 20);
+  },
+
   async 'the deepest expression that a file may have, and one deeper'() {
     const deep = (depth) =>
       defineAir({ field: 'koalabear', columns: 1, periodic: [[0n]] }, ({ row: [x], periodic: [zero] }) => [
         range(depth).reduce((sum) => sum.add(zero), x),
       ]);
     using stark = await loadStark(deep(2048), FAST);
-    assert.isTrue(await verifyStark(deep(2048), await stark.prove(new Uint32Array(16)), [], FAST));
+    assert.isTrue(await verifyStark(deep(2048), await stark.prove(new Uint32Array(16)), [], { ...FAST, rows: 16 }));
     await rejects(loadStark(deep(100_000), FAST), 'too-large', /100000 operations deep/);
   },
 
@@ -128,12 +149,21 @@ const CASES = {
     const { air, proof, publicValues } = await checkChain('koalabear', 16, FAST);
     using _ = withoutGpu();
     const saved = `\ufeff${JSON.stringify(JSON.parse(air), null, 2).replaceAll('\n', '\r\n')}\r\n`;
-    for (const form of [saved, new TextEncoder().encode(saved), JSON.parse(air)]) {
-      assert.isTrue(await verifyStark(form, proof, publicValues, FAST));
+    // The same constraints in other words: each times 0x1, after a node that nothing uses.
+    const respelt = JSON.parse(air);
+    const one = respelt.nodes.push({ row: 1 }, { constant: '0x1' }) - 1;
+    respelt.constraints = respelt.constraints.map((root) => respelt.nodes.push({ mul: [one, root] }) - 1);
+    for (const form of [saved, new TextEncoder().encode(saved), JSON.parse(air), respelt]) {
+      assert.isTrue(await verifyStark(form, proof, publicValues, { ...FAST, rows: 16 }));
+    }
+    for (const rows of [undefined, null, 'all', 16n]) {
+      const expected = /^rows is .*; expected the trace's count of rows, or 'any'/;
+      await rejects(verifyStark(air, proof, publicValues, { ...FAST, rows }), 'invalid-input', expected);
     }
     const cases = [
       [air, undefined, /hiding is undefined/],
       [air, { hiding: 'no' }, /hiding is the string/],
+      [air, { ...FAST, bindAir: 0 }, /bindAir is the number 0/],
       [air, { ...FAST, hash: 'keccak' }, /hash is/],
       [air, { ...FAST, logBlowup: 0 }, /logBlowup is 0/],
       [air, { ...FAST, numQueries: 1.5 }, /numQueries is the number 1.5/],
@@ -168,6 +198,8 @@ const CASES = {
       await rejects(stark.prove(...call), 'invalid-input', cause);
     }
     const shape = { field: 'babybear', columns: 1 };
+    const quartic = defineAir(shape, ({ row: [x] }) => [x.mul(x).mul(x).mul(x)]);
+    await rejects(loadStark(quartic, FAST), 'invalid-input', /logBlowup is 1, which allows constraints of degree 3/);
     assert.equal(JSON.parse(defineAir({ ...shape, field: ' BabyBear ' }, () => [])).field, 'babybear');
     for (const [given, constraints, cause] of [
       [{ ...shape, field: 'bn254.fr' }, () => [], /field is/],
