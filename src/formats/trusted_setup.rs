@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use sha2::{Digest, Sha256};
+
 use super::identify::identify;
 use crate::error::{Error, ErrorCode, Result, ensure};
 
@@ -12,6 +14,8 @@ const LISTS: [(&str, usize, usize); 3] =
     [("g1_lagrange", G1_POINTS, 48), ("g2_monomial", G2_POINTS, 96), ("g1_monomial", G1_POINTS, 48)];
 /// The real files have less than 1 MiB.
 const MOST_MIB: usize = 16;
+/// The SHA-256 of the points from Ethereum's ceremony, compressed and in the order of `LISTS`.
+const ETHEREUM_SHA256: &str = "608ac720ba55fc77f65d155391020fc5b0501db266a3e360e734d6c0db0dfae3";
 
 /// Compressed points, which nothing has checked yet.
 pub(crate) struct TrustedSetup {
@@ -35,11 +39,17 @@ impl TrustedSetup {
         if text.starts_with('{') { Self::from_json(text) } else { Self::from_text(text) }
     }
 
+    pub(crate) fn is_ethereums(&self) -> bool {
+        let hash = Sha256::new().chain_update(&self.g1_lagrange).chain_update(&self.g2_monomial);
+        hex::encode(hash.chain_update(&self.g1_monomial).finalize()) == ETHEREUM_SHA256
+    }
+
     fn from_json(text: &str) -> Result<Self> {
         let json: serde_json::Value = serde_json::from_str(text)
             .map_err(|cause| bad_setup(format_args!("is JSON that is cut short or damaged: {cause}")))?;
         let list = |name: &str| match &json[name] {
             serde_json::Value::Null => Ok(Vec::new()),
+            serde_json::Value::String(joined) => Ok(vec![joined.as_str()]),
             value => {
                 (value.as_array().and_then(|list| list.iter().map(|point| point.as_str()).collect())).ok_or_else(|| {
                     bad_setup(format_args!("has a {name} that is no list of strings; expected points in hex"))
@@ -79,33 +89,40 @@ impl TrustedSetup {
         }
     }
 
-    /// In the order of `LISTS`. A point is hex, with or without `0x`.
+    /// In the order of `LISTS`. A list has each point in hex, or else one text with the hex of them all.
     pub(crate) fn from_lists(lists: [&[&str]; 3]) -> Result<Self> {
         let mut decoded = [const { Vec::new() }; 3];
         for (((name, count, size), list), bytes) in LISTS.into_iter().zip(lists).zip(&mut decoded) {
-            if list.is_empty() {
-                let expected = "g1_lagrange, g2_monomial and g1_monomial, the last of which older files lack";
-                return Err(bad_setup(format_args!("has no {name}; expected {expected}")));
-            }
-            if list.len() != count {
-                return Err(bad_setup(format_args!("has {} points in {name}; expected {count}", list.len())));
-            }
             bytes.resize(count * size, 0);
-            for (index, (text, point)) in list.iter().map(|text| text.trim()).zip(bytes.chunks_mut(size)).enumerate() {
-                let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
-                if hex::decode_to_slice(digits, point).is_err() {
-                    let flaw = match digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-                        true => format!("has {} digits", digits.len()),
-                        false => "is not hex".into(),
-                    };
-                    let expected = 2 * size;
-                    return Err(bad_setup(format_args!(
-                        "is cut short or damaged: {name}[{index}] {flaw}; expected {expected} hex digits"
-                    )));
+            match list {
+                [] => {
+                    let expected = "g1_lagrange, g2_monomial and g1_monomial, the last of which older files lack";
+                    return Err(bad_setup(format_args!("has no {name}; expected {expected}")));
                 }
+                [joined] if joined.len() > 4 * size => decode_hex(joined, bytes, &name)?,
+                _ if list.len() == count => {
+                    for (index, (text, point)) in list.iter().zip(bytes.chunks_mut(size)).enumerate() {
+                        decode_hex(text, point, &format_args!("{name}[{index}]"))?;
+                    }
+                }
+                _ => return Err(bad_setup(format_args!("has {} points in {name}; expected {count}", list.len()))),
             }
         }
         let [g1_lagrange, g2_monomial, g1_monomial] = decoded;
         Ok(Self { g1_lagrange, g2_monomial, g1_monomial })
     }
+}
+
+/// Fills all of `bytes` from hex, with or without `0x`.
+fn decode_hex(text: &str, bytes: &mut [u8], name: &dyn Display) -> Result<()> {
+    let text = text.trim();
+    let digits = text.strip_prefix("0x").or(text.strip_prefix("0X")).unwrap_or(text);
+    let expected = 2 * bytes.len();
+    hex::decode_to_slice(digits, bytes).map_err(|_| {
+        let flaw = match digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            true => format!("has {} digits", digits.len()),
+            false => "is not hex".into(),
+        };
+        bad_setup(format_args!("is cut short or damaged: {name} {flaw}; expected {expected} hex digits"))
+    })
 }

@@ -25,10 +25,51 @@ use crate::task::{TaskOptions, compile_time};
 /// FK20's table, which is the largest buffer.
 const LEAST_BINDING_BYTES: u64 = 2 * ELEMENTS as u64 * BASE_BYTES;
 
+/// Whose setup may be loaded. Whoever knows a setup's secret can forge any proof, and no check on its points can tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ceremony {
+    /// Only the one from Ethereum's KZG ceremony, which all its networks use.
+    #[default]
+    Ethereum,
+    /// Any setup whose points have one secret, such as one that was made for a test.
+    Any,
+}
+
+/// Which setups are accepted, and how progress is reported.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    ceremony: Ceremony,
+    task: TaskOptions,
+}
+
+impl LoadOptions {
+    /// Only Ethereum's setup, and no progress reports.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets whose setup may be loaded.
+    pub fn ceremony(self, ceremony: Ceremony) -> Self {
+        Self { ceremony, ..self }
+    }
+
+    /// Sets how progress is reported.
+    pub fn task(self, task: TaskOptions) -> Self {
+        Self { task, ..self }
+    }
+}
+
 impl Kzg {
-    /// Reads c-kzg's text file or the consensus specs' JSON, checks it, and keeps its points on the GPU.
+    /// Reads Ethereum's setup from c-kzg's text file or the consensus specs' JSON, and keeps its points on the GPU. Any
+    /// other setup is refused.
     pub async fn load(context: &Context, setup: &[u8], task: &TaskOptions) -> Result<Self> {
-        Self::load_parsed(context, TrustedSetup::parse(setup)?, task).await
+        Self::load_with(context, setup, &LoadOptions::new().task(task.clone())).await
+    }
+
+    /// Like [`Kzg::load`], with options.
+    pub async fn load_with(context: &Context, setup: &[u8], options: &LoadOptions) -> Result<Self> {
+        Self::load_parsed(context, TrustedSetup::parse(setup)?, options).await
     }
 
     /// Starts to compile the kernels of a load, and after them those of proofs.
@@ -64,7 +105,14 @@ impl Kzg {
         vec![g1.transform_program(), field.polynomials(Operation::Divide)]
     }
 
-    pub(crate) async fn load_parsed(context: &Context, setup: TrustedSetup, task: &TaskOptions) -> Result<Self> {
+    pub(crate) async fn load_parsed(context: &Context, setup: TrustedSetup, options: &LoadOptions) -> Result<Self> {
+        let LoadOptions { ceremony, task } = options;
+        ensure!(
+            *ceremony == Ceremony::Any || setup.is_ethereums(),
+            InvalidInput,
+            "the setup is not Ethereum's, so it is damaged or whoever made it can forge proofs; expected that \
+             ceremony's points in their published order, or the option ceremony: 'any' for a test setup"
+        );
         let (g1, field) = Self::algebra(context)?;
         let programs = Self::load_programs(&g1, &field);
         let [compile, upload, check] = task.stages([compile_time(&programs), 50.0, 50.0]);

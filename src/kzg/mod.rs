@@ -23,6 +23,7 @@ mod cells;
 mod domain;
 mod fk20;
 mod load;
+mod masks;
 pub(crate) mod points;
 mod sidecars;
 pub(crate) mod transform;
@@ -42,6 +43,7 @@ use sha2::{Digest, Sha256};
 use self::arguments::{check_blob, element, g1_point};
 pub use self::cells::CellsAndProofs;
 use self::domain::{from_values, to_values};
+pub use self::load::{Ceremony, LoadOptions};
 use self::points::G1;
 pub use self::sidecars::Sidecar;
 use crate::curve::Bases;
@@ -134,7 +136,11 @@ impl Kzg {
     }
 
     fn upload_scalars(&self, values: &[Fr]) -> Result<Vector> {
-        let words: Vec<[u64; 4]> = values.iter().map(|value| value.into_bigint().0).collect();
+        self.upload_words(&values.iter().map(|value| value.into_bigint().0).collect::<Vec<_>>())
+    }
+
+    /// Takes each plain value's words, lowest first.
+    fn upload_words(&self, words: &[[u64; 4]]) -> Result<Vector> {
         Ok(Vector { field: self.field.clone(), ..self.g1.0.scalar.upload(words.as_flattened())? })
     }
 

@@ -1,11 +1,12 @@
 //! All that a transaction needs of its blobs, in batches.
 
+use ark_bls12_381::Fr;
 use futures_util::future::try_join;
 use sha2::{Digest, Sha256};
 
-use super::arguments::{Item, check_blob};
-use super::{CELLS, Cell, CellsAndProofs, Kzg, Point, Polynomial, challenge, slices};
-use crate::error::Result;
+use super::arguments::{Item, check_blob, words_of};
+use super::{CELL_BYTES, CELLS, Cell, CellsAndProofs, ELEMENT_BYTES, Kzg, Point, Polynomial, challenge, slices};
+use crate::error::{Result, ensure};
 use crate::task::{TaskOptions, compile_time};
 
 /// A blob in a batch takes less than this, of which half is in one buffer.
@@ -13,6 +14,8 @@ const BYTES_PER_BLOB: u64 = 16 << 20;
 /// More would save little time, and delay an abort.
 const MOST_IN_A_BATCH: u64 = 8;
 const KZG_HASH_VERSION: u8 = 1;
+/// In a compressed point's first byte.
+const INFINITY_FLAG: u8 = 0x40;
 
 /// What goes with a blob in a transaction.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,6 +87,27 @@ impl Kzg {
                 cell_proofs: cell_proofs[own].into(),
             }
         };
-        Ok((0..blobs.len()).map(sidecar).collect())
+        let sidecars: Vec<_> = (0..blobs.len()).map(sidecar).collect();
+        ensure!(
+            sidecars.iter().zip(blobs).all(|(sidecar, blob)| sidecar.explains_its_infinities(blob)),
+            Internal,
+            "the GPU gave zeros for a commitment or a proof that cannot be zero"
+        );
+        Ok(sidecars)
+    }
+}
+
+impl Sidecar {
+    /// A kernel that fails silently leaves zeros, which stand for infinity and so look like a result. But a commitment is
+    /// infinity only for the zero blob, and a blob's proof only for a constant one. A cell's proof is so only for a degree
+    /// below 64, and then the elements of every cell have the same sum.
+    fn explains_its_infinities(&self, blob: &[u8]) -> bool {
+        let is_infinity = |point: &Point| point[0] & INFINITY_FLAG != 0;
+        let is_constant = || blob[ELEMENT_BYTES..] == blob[..blob.len() - ELEMENT_BYTES];
+        let sum = |cell: &[u8]| cell.chunks(ELEMENT_BYTES).map(|bytes| Fr::new_unchecked(words_of(bytes))).sum::<Fr>();
+        let has_equal_sums = || blob.chunks(CELL_BYTES).all(|cell| sum(cell) == sum(&blob[..CELL_BYTES]));
+        (!is_infinity(&self.commitment) || blob.iter().all(|&byte| byte == 0))
+            && (!is_infinity(&self.proof) || is_constant())
+            && (!self.cell_proofs.iter().any(is_infinity) || has_equal_sums())
     }
 }

@@ -1,17 +1,20 @@
 //! Verification. The host does the pairings. In a batch of several claims, the GPU checks the points and combines them.
 //!
 //! A proof π says that f = I on the roots of X^n − w. For f's commitment C, that is e(C − \[I\] + w·π, 1) = e(π, τ^n).
+//!
+//! Whatever the GPU computes here has a [mask](super::masks).
 
 use ark_bls12_381::{Bls12_381, Fr, G1Affine, G1Projective, G2Affine};
 use ark_ec::{AffineRepr, CurveGroup};
-use ark_ff::{AdditiveGroup, Field};
+use ark_ff::{AdditiveGroup, Field, PrimeField};
 use futures_util::future::{try_join, try_join_all};
 use num_bigint::BigUint;
 
 use super::arguments::{Item, check_blob, check_cells, check_equal_counts, check_length, element, g1_point, words_of};
 use super::domain::{cell_roots, from_values};
+use super::masks::{in_g1, masked, masked_point, random_mask};
 use super::{CELL_ELEMENTS, CELLS, ELEMENT_BYTES, Kzg, POINT_BYTES, challenge, slices};
-use crate::curve::host::{affine_from_bytes, linear_combination, pairing_product, scaled};
+use crate::curve::host::{linear_combination, pairing_product, scaled};
 use crate::curve::{PointSource, Upload};
 use crate::error::Result;
 use crate::field::{Plain, Vector};
@@ -21,8 +24,10 @@ use crate::task::TaskOptions;
 
 /// A batch with a false claim passes with a chance of 2^−128.
 const WEIGHT_BYTES: usize = 16;
+const COMPRESSED_GENERATOR: &str =
+    "97f1d3a73197d7942695638c4fa9ac0fc3688c4f9774b905a14e3a3f171bac586c55e83ff97a1aeffb3af00adb22c6bb";
 
-/// Whether a point is another times the logarithm of `power`.
+/// Checks `product` = τᵏ·`point` with one pairing equation, where `power` is \[τᵏ\]₂.
 pub(super) fn is_multiple(product: G1Projective, point: G1Affine, power: G2Affine) -> bool {
     let (none, nothing) = (G1Affine::zero(), G2Affine::zero());
     let (first, second) =
@@ -42,8 +47,8 @@ impl Kzg {
         check_blob(&"blob", blob)?;
         let (z, points) =
             (challenge(blob, commitment), [g1_point(&"commitment", commitment)?, g1_point(&"proof", proof)?]);
-        let y = self.polynomial(blob)?.coefficients.evaluate(&z).await?;
-        Ok(self.opens(points[0], &z, &y, points[1]))
+        let y = self.evaluate(blob, &z)?.await?;
+        Ok(self.opens(points[0], &z, &y.into(), points[1]))
     }
 
     /// Whether every blob passes [`Kzg::verify_blob_kzg_proof`].
@@ -72,6 +77,17 @@ impl Kzg {
         is_multiple(product, proof, self.tau)
     }
 
+    /// Queues the value at z of a checked blob's polynomial. A mask on every element adds the same to that value.
+    fn evaluate(&self, blob: &[u8], z: &BigUint) -> Result<impl Future<Output = Result<Fr>> + use<>> {
+        let mask = random_mask()?;
+        // Addition is the same in Montgomery form and out of it, so plain values can pass for elements.
+        let addend = Fr::new_unchecked(mask.into_bigint());
+        let values = blob.chunks(ELEMENT_BYTES).map(|element| (Fr::new_unchecked(words_of(element)) + addend).0.0);
+        let mut polynomial = self.upload_words(&values.collect::<Vec<_>>())?;
+        let reading = polynomial.intt(&from_values())?.queue_evaluation(&Plain::Scalar(z.clone()))?.read();
+        Ok(async move { Ok(masked(Fr::from(reading.await?.remove(0)))? - mask) })
+    }
+
     pub(crate) async fn verify_blobs(&self, blobs: &[&[u8]], commitments: &[&[u8]], proofs: &[&[u8]]) -> Result<bool> {
         let weights = Self::weights(("blobs", blobs.len()), commitments, proofs)?;
         let (mut points, mut values) = (Vec::new(), Vec::new());
@@ -82,13 +98,13 @@ impl Kzg {
         // Held behind a cold kernel, all the blobs would be on the GPU at once.
         self.field.polynomials(Operation::Evaluate).await?;
         for (blob, point) in blobs.iter().zip(&points) {
-            values.push(self.polynomial(blob)?.coefficients.queue_evaluation(&Plain::Scalar(point.clone()))?.read());
+            values.push(self.evaluate(blob, point)?);
         }
-        let values = try_join_all(values).await?;
-        let total =
-            values.into_iter().zip(&weights).map(|(mut value, weight)| Fr::from(value.remove(0)) * weight).sum();
-        let points: Vec<Fr> = points.into_iter().map(Fr::from).collect();
-        self.all_open(commitments, proofs, [&weights, &points], self.upload_scalars(&[total])?, self.tau).await
+        let total: Fr =
+            try_join_all(values).await?.into_iter().zip(&weights).map(|(value, weight)| value * weight).sum();
+        let (points, mask): (Vec<Fr>, _) = (points.into_iter().map(Fr::from).collect(), random_mask()?);
+        let remainder = (self.upload_scalars(&[total + mask])?, mask);
+        self.all_open(commitments, proofs, [&weights, &points], remainder, self.tau).await
     }
 
     pub(crate) async fn verify_cells(
@@ -101,8 +117,9 @@ impl Kzg {
         check_cells(indices, cells)?;
         let (weights, roots) = (Self::weights(("cells", cells.len()), commitments, proofs)?, cell_roots());
         // Let g have each index's weighted cells as its values. Its remainder in a cell is then the weighted I, and all 128
-        // remainders sum to 128 times its first 64 coefficients.
-        let mut values = vec![Fr::ZERO; CELLS * CELL_ELEMENTS];
+        // remainders sum to 128 times its first 64 coefficients. A mask on every value goes to the constant one.
+        let mask = random_mask()?;
+        let mut values = vec![mask; CELLS * CELL_ELEMENTS];
         for ((&index, cell), weight) in indices.iter().zip(cells).zip(&weights) {
             // An element is taken as if it were in Montgomery form, so the weight makes up for that with a factor of R.
             let factor = *weight * Fr::from(CELLS as u64) * Fr::new_unchecked(Fr::R2);
@@ -112,7 +129,7 @@ impl Kzg {
         }
         let remainder = self.upload_scalars(&values)?.intt(&from_values())?.resize(CELL_ELEMENTS)?;
         let points: Vec<Fr> = indices.iter().map(|&index| roots[index as usize]).collect();
-        self.all_open(commitments, proofs, [&weights, &points], remainder, self.tau_to_the_64).await
+        self.all_open(commitments, proofs, [&weights, &points], (remainder, mask), self.tau_to_the_64).await
     }
 
     /// Checks the lengths in a batch of so many claims, and gives a random weight for each.
@@ -125,13 +142,14 @@ impl Kzg {
         Ok(bytes.chunks(WEIGHT_BYTES).map(|weight| BigUint::from_bytes_le(weight).into()).collect())
     }
 
-    /// The weighted sum of the claims' equations. `points` has each w, and `remainder` is the weighted sum of each I.
+    /// The weighted sum of the claims' equations. `points` has each w, and `remainder` is the weighted sum of each I
+    /// plus `mask`. The other side gets the same mask, as if the batch had the true claim that the constant 1 is 1.
     async fn all_open(
         &self,
         commitments: &[&[u8]],
         proofs: &[&[u8]],
         [weights, points]: [&[Fr]; 2],
-        remainder: Vector,
+        (remainder, mask): (Vector, Fr),
         power: G2Affine,
     ) -> Result<bool> {
         if proofs.is_empty() {
@@ -139,23 +157,25 @@ impl Kzg {
         }
         let task = TaskOptions::new();
         let remainder = self.monomials.sums_in_turn(remainder.chunks, 1, &task);
-        let (remainder, [left, right]) = try_join(remainder, self.sides(commitments, proofs, weights, points)).await?;
-        Ok(is_multiple(left + -affine_from_bytes(&remainder), right.into_affine(), power))
+        let sides = self.sides(commitments, proofs, [weights, points], mask);
+        let (remainder, [left, right]) = try_join(remainder, sides).await?;
+        Ok(is_multiple(left - masked_point(&remainder)?, right.into_affine(), power))
     }
 
-    /// The weighted sums of each C + w·π, and of each π.
+    /// The weighted sum of each C + w·π, with `mask` times the generator added; and the weighted sum of each π.
     async fn sides(
         &self,
         commitments: &[&[u8]],
         proofs: &[&[u8]],
-        weights: &[Fr],
-        points: &[Fr],
+        [weights, points]: [&[Fr]; 2],
+        mask: Fr,
     ) -> Result<[G1Projective; 2]> {
         // One GPU thread checks a point more slowly than the host does.
         if let ([commitment], [proof]) = (commitments, proofs) {
             let (commitment, proof) = (g1_point(&"commitments[0]", commitment)?, g1_point(&"proofs[0]", proof)?.into());
-            let [weight, factor] = [weights[0], weights[0] * points[0]].map(BigUint::from);
-            return Ok([linear_combination(&[(commitment.into(), &weight), (proof, &factor)]), scaled(proof, &weight)]);
+            let [weight, factor, mask] = [weights[0], weights[0] * points[0], mask].map(BigUint::from);
+            let terms = [(commitment.into(), &weight), (proof, &factor), (G1Affine::generator().into(), &mask)];
+            return Ok([linear_combination(&terms), scaled(proof, &weight)]);
         }
         // A row for each point, with a column for each side of the equation. A run of equal commitments has one row.
         let (mut bytes, mut run_starts) = (proofs.concat(), Vec::new());
@@ -169,14 +189,22 @@ impl Kzg {
             }
             rows[proofs.len() + run_starts.len() - 1][0] += weight;
         }
-        let name_of = &|index: u32| match (index as usize).checked_sub(proofs.len()) {
+        // The last row is the generator, whose scalars are the masks.
+        let right_mask = random_mask()?;
+        bytes.extend(hex::decode(COMPRESSED_GENERATOR).expect("it is hex"));
+        rows.push([mask, right_mask]);
+        let name_of = &|index: u32| match (index as usize).checked_sub(proofs.len()).map(|run| run_starts.get(run)) {
             None => Item("proofs", index as usize).to_string(),
-            Some(run) => Item("commitments", run_starts[run]).to_string(),
+            Some(Some(&start)) => Item("commitments", start).to_string(),
+            Some(None) => "the generator".into(),
         };
         let source = PointSource { bytes: &bytes.as_slice(), is_compressed: true, checks_subgroup: true, name_of };
         let (task, scalars) = (&TaskOptions::new(), self.upload_scalars(rows.as_flattened())?);
-        let bases = Upload::new(&self.g1.0, source)?.run(task).await?;
-        let sides = bases.sums_in_turn(scalars.chunks, 2, task).await?;
-        Ok([0, 2 * POINT_BYTES].map(|start| affine_from_bytes(&sides[start..][..2 * POINT_BYTES]).into()))
+        let sums =
+            async { Upload::new(&self.g1.0, source)?.run(task).await?.sums_in_turn(scalars.chunks, 2, task).await };
+        // The host multiplies while the GPU checks the points.
+        let (sums, right_mask) = try_join(sums, async { Ok(in_g1(right_mask)) }).await?;
+        let (left, right) = sums.split_at(2 * POINT_BYTES);
+        Ok([masked_point(left)?, masked_point(right)? - right_mask])
     }
 }

@@ -9,7 +9,7 @@ use super::task::RawTask;
 use crate::error::Result;
 use crate::formats::trusted_setup::TrustedSetup;
 use crate::kzg::arguments::{check_elements, g1_point};
-use crate::kzg::{BLOB_BYTES, CELL_BYTES, CellsAndProofs, Kzg, POINT_BYTES};
+use crate::kzg::{BLOB_BYTES, CELL_BYTES, CellsAndProofs, Ceremony, Kzg, LoadOptions, POINT_BYTES};
 
 #[wasm_bindgen]
 pub struct RawSetup(TrustedSetup);
@@ -29,9 +29,10 @@ impl RawSetup {
     }
 
     #[wasm_bindgen(unchecked_return_type = "Promise<RawKzg>")]
-    pub fn load(self, context: &RawContext, task: &mut RawTask) -> Promise {
-        let context = context.0.clone();
-        task.run(async move |task| Kzg::load_parsed(&context, self.0, &task).await.map(RawKzg))
+    pub fn load(self, context: &RawContext, is_any_ceremony: bool, task: &mut RawTask) -> Promise {
+        let ceremony = if is_any_ceremony { Ceremony::Any } else { Ceremony::Ethereum };
+        let (context, options) = (context.0.clone(), LoadOptions::new().ceremony(ceremony));
+        task.run(async move |task| Kzg::load_parsed(&context, self.0, &options.task(task)).await.map(RawKzg))
     }
 }
 

@@ -7,6 +7,7 @@ export async function names(isFull) {
   globalThis.FULL_TIER = isFull;
   Object.assign(cases, (await import('./answers.js')).default);
   Object.assign(cases, (await import('./bad-input.js')).default);
+  Object.assign(cases, (await import('./faults.js')).default);
   Object.assign(cases, (await import('./prepared.js')).default);
   Object.assign(cases, (await import('./setups.js')).default);
   Object.assign(cases, (await import('../../build/doc-examples/kzg.js')).default);

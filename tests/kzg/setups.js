@@ -6,7 +6,7 @@ import { loadKzg } from 'primeshade/kzg';
 import { gzipped, streamOf, text } from '../browser/files.js';
 import { refuseBuffers } from '../browser/inject.js';
 import { byTier, checkLongCall, rejects } from '../browser/support.js';
-import { BAD_POINTS, gpu, inHex, number, RANDOM, saying, served, sharedKzg } from './support.js';
+import { BAD_POINTS, bytes, gpu, inHex, number, RANDOM, saying, served, sharedKzg, ZERO } from './support.js';
 
 const [FILE, JSON_FILE] = await Promise.all(
   ['txt', 'json'].map(async (ending) => (await fetch(served(`trusted_setup.${ending}`))).text()),
@@ -21,7 +21,18 @@ const withSwap = (list, index) => ({
   ...SETUP,
   [list]: SETUP[list].with(index, SETUP[list][index - 1]).with(index - 1, SETUP[list][index]),
 });
-const refuses = (setup, cause, code = 'invalid-input') => rejects(loadKzg(gpu, setup), code, saying(cause));
+const refuses = (setup, cause, code = 'invalid-input') =>
+  rejects(loadKzg(gpu, setup, { ceremony: 'any' }), code, saying(cause));
+
+/** A setup whose secret is 1. Its points are sound, and agree with each other. */
+const FORGEABLE = {
+  g1_monomial: SETUP.g1_monomial.map(() => SETUP.g1_monomial[0]),
+  g1_lagrange: SETUP.g1_lagrange.map((_, index) => (index === 0 ? SETUP.g1_monomial[0] : ZERO.commitment)),
+  g2_monomial: SETUP.g2_monomial.map(() => SETUP.g2_monomial[0]),
+};
+const eachList = (convert) =>
+  Object.fromEntries(['g1_monomial', 'g1_lagrange', 'g2_monomial'].map((name) => [name, convert(SETUP[name])]));
+const joinedHex = (points) => points.map((point) => point.slice(2)).join('');
 
 /** A software adapter takes long to check 8,192 points. So the quick tier stops once a form has been read. */
 async function loads(setup) {
@@ -41,6 +52,9 @@ const FORMS = {
   'JSON that is as untidy': () => new Response(text(untidy(JSON_FILE))),
   'parsed JSON': () => SETUP,
   "a JSON module's default": () => ({ default: SETUP }),
+  "lists that are each one Uint8Array, as ox's are": () => eachList((points) => bytes(`0x${joinedHex(points)}`)),
+  "lists that are each one hex string, as kzg-wasm's are": () => eachList(joinedHex),
+  'lists of Uint8Arrays': () => eachList((points) => points.map(bytes)),
   'JSON in a string': () => JSON_FILE,
   'text in a string': () => untidy(FILE),
   'a gzipped stream': async () => streamOf(await gzipped(text(FILE)), { most: 50_000 }),
@@ -73,7 +87,9 @@ export default {
       'expected UTF-8',
     );
     await refuses({ ...SETUP, g2_monomial: SETUP.g2_monomial.slice(1) }, 'has 64 points in g2_monomial; expected 65');
-    await refuses({ ...SETUP, g1_lagrange: SETUP.g1_lagrange.join('') }, 'g1_lagrange is no list of points');
+    await refuses({ ...SETUP, g1_lagrange: SETUP.g1_lagrange.join('') }, 'g1_lagrange is not hex');
+    await refuses({ ...SETUP, g2_monomial: new Uint8Array(96 * 64) }, 'g2_monomial has 12288 digits; expected 12480');
+    await refuses({ ...SETUP, g1_lagrange: 7 }, 'g1_lagrange is no list of points');
     await refuses(served('no_setup.txt'), '404');
     await refuses('<!doctype html><title>Not found</title>', 'looks like an HTML page');
     await refuses({ async *[Symbol.asyncIterator]() {} }, "expected a file's bytes or URL");
@@ -81,6 +97,14 @@ export default {
     await refuses(new Uint8Array(16 << 20), 'less than 16 MiB', 'too-large');
     await refuses(await gzipped(new Uint8Array(17 << 20)), '16 MiB or more', 'too-large');
     await rejects(loadKzg({}, SETUP), 'invalid-input', /gpu/);
+  },
+
+  async "a setup that is not Ethereum's is refused before any of it is uploaded"() {
+    const onProgress = ({ stage }) => assert.notEqual(stage, 'upload');
+    for (const setup of [FORGEABLE, withSwap('g2_monomial', 7), text(JSON.stringify(withSwap('g1_lagrange', 4095)))]) {
+      await rejects(loadKzg(gpu, setup, { onProgress }), 'invalid-input', /is not Ethereum's.*ceremony: 'any'/);
+    }
+    await rejects(loadKzg(gpu, SETUP, { ceremony: 'mainnet' }), 'invalid-input', /expected 'ethereum' or 'any'/);
   },
 
   async 'a bad point in G2 is named'() {
@@ -101,6 +125,13 @@ export default {
   ...byTier(
     {},
     {
+      async 'a test setup loads if any ceremony will do'() {
+        using kzg = await loadKzg(gpu, FORGEABLE, { ceremony: 'any' });
+        // A commitment is the value at the secret, which is a blob's first element, times the generator.
+        const blob = bytes(RANDOM.blob).fill(0, 0, 31).with(31, 1);
+        assert.equal(inHex(await kzg.blobToKzgCommitment(blob)), SETUP.g1_monomial[0]);
+      },
+
       async 'a bad point in G1 is named'() {
         for (const [point, cause] of BAD_POINTS) {
           await refuses(withPoint('g1_lagrange', 6, point), `g1_lagrange[6] ${cause}`);

@@ -40,6 +40,8 @@ fn a_file_that_is_no_setup_is_refused_with_the_cause() {
         (format!("\u{feff} {{\"g1_lagrange\": [{point}"), "JSON that is cut short"),
         (format!("{{\"g1_lagrange\": [{point}]}}"), "has 1 points in g1_lagrange"),
         (format!("{{\"g1_lagrange\": [{}]}}", [point.as_str(); 4096].join(",")), "has no g2_monomial"),
+        (format!("{{\"g1_lagrange\": \"{}\"}}", "c0".repeat(48 * 4096)), "has no g2_monomial"),
+        (setup("txt").replacen("\na0", "\n80", 1), "is not Ethereum's"),
         ("{\"g1_lagrange\": [1]}".into(), "no list of strings"),
         (format!("{{\"g1_lagrange\": {}", "[".repeat(100_000)), "recursion limit"),
     ];

@@ -2,7 +2,7 @@
 
 use anyhow::{Context as _, Result};
 use pollster::block_on;
-use primeshade::kzg::{CellsAndProofs, Kzg, Sidecar};
+use primeshade::kzg::{CellsAndProofs, Ceremony, Kzg, LoadOptions, Sidecar};
 use primeshade::stark::{CommitOptions, Hash, commit_vector};
 use primeshade::{
     BigUint, Context, ContextOptions, CurveOptions, DecompressOptions, Endian, Field, FieldOptions, NttOptions,
@@ -129,7 +129,8 @@ impl Backend for Wgpu {
             }
             operation if operation.is_stark() => stark::on_gpu(work, &self.gpu)?,
             operation if operation.is_kzg() => {
-                let kzg = block_on(Kzg::load(&self.gpu, SETUP.as_bytes(), &TaskOptions::new()))?;
+                let options = LoadOptions::new().ceremony(Ceremony::Any);
+                let kzg = block_on(Kzg::load_with(&self.gpu, SETUP.as_bytes(), &options))?;
                 self.one_call(move || block_on(kzg_answer(&kzg, operation, &work.a)))
             }
             other => {
