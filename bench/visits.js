@@ -48,7 +48,7 @@ export async function visitRows(inBrowser, builds) {
    */
   async function measure(way, operation, summary, circuit = 'semaphore-32') {
     const isSecond = operation === 'second-visit';
-    const runs = builds.slice(0, ['snarkjs', 'createGroth16'].includes(way) ? 1 : undefined).map((build) => ({
+    const runs = builds.slice(0, way === 'snarkjs' ? 1 : undefined).map((build) => ({
       call: { module: `${build}bench/visit.js`, name: 'visit', args: [way, circuit] },
       cache: isSecond ? { shaderCache: mkdtempSync(join(caches, way)) } : {},
       visits: /** @type {Visit[]} */ ([]),

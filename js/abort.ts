@@ -1,11 +1,23 @@
 // Stopping work, and freeing what it has made.
 
+/** All that waits for one signal. It is one listener, since Node 20 prints a warning at a signal's eleventh. */
+class Reactions extends Set<() => void> {
+  readonly run = (): void => {
+    for (const react of [...this]) react();
+  };
+}
+
+const reactions = new WeakMap<AbortSignal, Reactions>();
+
 /** Calls `react` with the reason once the signal is aborted, which may be now. Gives a way to stop listening. */
 export function onAbort(signal: AbortSignal, react: (reason: unknown) => void): () => void {
-  const listener = (): void => react(signal.reason);
-  signal.addEventListener('abort', listener);
-  if (signal.aborted) listener();
-  return () => signal.removeEventListener('abort', listener);
+  const [all, reaction] = [reactions.get(signal) ?? new Reactions(), () => react(signal.reason)];
+  reactions.set(signal, all.add(reaction));
+  if (all.size === 1) signal.addEventListener('abort', all.run);
+  if (signal.aborted) reaction();
+  return () => {
+    if (all.delete(reaction) && all.size === 0) signal.removeEventListener('abort', all.run);
+  };
 }
 
 /** Stops waiting for work that cannot itself be stopped. */
@@ -15,19 +27,37 @@ export function abortable<T>(signal: AbortSignal, work: Promise<T>): Promise<T> 
   });
 }
 
-/** Gives the work a controller that is aborted with the signal, and in any case once the work ends. */
+/** Gives the work a controller that is aborted with any of the signals, and in any case once the work ends. */
 export async function withController<T>(
-  signal: AbortSignal,
+  signals: AbortSignal | AbortSignal[],
   work: (controller: AbortController) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController();
-  const unlink = onAbort(signal, (reason) => controller.abort(reason));
+  const unlinks = [signals].flat().map((signal) => onAbort(signal, (reason) => controller.abort(reason)));
   try {
     return await work(controller);
   } finally {
-    unlink();
+    for (const unlink of unlinks) unlink();
     controller.abort();
   }
+}
+
+/**
+ * Stops waiting after so many seconds. It counts a timer's ticks and not the clock, so that neither a computer's sleep nor
+ * a long task on this thread uses the time up.
+ */
+export function timeLimited<T>(seconds: number, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let left = seconds;
+    const timer = setInterval(() => {
+      if (--left > 0) return;
+      clearInterval(timer);
+      reject(new Error(`nothing arrived for ${seconds} s`));
+    }, 1000);
+    Promise.resolve(work)
+      .then(resolve, reject)
+      .finally(() => clearInterval(timer));
+  });
 }
 
 /** Frees a result that nobody will get, if it holds anything. */

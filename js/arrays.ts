@@ -40,9 +40,13 @@ export function bytesOf(name: string, data: unknown): Uint8Array {
   try {
     return new Uint8Array(buffer, byteOffset, byteLength);
   } catch (cause) {
-    const message = `${name} is detached, as after a transfer to a worker; expected an array that owns its memory`;
-    throw new PrimeshadeError('invalid-input', message, { cause });
+    throw detached(name, cause);
   }
+}
+
+export function detached(name: string, cause: unknown): PrimeshadeError {
+  const message = `${name} is detached, as after a transfer to a worker; expected an array that owns its memory`;
+  return new PrimeshadeError('invalid-input', message, { cause });
 }
 
 /**

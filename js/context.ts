@@ -25,6 +25,24 @@ export interface SupportOptions {
 /** @internal */
 export const contexts = new Handles<RawContext>('Context');
 
+const ends = new WeakMap<Context, AbortSignal>();
+
+/**
+ * A signal that is aborted once the context is lost or disposed. It ends waits that the wasm has no part in, such as a
+ * download.
+ * @internal
+ */
+export function endOf(gpu: Context): AbortSignal {
+  return ends.get(gpu) as AbortSignal;
+}
+
+/** Its own function, so that the wait for a loss keeps no context alive. */
+function signalOf(lost: Promise<PrimeshadeError>): AbortSignal {
+  const controller = new AbortController();
+  void lost.then((error) => controller.abort(error));
+  return controller.signal;
+}
+
 /** A GPU device with its memory and compiled kernels. Calls on it may overlap freely. */
 export class Context {
   /** The adapter, and the limits in force. */
@@ -37,6 +55,7 @@ export class Context {
     contexts.adopt(this, raw);
     this.info = info;
     this.lost = raw.lost() as Promise<PrimeshadeError>;
+    ends.set(this, signalOf(this.lost));
   }
 
   /** The self-tests that have finished so far, in order. */

@@ -1,9 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 export type { Source } from './files/source.js';
-export type { Proof, VerificationKey } from './formats/groth16-json.js';
+export type { Proof, ProofWithSignals, VerificationKey } from './formats/groth16-json.js';
 export type { CircuitInputs } from './formats/inputs.js';
 export { createGroth16, type Groth16, type Groth16Options } from './groth16/drop-in.js';
 export { type LoadOptions, loadProver, type ProveOptions, type Prover } from './groth16/prover.js';
-export { solidityCalldata, verify } from './groth16/verifier.js';
+export { type SolidityCalldata, solidityCalldata, verify } from './groth16/verifier.js';
 export { calculateWitness, type WitnessOptions } from './groth16/witness.js';

@@ -18,6 +18,13 @@ export function split({ signal, report }: Job, share: number): [Job, Job] {
   return [part('first'), part('second')];
 }
 
+/** Runs a job's work so that another signal can stop it too. */
+export function until<T>(end: AbortSignal, job: Job, work: Work<T>): Promise<T> {
+  return withController([job.signal, end], ({ signal }) =>
+    work({ ...job, signal }).catch((error) => Promise.reject(signal.aborted ? signal.reason : error)),
+  );
+}
+
 /** Runs two parts at once. If one fails, the other is stopped and freed before this rejects. */
 export function together<A, B>(job: Job, share: number, first: Work<A>, second: Work<B>): Promise<[A, B]> {
   return withController(job.signal, async (controller) => {
@@ -37,13 +44,16 @@ export function together<A, B>(job: Job, share: number, first: Work<A>, second: 
 export class SharedWork {
   #current: { done: Promise<void>; controller: AbortController; waiting: Set<Job> } | undefined;
 
+  get isRunning(): boolean {
+    return this.#current !== undefined;
+  }
+
   /**
    * Starts the work, or waits for what is under way. That may be other work, or may have been stopped, so the caller
-   * checks the outcome and joins again. Work that `borrows` its starter's arrays stops when the starter leaves.
+   * checks the outcome and joins again.
    */
-  async join(job: Job, borrows: boolean, work: Work<void>): Promise<void> {
+  async join(job: Job, work: Work<void>): Promise<void> {
     job.signal.throwIfAborted();
-    const isLender = borrows && !this.#current;
     const { done, controller, waiting } = this.#current ?? this.#start(work);
     waiting.add(job);
     try {
@@ -52,7 +62,7 @@ export class SharedWork {
       if (job.signal.aborted || !controller.signal.aborted) throw error;
     } finally {
       waiting.delete(job);
-      if (job.signal.aborted && (waiting.size === 0 || isLender)) {
+      if (job.signal.aborted && waiting.size === 0) {
         controller.abort();
         await done.catch(() => {});
       }

@@ -1,7 +1,9 @@
 // Decides whether each of snarkjs's calls runs on the GPU or in snarkjs's own code.
 
-import { type Context, createContext } from './context.js';
+import type { Context } from './context.js';
+import type { DeviceManager } from './device-manager.js';
 import { fields } from './field.js';
+import { fallbackReasonOf, manageContext } from './managed-context.js';
 
 export type Family = 'bn254' | 'bls12_381';
 /** A family's transforms, or the MSMs of one of its groups. */
@@ -18,81 +20,58 @@ export interface Call<Result> {
 }
 
 const DEFAULT_MIN_SIZE = 1024;
+const SOFTWARE_REFUSAL = 'the adapter is software, which is slower than snarkjs; set minSize to use it anyway';
 
 export class Router {
   readonly stats: { gpuCalls: number; cpuCalls: number; fallbackReason?: string } = { gpuCalls: 0, cpuCalls: 0 };
-  /** The context, or undefined if calls cannot use one. It never rejects. */
-  readonly opening: Promise<Context | undefined>;
+  readonly #devices: DeviceManager<Context>;
   readonly #minSize: number | undefined;
-  readonly #compiling = new Map<Family, Promise<boolean>>();
-  readonly #ready = new Set<`${Family}.${Kernels}`>();
-  #ownContext: Context | undefined;
   #isClosed = false;
 
   constructor(context: Context | undefined, minSize: number | undefined) {
+    const softwareRefusal = minSize === undefined ? SOFTWARE_REFUSAL : undefined;
     this.#minSize = minSize;
-    this.opening = this.#open(context).catch((error) => this.#fallBack(error));
+    this.#devices = manageContext(context, softwareRefusal, (error) => this.#noteFailure(error));
   }
 
-  async #open(given: Context | undefined): Promise<Context | undefined> {
-    const gpu = given ?? (await createContext());
-    if (!given) this.#ownContext = gpu;
-    if (this.#isClosed) this.close();
-    if (!gpu.info.software || this.#minSize !== undefined) return this.#minSize === Infinity ? undefined : gpu;
-    this.stats.fallbackReason = 'the adapter is software, which is slower than snarkjs; set minSize to use it anyway';
-    return undefined;
+  /** Waits for the device to open or fail, and says whether calls can use it. */
+  async opened(): Promise<boolean> {
+    return (await this.#devices.open().catch(() => undefined)) !== undefined && this.#minSize !== Infinity;
   }
 
   /** Compiles these families' kernels in the background, and says whether their calls can then go to the GPU. */
   async compile(families: Family[]): Promise<boolean> {
-    const outcomes = await Promise.all(families.map((family) => this.#compileOnce(family)));
-    return (await this.opening) !== undefined && !outcomes.includes(false) && !this.#isClosed;
+    if (!(await this.opened())) return false;
+    const outcomes = await Promise.all(families.map((family) => this.#compileFamily(family)));
+    return !outcomes.includes(false) && !this.#isClosed;
   }
 
-  #compileOnce(family: Family): Promise<boolean> {
-    const compiling = this.#compiling.get(family) ?? this.#compileFamily(family);
-    this.#compiling.set(family, compiling);
-    return compiling;
-  }
-
+  /** If the device was lost, this opens another. */
   async #compileFamily(family: Family): Promise<boolean> {
-    const gpu = await this.opening;
-    if (!gpu || this.#isClosed) return false;
-    const compile = async (kernels: Kernels): Promise<void> => {
-      if (kernels === 'fr') await fields.of(gpu.field(`${family}.fr`)).transformsReady();
-      else await gpu.curve(`${family}.${kernels}`).ready();
-      this.#ready.add(`${family}.${kernels}`);
-    };
-    try {
-      // Compiling takes cores from a proof that is under way. G1 has most of its work, and alone is ready in time to
-      // take the last MSMs.
-      await compile('g1');
-      await Promise.all([compile('g2'), compile('fr')]);
-      return true;
-    } catch (error) {
-      this.#fallBack(error);
-      // The cause may pass, as a want of memory does. The context remembers one that cannot.
-      this.#compiling.delete(family);
-      return false;
-    }
+    const warmUp = (kernels: Kernels): Promise<boolean> =>
+      this.#devices.warmUp(`${family}.${kernels}`, (gpu) =>
+        kernels === 'fr'
+          ? fields.of(gpu.field(`${family}.fr`)).transformsReady()
+          : gpu.curve(`${family}.${kernels}`).ready(),
+      );
+    // Compiling takes cores from a proof that is under way. G1 has most of its work, and alone is ready in time to take
+    // the last MSMs.
+    return (await warmUp('g1')) && !(await Promise.all([warmUp('g2'), warmUp('fr')])).includes(false);
   }
 
   /** Callers may change their inputs as soon as this returns, so it calls `prepare` or `onCpu` before it waits. */
   async route<Result>({ family, kernels, size, prepare, onCpu }: Call<Result>): Promise<Result> {
     const isLarge = size >= (this.#minSize ?? DEFAULT_MIN_SIZE);
-    if (isLarge) this.#compileOnce(family);
+    if (isLarge) void this.#compileFamily(family);
     try {
-      if (isLarge && (this.#minSize !== undefined || this.#ready.has(`${family}.${kernels}`))) {
+      if (isLarge && (this.#minSize !== undefined || this.#devices.isReady(`${family}.${kernels}`))) {
         const onGpu = prepare();
-        const gpu = await this.opening;
-        if (gpu) {
-          const result = await onGpu(gpu);
-          this.stats.gpuCalls++;
-          return result;
-        }
+        const result = await onGpu(await this.#devices.open());
+        this.stats.gpuCalls++;
+        return result;
       }
     } catch (error) {
-      this.#fallBack(error);
+      this.#noteFailure(error);
     }
     this.stats.cpuCalls++;
     return onCpu();
@@ -101,11 +80,10 @@ export class Router {
   /** Disposes of the router's own context, now or as soon as it opens. */
   close(): void {
     this.#isClosed = true;
-    this.#ownContext?.dispose();
+    this.#devices.close();
   }
 
-  #fallBack(error: unknown): undefined {
-    const { code = 'error', message } = Object(error) as { code?: string; message?: string };
-    if (!this.#isClosed) this.stats.fallbackReason = `${code}: ${message}`;
+  #noteFailure(error: unknown): void {
+    if (!this.#isClosed) this.stats.fallbackReason = fallbackReasonOf(error);
   }
 }

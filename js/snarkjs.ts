@@ -12,7 +12,7 @@ import { type Family, Router } from './snarkjs-router.js';
 
 /** Where the work goes, and from what size. */
 export interface AccelerateOptions {
-  /** The context to use. By default the hook makes its own, and `restore()` disposes of it. */
+  /** The context to use. By default the hook makes its own, replaces that if it is lost, and disposes of it in `restore()`. */
   context?: Context | undefined;
   /** The curves whose kernels compile at once. Another's start at its first large call. The default is `['bn254']`. */
   curves?: readonly ('bn254' | 'bls12_381')[] | undefined;
@@ -84,7 +84,7 @@ export async function accelerate(options?: AccelerateOptions): Promise<Hook> {
   }
 
   const ready = router.compile(families);
-  await router.opening;
+  await router.opened();
   return { stats: router.stats, ready, attach, restore, [Symbol.dispose]: restore };
 }
 

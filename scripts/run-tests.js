@@ -50,7 +50,7 @@ function tests(title, program, args) {
 }
 
 // Node starts the files in the order of their paths. The slow ones come first, so that no core idles at the end.
-const folders = ['tests/browser', 'tests/demo', 'tests/kzg', 'tests/package', 'tests/runtimes'];
+const folders = ['tests/browser', 'tests/demo', 'tests/kzg', 'tests/node', 'tests/package', 'tests/runtimes'];
 const files = folders.flatMap((folder) => filesIn(folder, '.test.js'));
 const concurrency = `--test-concurrency=${isSideBySide ? files.length : 2}`;
 const runs = [

@@ -1,7 +1,8 @@
 // Makes keys and witnesses for the provers' tests in `build/fixtures/`, with snarkjs's own set-up.
 
-import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import binaryen from 'binaryen';
 import * as snarkjs from 'snarkjs';
 import { compileCircuit } from '../scripts/lib/circom.js';
 import { container, joined, littleEndian, witnessFile, words } from '../scripts/lib/circom-files.js';
@@ -62,11 +63,18 @@ function compile(name, target, options) {
   return join(ROOT, folder, `${name}.r1cs`);
 }
 
-async function writeKey(r1cs, ptau, path) {
+/** npm has no build of circom 2.2.0. Its circuits differ from later ones in this import. */
+function withPrintDebug(wasm) {
+  const module = binaryen.readBinary(wasm);
+  module.addFunctionImport('printDebug', 'runtime', 'printDebug', binaryen.i32, binaryen.none);
+  return module.emitBinary();
+}
+
+async function writeKey(r1cs, ptau, path, beacon = '02') {
   const initial = inMemory();
   await snarkjs.zKey.newZKey(r1cs, ptau, initial);
   // This makes δ differ from γ.
-  await snarkjs.zKey.beacon(initial, `${path}.zkey`, 'test', '02'.repeat(32), 10);
+  await snarkjs.zKey.beacon(initial, `${path}.zkey`, 'test', beacon.repeat(32), 10);
   writeFileSync(`${path}.json`, JSON.stringify(await snarkjs.zKey.exportVerificationKey(`${path}.zkey`)));
 }
 
@@ -81,6 +89,8 @@ async function writeFamily(family, curveName) {
   for (const name of ['arrays', 'buses']) {
     const r1cs = compile(name, `${family}-${name}`, { flags: ['--prime', curveName] });
     await writeKey(r1cs, ptau, join(FOLDER, `${family}-${name}`));
+    // As after a new ceremony: the same circuit and length, and another δ.
+    if (name === 'arrays') await writeKey(r1cs, ptau, join(FOLDER, `${family}-${name}.other`), '03');
   }
   for (const [name, shape] of Object.entries(CIRCUITS)) {
     const { r1cs, wtns } = chain(curve.r, ...shape);
@@ -98,12 +108,13 @@ async function writeFamily(family, curveName) {
 }
 
 // The last file is the sign that all are there.
-if (!existsSync(join(FOLDER, 'old-arrays.wasm'))) {
+if (!existsSync(join(FOLDER, 'debug-arrays.wasm'))) {
   for (const depth of [1, 32]) await writeSemaphoreFiles(depth, FOLDER);
   await writeFamily('bn254', 'bn128');
   await writeFamily('bls12_381', 'bls12381');
   compile('arrays', 'goldilocks-arrays', { flags: ['--prime', 'goldilocks'] });
   compile('arrays', 'old-arrays', { compiler: 'circom-2.0.3' });
+  writeFileSync(join(FOLDER, 'debug-arrays.wasm'), withPrintDebug(readFileSync(join(FOLDER, 'bn254-arrays.wasm'))));
 }
 // snarkjs's worker threads would keep the process alive.
 process.exit();

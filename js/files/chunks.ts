@@ -2,37 +2,57 @@
 
 import { onAbort } from '../abort.js';
 import { invalid, tagOf } from '../arguments.js';
-import { inputBytes, joined } from '../arrays.js';
+import { detached, inputBytes } from '../arrays.js';
 import { messageOf, PrimeshadeError } from '../errors.js';
 
 /** A chunk is valid only until the next is asked for, unless it passes through {@link retained}. */
 export type Chunks = AsyncGenerator<Uint8Array, void>;
 
-/** gzip's two magic bytes, and its only method. */
-const GZIP_START = [0x1f, 0x8b, 8];
-/** A chunk is inflated whole, and can grow a thousandfold. */
-const INFLATED_BYTES_AT_ONCE = 1 << 16;
+interface StreamReader {
+  read(): Promise<{ done: boolean; value?: unknown }>;
+  cancel(reason: unknown): Promise<void>;
+}
+
 const RECYCLED_BYTES = 2 << 20;
+const LONGEST_SHOWN_URL = 300;
 
 const recycledBuffers = new WeakSet<ArrayBufferLike>();
+/**
+ * The readers that are waiting for a chunk. Nothing else may refer to one, and Chromium then collects it if it reads a
+ * Blob. Its read would never settle.
+ */
+const waitingReaders = new Set<StreamReader>();
 
 /** The chunk, or a copy if its memory is to be used again. */
 export function retained(chunk: Uint8Array): Uint8Array {
   return recycledBuffers.has(chunk.buffer) ? chunk.slice() : chunk;
 }
 
-/** The bytes of a typed array or an ArrayBuffer, or nothing for another value. */
+/** The bytes of an ArrayBuffer or of any view of one, or nothing for another value. */
 export function asBytes(name: string, value: unknown): Uint8Array | undefined {
-  if (ArrayBuffer.isView(value)) return inputBytes(name, value);
-  if (tagOf(value) !== 'ArrayBuffer') return undefined;
-  // A detached buffer has no length, and takes no view.
-  return inputBytes(name, (value as ArrayBuffer).byteLength ? new Uint8Array(value as ArrayBuffer) : new Uint8Array());
+  const isView = ArrayBuffer.isView(value);
+  if (!isView && !['ArrayBuffer', 'SharedArrayBuffer'].includes(tagOf(value))) return undefined;
+  let bytes: Uint8Array;
+  try {
+    bytes = isView
+      ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
+      : new Uint8Array(value as ArrayBuffer);
+  } catch (cause) {
+    throw detached(name, cause);
+  }
+  return inputBytes(name, bytes);
+}
+
+/** What messages call a file, with its URL if it has one. */
+export function named(name: string, url: string): string {
+  return url ? `${name} from ${url.slice(0, LONGEST_SHOWN_URL)}` : name;
 }
 
 /** The error for a failure that is not the library's own. */
-export function unreadable(name: string, cause: unknown): PrimeshadeError {
+export function unreadable(name: string, cause: unknown, expected?: string): PrimeshadeError {
   if (cause instanceof PrimeshadeError) return cause;
-  return new PrimeshadeError('invalid-input', `${name} could not be read: ${messageOf(cause)}`, { cause });
+  const message = `${name} could not be read: ${messageOf(cause)}${expected ? `; expected ${expected}` : ''}`;
+  return new PrimeshadeError('invalid-input', message, { cause });
 }
 
 /**
@@ -47,9 +67,15 @@ export function recycledChunksOf(name: string, body: ReadableStream, signal: Abo
     // Safari's bodies are no byte streams, and nor is one that was made from the caller's own stream.
     return chunksOf(name, body, signal);
   }
-  let buffer = new ArrayBuffer(RECYCLED_BYTES);
+  let [buffer, endRead] = [new ArrayBuffer(RECYCLED_BYTES), (): void => {}];
+  // A byte stream that closes must also answer the waiting read, with `respond(0)`, and many forget to. The timer lets
+  // any last chunk come first.
+  reader.closed.then(() => setTimeout(() => endRead())).catch(() => {});
   const read = async () => {
-    const next = await reader.read(new Uint8Array(buffer));
+    const next = await new Promise<ReadableStreamReadResult<Uint8Array<ArrayBuffer>>>((resolve, reject) => {
+      endRead = () => resolve({ done: true, value: undefined });
+      reader.read(new Uint8Array(buffer)).then(resolve, reject);
+    });
     buffer = next.value?.buffer ?? buffer;
     recycledBuffers.add(buffer);
     return next;
@@ -57,61 +83,27 @@ export function recycledChunksOf(name: string, body: ReadableStream, signal: Abo
   return chunksOf(name, { getReader: () => ({ read, cancel: (reason) => reader.cancel(reason) }) }, signal);
 }
 
-interface Stream {
-  getReader(): { read(): Promise<{ done: boolean; value?: unknown }>; cancel(reason: unknown): Promise<void> };
-}
-
-/** The signal cancels the stream, even while a read waits. */
-export async function* chunksOf(name: string, stream: Stream, signal: AbortSignal): Chunks {
+/** The signal cancels the stream, even while a read waits. `expected` goes into the error if the stream fails. */
+export async function* chunksOf(
+  name: string,
+  stream: { getReader(): StreamReader },
+  signal: AbortSignal,
+  expected?: string,
+): Chunks {
   try {
     const reader = stream.getReader();
     const unlink = onAbort(signal, (reason) => void reader.cancel(reason).catch(() => {}));
-    for (let next = await reader.read(); !next.done; next = await reader.read()) {
-      const chunk = asBytes(name, next.value);
-      if (!chunk) throw invalid(`a chunk of ${name}`, typeof next.value, 'bytes');
+    for (;;) {
+      waitingReaders.add(reader);
+      const { done, value } = await reader.read().finally(() => waitingReaders.delete(reader));
+      if (done) break;
+      const chunk = asBytes(name, value);
+      if (!chunk) throw invalid(`a chunk of ${name}`, typeof value, 'bytes');
       yield chunk;
     }
     unlink();
   } catch (cause) {
-    throw signal.aborted ? signal.reason : unreadable(name, cause);
+    throw signal.aborted ? signal.reason : unreadable(name, cause, expected);
   }
   signal.throwIfAborted();
-}
-
-export function isGzipped(start: Uint8Array): boolean {
-  return GZIP_START.every((byte, place) => start[place] === byte);
-}
-
-/** The same chunks, or what they inflate to if they are a gzip file. */
-export async function* plain(name: string, chunks: Chunks, signal: AbortSignal): Chunks {
-  let start: Uint8Array = new Uint8Array();
-  while (start.length < GZIP_START.length) {
-    start = retained(start);
-    const next = await chunks.next();
-    if (next.done) break;
-    start = start.length ? joined([start, next.value]) : next.value;
-  }
-  async function* all(): Chunks {
-    yield start;
-    yield* chunks;
-  }
-  yield* isGzipped(start) ? gunzipped(name, all(), signal) : all();
-}
-
-function gunzipped(name: string, chunks: Chunks, signal: AbortSignal): Chunks {
-  const { readable, writable } = new DecompressionStream('gzip');
-  const writer = writable.getWriter();
-  const pump = async (): Promise<void> => {
-    for await (const chunk of chunks) {
-      for (let start = 0; start < chunk.length; start += INFLATED_BYTES_AT_ONCE) {
-        await writer.write(chunk.slice(start, start + INFLATED_BYTES_AT_ONCE));
-      }
-    }
-    await writer.close();
-  };
-  // A failure on either side comes out of `readable`.
-  pump()
-    .catch((error) => writer.abort(error))
-    .catch(() => {});
-  return chunksOf(`the gzip data in ${name}`, readable, signal);
 }

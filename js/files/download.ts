@@ -1,47 +1,27 @@
-// Files that are named by a URL, and the caller's cache of them.
+// A file that is named by a URL: its download, and whether a copy of it is still what its server has.
 
-import { abortable } from '../abort.js';
-import { invalid } from '../arguments.js';
+import { abortable, timeLimited, withController } from '../abort.js';
 import { PrimeshadeError } from '../errors.js';
-import { type Chunks, recycledChunksOf, unreadable } from './chunks.js';
+import { CacheEntry } from './cache.js';
+import { type Chunks, named, recycledChunksOf, unreadable } from './chunks.js';
+import { areSame, conditionsOf, isFresh, isUnconfirmed, renewed, type Version, versionOf } from './freshness.js';
+import type { Reading } from './location.js';
 
-/** How a runtime with a file system reads it. */
-export interface FileSystem {
-  /** The `file:` URL of a path. */
-  locate(path: string): URL;
-  read(url: URL, signal: AbortSignal): AsyncIterable<Uint8Array>;
-}
+/**
+ * Where the bytes of an HTTP URL came from: the caller's Cache; `fetch`, which may have used the browser's own HTTP
+ * cache; or a `fetch` that went past that to the server.
+ */
+export type Origin = 'cache' | 'network' | 'server';
 
-const LONGEST_SHOWN_URL = 300;
-/** A copy for the cache leaves JavaScript's memory in Blobs of this size, which a browser can keep on disk. */
-const BLOB_BYTES = 4 << 20;
+/** How to get past a copy in the HTTP cache: by having the server confirm it, or by not looking at it. */
+export type Bypass = 'no-cache' | 'reload';
 
-let fileSystem: FileSystem | undefined;
+/** A request or a body fails once it has brought nothing for this long. */
+const STALL_SECONDS = 30;
+const [NOT_MODIFIED, NOT_FOUND, GONE] = [304, 404, 410];
 
-export function setFileSystem(given: FileSystem): void {
-  fileSystem = given;
-}
-
-/** The URL that a string stands for: as `fetch` reads it, or as a path where there are files. */
-export function locate(name: string, text: string): URL {
-  const trimmed = text.trim();
-  try {
-    if (!trimmed) throw new TypeError();
-    const isPath = !/^(https?|file|blob|data):/i.test(trimmed);
-    if (!isPath) return new URL(trimmed);
-    return fileSystem ? fileSystem.locate(text) : new URL(new Request(trimmed).url);
-  } catch {
-    throw invalid(name, text, fileSystem ? 'a URL or a path' : 'a URL');
-  }
-}
-
-export function checkCache(cache: unknown): Cache | undefined {
-  const hasMethods = ['match', 'put', 'delete'].every((method) => typeof Object(cache)[method] === 'function');
-  if (cache === undefined || hasMethods) return cache as Cache | undefined;
-  throw invalid('cache', cache, 'a Cache, as from await caches.open(name)');
-}
-
-const from = (name: string, url: string): string => (url ? `${name} from ${url.slice(0, LONGEST_SHOWN_URL)}` : name);
+/** The URLs whose last copy was found wrong. The HTTP cache may have the same bytes, so the next download bypasses it. */
+const doubted = new Set<string>();
 
 /** The body of a response that succeeded. */
 export async function* bodyOf(name: string, response: Response, signal: AbortSignal, url = response.url): Chunks {
@@ -49,78 +29,120 @@ export async function* bodyOf(name: string, response: Response, signal: AbortSig
   if (!ok) {
     body?.cancel().catch(() => {});
     const answer = `${status} ${statusText}`.trim();
-    throw new PrimeshadeError('invalid-input', `${from(name, url)} has the HTTP status ${answer}; expected 200`);
+    throw new PrimeshadeError('invalid-input', `${named(name, url)} has the HTTP status ${answer}; expected 200`);
   }
-  if (body) yield* recycledChunksOf(from(name, url), body, signal);
+  if (body) yield* recycledChunksOf(named(name, url), body, signal);
 }
 
-/** One URL's file. The cache only ever saves time, so none of its failures is an error. */
-export class Download {
-  readonly url: URL;
-  /** Where its bytes came from the last time. */
-  origin: 'cache' | 'network' | 'failed network' | undefined;
-  readonly #cache: Cache | undefined;
-  #isCacheDoubted = false;
-  #copy: Blob | undefined;
+export class Download implements Reading {
+  /** Nothing for a `blob:` or `data:` URL, whose bytes cannot change. */
+  origin: Origin | undefined;
+  /** Whether the request or its body failed, which says nothing about any copy of the file. */
+  hasFailed = false;
+  /** Called if `fetch` answers from the HTTP cache without asking the server. */
+  onUnconfirmed: (() => void) | undefined;
+  readonly #url: URL;
+  readonly #entry: CacheEntry | undefined;
+  readonly #bypass: Bypass | undefined;
+  #cached: Response | undefined;
+  #version: Version = new Headers();
 
-  constructor(url: URL, cache: Cache | undefined) {
-    this.url = url;
-    this.#cache = /^https?:$/.test(url.protocol) ? cache : undefined;
+  constructor(url: URL, cache?: Cache, bypass?: Bypass) {
+    const isHttp = /^https?:$/.test(url.protocol);
+    this.#url = url;
+    this.#entry = cache && isHttp ? new CacheEntry(cache, url.href) : undefined;
+    this.#bypass = doubted.has(url.href) ? 'reload' : bypass;
+    if (isHttp) this.origin = this.#bypass === 'reload' ? 'server' : 'network';
+  }
+
+  /** Has `chunks` read the cache's entry, if there is one. */
+  async preferCache(): Promise<void> {
+    this.#cached = await this.#entry?.read();
+    if (this.#cached) [this.origin, this.#version] = ['cache', this.#cached.headers];
   }
 
   async *chunks(name: string, signal: AbortSignal): Chunks {
-    const { href } = this.url;
-    const stored = this.#isCacheDoubted
-      ? undefined
-      : await abortable(
-          signal,
-          this.#ask((cache) => cache.match(href)),
-        );
-    this.origin = stored ? 'cache' : 'network';
-    if (stored) return yield* bodyOf(name, stored, signal, href);
+    const [{ href }, cached, { onUnconfirmed }] = [this.#url, this.#cached, this];
+    // This object outlives its load, and must not keep that alive.
+    this.#cached = this.onUnconfirmed = undefined;
     try {
-      if (fileSystem && this.url.protocol === 'file:') return yield* fileSystem.read(this.url, signal);
-      const chunks = bodyOf(name, await fetch(href, { signal }), signal, href);
-      yield* this.#cache ? this.#copying(chunks) : chunks;
+      if (cached) return yield* unlessStalled(bodyOf(name, cached, signal, href));
+      const response = await timeLimited(STALL_SECONDS, fetch(href, { signal, cache: this.#bypass ?? 'default' }));
+      this.#version = versionOf(response);
+      if (!this.#bypass && isUnconfirmed(this.#version)) onUnconfirmed?.();
+      const chunks = unlessStalled(bodyOf(name, response, signal, href));
+      yield* this.#entry?.copying(chunks) ?? chunks;
+      doubted.delete(href);
     } catch (cause) {
-      this.origin = 'failed network';
-      throw signal.aborted ? signal.reason : unreadable(from(name, href), cause);
+      this.hasFailed = !cached && !signal.aborted;
+      throw unreadable(named(name, href), cause);
     }
   }
 
-  /** Stores what has just been downloaded. */
-  async keep(): Promise<void> {
-    const copy = this.#copy;
-    this.#copy = undefined;
-    if (copy) await this.#ask((cache) => cache.put(this.url.href, new Response(copy)));
+  /** A server that cannot be reached, or that has a fault, leaves the copy in use. So an offline visitor can go on. */
+  async isCurrent(signal: AbortSignal): Promise<boolean> {
+    if (!this.origin || isFresh(this.#version)) return true;
+    const response = await this.#revalidate(signal);
+    if (!response || !(response.ok || [NOT_MODIFIED, NOT_FOUND, GONE].includes(response.status))) return true;
+    const isSame = response.status === NOT_MODIFIED || (response.ok && areSame(this.#version, response.headers));
+    if (isSame) {
+      this.#version = renewed(this.#version, response);
+      if (isFresh(this.#version)) void this.#entry?.renew(this.#version);
+    }
+    // With no validator the entry may yet be right, so it stays until a download replaces it.
+    if (isSame === false) await this.#entry?.delete();
+    return isSame === true;
   }
 
-  /** Drops it from the cache, so that it is downloaded the next time. */
+  /** What the server would give now, by its headers. The request also displaces any copy in the HTTP cache. */
+  async askServer(signal: AbortSignal): Promise<'nothing' | 'the same' | 'maybe another'> {
+    const response = await this.#headersOnly({ cache: 'reload' }, signal).catch(() => undefined);
+    if (!response?.ok) return 'nothing';
+    return areSame(this.#version, response.headers) ? 'the same' : 'maybe another';
+  }
+
+  /** Puts it in the cache, once it has loaded well. */
+  async store(): Promise<void> {
+    await this.#entry?.store(this.#version);
+  }
+
+  /** Drops it from the cache, and has its next download come from the server. */
   async forget(): Promise<void> {
-    [this.#isCacheDoubted, this.origin] = [true, undefined];
-    await this.#ask((cache) => cache.delete(this.url.href));
+    if (this.origin) doubted.add(this.#url.href);
+    await this.#entry?.delete();
   }
 
-  async *#copying(chunks: Chunks): Chunks {
-    const [blobs, block] = [[] as Blob[], new Uint8Array(BLOB_BYTES)];
-    let filled = 0;
-    for await (const chunk of chunks) {
-      for (let start = 0; start < chunk.length; ) {
-        const piece = chunk.subarray(start, start + block.length - filled);
-        block.set(piece, filled);
-        [start, filled] = [start + piece.length, (filled + piece.length) % block.length];
-        if (filled === 0) blobs.push(new Blob([block]));
-      }
-      yield chunk;
-    }
-    this.#copy = new Blob([...blobs, block.subarray(0, filled)]);
+  /**
+   * A page's own conditions need a preflight across origins, even after a redirect, and many servers refuse that. So such
+   * a request has none. The browser adds its own if it has a copy, and the answer's headers then tell.
+   */
+  async #revalidate(signal: AbortSignal): Promise<Response | undefined> {
+    const ask = (headers: [string, string][]) => this.#headersOnly({ cache: 'no-cache', headers }, signal);
+    const isSameOrigin = (globalThis.location?.origin ?? this.#url.origin) === this.#url.origin;
+    const conditions = isSameOrigin ? conditionsOf(this.#version) : [];
+    return ask(conditions)
+      .catch((error) => (conditions.length > 0 && error instanceof TypeError ? ask([]) : undefined))
+      .catch(() => undefined);
   }
 
-  async #ask<T>(request: (cache: Cache) => Promise<T>): Promise<T | undefined> {
-    try {
-      return this.#cache && (await request(this.#cache));
-    } catch {
-      return undefined;
-    }
+  /** A GET and not a HEAD, which a signed URL would refuse. */
+  #headersOnly(options: RequestInit, signal: AbortSignal): Promise<Response> {
+    return withController(signal, async ({ signal }) => {
+      const response = await timeLimited(
+        STALL_SECONDS,
+        abortable(signal, fetch(this.#url.href, { ...options, signal })),
+      );
+      response.body?.cancel().catch(() => {});
+      return response;
+    });
+  }
+}
+
+/** Only the time spent waiting for a chunk counts, so a slow reader is no stall. */
+async function* unlessStalled(chunks: Chunks): Chunks {
+  for (;;) {
+    const { done, value } = await timeLimited(STALL_SECONDS, chunks.next());
+    if (done) return;
+    yield value;
   }
 }

@@ -1,107 +1,117 @@
 // What makes two sources the same file: their URLs, or else their content.
 
-import { abortable, onAbort, withController } from '../abort.js';
+import { abortable, withController } from '../abort.js';
 import { tagOf } from '../arguments.js';
+import { bytesOf } from '../arrays.js';
 import type { Job } from '../task.js';
-import { unreadable } from './chunks.js';
-import { Download } from './download.js';
+import type { Chunks } from './chunks.js';
+import type { Reading } from './location.js';
 import { Reader } from './reader.js';
-import { guessedFraction, isReadOnce, MOST_MIB, type Part, SourceFile, storedChunks } from './source.js';
+import { type Part, SourceFile, storedChunks } from './source.js';
 
-/** `digest` copies what it is given. */
-const HASHED_BYTES_AT_ONCE = 16 << 20;
+/** `digest` copies what it is given, so content is hashed in blocks. Its hash is the list of theirs. */
+const BLOCK_BYTES = 16 << 20;
 
-/** A Blob cannot change. An array can, so it is hashed each time. */
-const blobHashes = new WeakMap<Blob, string>();
+/** For the parts that cannot change. An array can, so it is hashed each time. */
+const knownHashes = new WeakMap<object, string[]>();
 
-interface Reading {
-  bytes: Promise<Uint8Array>;
-  jobs: Set<Job>;
-  /** The calls that want it and have not been aborted. */
-  callers: number;
-  stop(): void;
+/** A caller's array, with the hash that it had when it was looked up. */
+export class HashedArray {
+  readonly #bytes: Uint8Array;
+  readonly #hash: string[];
+
+  constructor(bytes: Uint8Array, hash: string[]) {
+    this.#bytes = bytes;
+    this.#hash = hash;
+  }
+
+  /** A reading that will tell whether it gave the hashed bytes. */
+  reading(): Reading {
+    return new ArrayReading(this.#bytes, this.#hash);
+  }
+
+  async *chunks(name: string): Chunks {
+    yield bytesOf(name, this.#bytes);
+  }
 }
 
 /**
- * The contents of Responses and streams, which can be read only once.
- *
- * One goes on being read after its call has failed, since the caller may try again with it. It stops when all the calls
- * that were given it have been aborted, or with `closing`.
+ * The caller may refill an array between its hash and its load, and another key would then be kept under that hash. So
+ * each block is copied, and the copy is both loaded and hashed again.
  */
-export class Contents {
-  readonly #closing: AbortSignal;
-  readonly #readings = new WeakMap<object, Reading>();
+class ArrayReading implements Reading {
+  #bytes: Uint8Array | undefined;
+  readonly #expected: string[];
+  readonly #digests: Promise<string>[] = [];
 
-  constructor(closing: AbortSignal) {
-    this.#closing = closing;
+  constructor(bytes: Uint8Array, expected: string[]) {
+    this.#bytes = bytes;
+    this.#expected = expected;
   }
 
-  /** The same file in parts that can be read again. `call` is the signal of the call that the job is a part of. */
-  async replayable(file: SourceFile, job: Job, call: AbortSignal): Promise<SourceFile> {
-    const parts: Part[] = [];
-    for (const part of file.parts)
-      parts.push(isReadOnce(part) ? await this.#bytesOf(file.name, part, job, call) : part);
-    return new SourceFile(file.name, parts);
-  }
-
-  async #bytesOf(name: SourceFile['name'], part: Part, job: Job, call: AbortSignal): Promise<Uint8Array> {
-    job.signal.throwIfAborted();
-    const reading = this.#readings.get(part) ?? this.#start(name, part);
-    reading.jobs.add(job);
-    reading.callers++;
-    const unlink = onAbort(call, () => --reading.callers === 0 && reading.stop());
-    try {
-      return await abortable(job.signal, reading.bytes);
-    } finally {
-      unlink();
-      reading.jobs.delete(job);
+  async *chunks(name: string): Chunks {
+    // This object outlives the call, and must not keep the array alive.
+    const bytes = this.#bytes as Uint8Array;
+    this.#bytes = undefined;
+    for (const block of this.#expected.keys()) {
+      await this.#digests.at(-1);
+      const copy = blockOf(name, bytes, block).slice();
+      this.#digests.push(digestOf(copy));
+      yield copy;
     }
   }
 
-  #start(name: SourceFile['name'], part: Part): Reading {
-    const jobs = new Set<Job>();
-    let stop = (): void => {};
-    const bytes = withController(this.#closing, (controller) => {
-      stop = () => controller.abort();
-      const reader = new Reader(name, storedChunks(name, part, controller.signal), MOST_MIB[name]);
-      return reader.rest(() => {
-        for (const job of jobs) job.report('download', guessedFraction(reader));
-      });
-    });
-    bytes.catch(() => this.#readings.delete(part));
-    const reading = { bytes, jobs, callers: 0, stop };
-    this.#readings.set(part, reading);
-    return reading;
+  async isCurrent(): Promise<boolean> {
+    return String(await Promise.all(this.#digests).catch(String)) === String(this.#expected);
   }
 }
 
-/** A value that is equal for equal files. Takes one that can be read again. */
-export async function identityOf({ name, parts }: SourceFile, signal: AbortSignal): Promise<unknown> {
+/** Gives a value that is equal for equal files, and the file to load. It takes a file that can be read again. */
+export async function identify(file: SourceFile, job: Job): Promise<{ id: string | symbol; file: SourceFile }> {
   // A page on plain HTTP has no hash, and no GPU on which to keep anything either.
-  if (!globalThis.crypto?.subtle && !parts.every((part) => part instanceof Download)) return Symbol();
-  const ids = Promise.all(parts.map(idOf)).catch((cause) => {
-    throw unreadable(name, cause);
-  });
-  return JSON.stringify(await abortable(signal, ids));
-}
-
-async function idOf(part: Part): Promise<string> {
-  if (part instanceof Download) return part.url.href;
-  if (part instanceof Uint8Array) return hash(part.length, (start, end) => part.subarray(start, end));
-  const blob = part as Blob;
-  const id = blobHashes.get(blob) ?? (await hash(blob.size, (start, end) => blob.slice(start, end).arrayBuffer()));
-  blobHashes.set(blob, id);
-  return id;
-}
-
-/** The SHA-256 of each block, one after another. */
-async function hash(length: number, slice: (start: number, end: number) => Uint8Array | Promise<ArrayBuffer>) {
-  const digests: string[] = [];
-  for (let start = 0; start < length; start += HASHED_BYTES_AT_ONCE) {
-    const block = await slice(start, start + HASHED_BYTES_AT_ONCE);
-    const isShared = 'buffer' in block && tagOf(block.buffer) === 'SharedArrayBuffer';
-    const digest = await crypto.subtle.digest('SHA-256', (isShared ? block.slice() : block) as BufferSource);
-    digests.push(new Uint32Array(digest).join());
+  if (!globalThis.crypto?.subtle && !file.parts.every((part) => part instanceof URL)) return { id: Symbol(), file };
+  const [ids, parts]: [unknown[], Part[]] = [[], []];
+  for (const [place, part] of file.parts.entries()) {
+    if (part instanceof Uint8Array) {
+      const hash = await abortable(job.signal, hashOfArray(file.nameOf(place), part));
+      ids.push(hash);
+      parts.push(new HashedArray(part, hash));
+    } else {
+      ids.push(part instanceof URL ? part.href : (knownHashes.get(part) ?? (await hashOfPart(file, place, job))));
+      parts.push(part);
+    }
   }
-  return digests.join();
+  return { id: JSON.stringify(ids), file: new SourceFile(file.name, parts) };
+}
+
+function blockOf(name: string, bytes: Uint8Array, block: number): Uint8Array {
+  return bytesOf(name, bytes).subarray(block * BLOCK_BYTES, (block + 1) * BLOCK_BYTES);
+}
+
+async function hashOfArray(name: string, bytes: Uint8Array): Promise<string[]> {
+  const [hash, { length }] = [[] as string[], bytesOf(name, bytes)];
+  while (hash.length * BLOCK_BYTES < length) hash.push(await digestOf(blockOf(name, bytes, hash.length)));
+  return hash;
+}
+
+function hashOfPart(file: SourceFile, place: number, job: Job): Promise<string[]> {
+  return withController(job.signal, async ({ signal }) => {
+    const [part, hash] = [file.parts[place] as Part, [] as string[]];
+    const reader = new Reader(file.name, storedChunks(file.nameOf(place), part, signal), signal);
+    for (;;) {
+      while (reader.received < (hash.length + 1) * BLOCK_BYTES && (await reader.readAhead())) {
+        job.report('download', reader.guessedFraction);
+      }
+      const length = Math.min(BLOCK_BYTES, reader.received - hash.length * BLOCK_BYTES);
+      if (length <= 0) break;
+      hash.push(await digestOf(await reader.read(length)));
+    }
+    knownHashes.set(part, hash);
+    return hash;
+  });
+}
+
+async function digestOf(block: Uint8Array): Promise<string> {
+  const unshared = tagOf(block.buffer) === 'SharedArrayBuffer' ? block.slice() : block;
+  return new Uint32Array(await crypto.subtle.digest('SHA-256', unshared as BufferSource)).join(' ');
 }

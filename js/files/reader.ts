@@ -1,8 +1,16 @@
+import { abortable } from '../abort.js';
 import { joined } from '../arrays.js';
-import { PrimeshadeError } from '../errors.js';
+import { pastLimit } from '../errors.js';
 import { type Chunks, retained } from './chunks.js';
 
+/** After gunzip. No key within its limit has a witness or a circuit near theirs. */
+export const MOST_MIB = { zkey: 4096, wtns: 1024, wasm: 1024, setup: 16 };
+
+/** What messages call a file. It also decides the file's limit. */
+export type FileName = keyof typeof MOST_MIB;
+
 const MIB = 2 ** 20;
+const USUAL_BYTES = 2 * MIB;
 
 /** Reads a file in pieces of the caller's own lengths, whatever chunks it arrives in. */
 export class Reader {
@@ -10,30 +18,36 @@ export class Reader {
   received = 0;
   /** What a read failed with. The wasm, which may be the caller, cannot carry it. */
   failure: { error: unknown } | undefined;
-  readonly #name: string;
+  readonly #name: FileName;
   readonly #chunks: Chunks;
-  readonly #mostMib: number;
+  readonly #signal: AbortSignal;
   /** What has arrived and is not read yet. */
   #queue: Uint8Array[] = [];
   #block = new Uint8Array();
 
-  constructor(name: string, chunks: Chunks, mostMib: number) {
+  /** The signal ends any wait, whatever the source does about it. */
+  constructor(name: FileName, chunks: Chunks, signal: AbortSignal) {
     this.#name = name;
     this.#chunks = chunks;
-    this.#mostMib = mostMib;
+    this.#signal = signal;
+  }
+
+  /** With no length to trust, a file is half done at the usual size, and is never done before it ends. */
+  get guessedFraction(): number {
+    return this.received / (this.received + USUAL_BYTES);
   }
 
   /** Takes in one more chunk for later reads, unless the file has ended. */
   async readAhead(): Promise<boolean> {
-    const last = this.#queue.pop();
+    const [last, mostMib] = [this.#queue.pop(), MOST_MIB[this.#name]];
     if (last) this.#queue.push(retained(last));
     try {
-      const { done, value } = await this.#chunks.next();
+      const { done, value } = await abortable(this.#signal, this.#chunks.next());
       if (done) return false;
       this.received += value.length;
-      if (this.received >= this.#mostMib * MIB) {
-        const most = this.#mostMib < 1024 ? `${this.#mostMib} MiB` : `${this.#mostMib / 1024} GiB`;
-        throw new PrimeshadeError('too-large', `${this.#name} has ${most} or more after any gunzip; expected less`);
+      if (this.received >= mostMib * MIB) {
+        const most = mostMib < 1024 ? `${mostMib} MiB` : `${mostMib / 1024} GiB`;
+        throw pastLimit('file', `${this.#name} has ${most} or more after any gunzip; expected less`);
       }
       this.#queue.push(value);
       return true;
@@ -41,6 +55,12 @@ export class Reader {
       this.failure = { error };
       throw error;
     }
+  }
+
+  /** The next chunk as it arrived, or nothing at the end. It is valid until the next read. */
+  async chunk(): Promise<Uint8Array | undefined> {
+    if (this.#queue.length === 0) await this.readAhead();
+    return this.#queue.shift();
   }
 
   /** The next bytes, or fewer at the end. They are valid until the next read. */
@@ -59,16 +79,17 @@ export class Reader {
     return this.#block.subarray(0, filled);
   }
 
-  /** Like `read`, but the next read gives these bytes again. */
+  /** A copy of the next bytes, or fewer at the end. The next read gives them again. */
   async peek(length: number): Promise<Uint8Array> {
-    const bytes = (await this.read(length)).slice();
-    this.#queue.unshift(bytes);
-    return bytes;
+    let queued = this.#queue.reduce((sum, chunk) => sum + chunk.length, 0);
+    while (queued < length && (await this.readAhead())) queued += (this.#queue.at(-1) as Uint8Array).length;
+    return joined(this.#queue.map((chunk) => chunk.subarray(0, length))).slice(0, length);
   }
 
   /** All that is left, in one array. */
   async rest(onChunk: () => void): Promise<Uint8Array> {
-    while (await this.readAhead()) onChunk();
+    do onChunk();
+    while (await this.readAhead());
     return joined(this.#queue.splice(0));
   }
 

@@ -1,18 +1,20 @@
-// The forms in which users give a file.
+// The forms in which users give a file, and one pass over its bytes.
 
-import { abortable, discard, withController } from '../abort.js';
+import { discard, withController } from '../abort.js';
 import { invalid, tagOf } from '../arguments.js';
-import type { Data } from '../arrays.js';
-import { hasCode, PrimeshadeError } from '../errors.js';
+import { bytesOf } from '../arrays.js';
+import { PrimeshadeError } from '../errors.js';
 import type { Job } from '../task.js';
-import { asBytes, type Chunks, chunksOf, isGzipped, plain, recycledChunksOf } from './chunks.js';
-import { bodyOf, Download, locate } from './download.js';
-import { Reader } from './reader.js';
+import { asBytes, type Chunks, chunksOf, recycledChunksOf } from './chunks.js';
+import { bodyOf, Download } from './download.js';
+import { archiveKindOf, isGzipped, plain, TELLING_BYTES } from './gzip.js';
+import { localReading, locate } from './location.js';
+import { type FileName, Reader } from './reader.js';
 
 type SourcePart =
-  | Data
-  | ArrayBuffer
-  | { type: string; data?: Uint8Array | undefined }
+  | ArrayBufferView
+  | ArrayBufferLike
+  | { type: string; data?: Uint8Array | undefined; fileName?: string | undefined }
   | string
   | URL
   | Response
@@ -20,108 +22,86 @@ type SourcePart =
   | ReadableStream<Uint8Array>;
 
 /**
- * A file: its bytes, snarkjs's `{ type: 'mem', data }`, a URL (in Node also a path), a Response, a Blob or a stream.
- * A list of those is its parts, in order. Each part may be gzipped.
+ * A file: its bytes, a URL (in Node also a path), a Response, a Blob, a stream, or snarkjs's `{ type: 'mem', data }` or
+ * `{ type: 'file', fileName }`. A list of those is its parts, in order. Each part may be gzipped.
  */
 export type Source = SourcePart | readonly SourcePart[];
 
 /**
- * Where a file with a URL came from.
+ * The store puts objects that give their own chunks in place of some of the caller's parts.
  * @internal
  */
-export type Origin = 'cache' | 'network' | undefined;
+export type Part =
+  Uint8Array | URL | Blob | Response | ReadableStream | { chunks(name: string, signal: AbortSignal): Chunks };
 
-/** @internal */
-export type Part = Uint8Array | Download | Blob | Response | ReadableStream;
-
-/**
- * After gunzip. No key within its limit has a witness or a circuit near theirs.
- * @internal
- */
-export const MOST_MIB = { zkey: 4096, wtns: 1024, wasm: 1024, setup: 16 };
 const MOST_PARTS = 4096;
-const USUAL_BYTES = 2 << 20;
 
 /**
- * A source that has been checked, for one call.
+ * A source whose form has been checked.
  * @internal
  */
 export class SourceFile {
-  readonly name: keyof typeof MOST_MIB;
+  readonly name: FileName;
   readonly parts: readonly Part[];
 
-  constructor(name: keyof typeof MOST_MIB, parts: readonly Part[]) {
+  constructor(name: FileName, parts: readonly Part[]) {
     this.name = name;
     this.parts = parts;
   }
 
-  static of(name: keyof typeof MOST_MIB, source: unknown, cache?: Cache): SourceFile {
-    if (!Array.isArray(source)) return new SourceFile(name, [partOf(name, source, cache)]);
+  static of(name: FileName, source: unknown): SourceFile {
+    if (!Array.isArray(source)) return new SourceFile(name, [partOf(name, source)]);
     if (source.length === 0 || source.length > MOST_PARTS) {
       throw new PrimeshadeError('invalid-input', `${name} has ${source.length} parts; expected 1 to ${MOST_PARTS}`);
     }
     return new SourceFile(
       name,
-      Array.from(source, (part, place) => partOf(`${name}[${place}]`, part, cache)),
+      Array.from(source, (part, place) => partOf(`${name}[${place}]`, part)),
     );
   }
 
   /** The caller's own array, if that is the whole file as it is. */
   get bytes(): Uint8Array | undefined {
     const [part] = this.parts;
-    return this.parts.length === 1 && part instanceof Uint8Array && !isGzipped(part) ? part : undefined;
-  }
-
-  /** `cache` if any of it was last read from there. */
-  get origin(): Origin {
-    if (this.#downloads.length === 0) return undefined;
-    return this.#downloads.some(({ origin }) => origin === 'cache') ? 'cache' : 'network';
-  }
-
-  /** Whether a part is the caller's own array, which may change once the call has settled. */
-  get isBorrowed(): boolean {
-    return this.parts.some((part) => part instanceof Uint8Array);
+    if (this.parts.length > 1 || !(part instanceof Uint8Array)) return undefined;
+    const bytes = bytesOf(this.name, part);
+    return isGzipped(bytes) || archiveKindOf(bytes) ? undefined : bytes;
   }
 
   get canBeReadAgain(): boolean {
     return !this.parts.some(isReadOnce);
   }
 
-  get #downloads(): Download[] {
-    return this.parts.filter((part) => part instanceof Download);
+  /** What messages call a part. */
+  nameOf(place: number): string {
+    return this.parts.length > 1 ? `${this.name}[${place}]` : this.name;
   }
 
-  /** Gives `load` a reader of the file. If it refuses what came from the cache, it gets the network's file next. */
-  async read<T>(job: Job, load: (reader: Reader) => Promise<T>): Promise<T> {
-    try {
-      return await withController(job.signal, ({ signal }) => this.#readOnce(signal, load));
-    } catch (error) {
-      const isNetworks = this.#downloads.some(({ origin }) => origin === 'failed network');
-      if (job.signal.aborted || !hasCode(error, 'invalid-input') || this.origin !== 'cache' || isNetworks) throw error;
-      await this.forget();
-      if (!this.canBeReadAgain) throw error;
-      return this.read(job, load);
-    } finally {
-      this.cancel();
-    }
+  /** Gives `load` a reader of the file, and then passes over whatever it has left. */
+  read<T>(job: Job, load: (reader: Reader) => Promise<T>): Promise<T> {
+    return this.#withReader(job.signal, async (reader) => {
+      const archive = archiveKindOf(await reader.peek(TELLING_BYTES));
+      if (archive) {
+        const message = `${this.name} is a ${archive} archive; expected the file from inside it, which may be gzipped`;
+        throw new PrimeshadeError('invalid-input', message);
+      }
+      const result = await load(reader);
+      await reader.drain().catch((error) => {
+        discard(result);
+        throw error;
+      });
+      return result;
+    });
   }
 
-  /** The same for a file that is needed in one array. */
-  async readWhole<T>(job: Job, load: (bytes: Uint8Array) => Promise<T>): Promise<T> {
-    const { bytes } = this;
-    if (bytes) return load(bytes);
-    return this.read(job, async (reader) =>
-      load(await reader.rest(() => job.report('download', guessedFraction(reader)))),
-    );
+  /** The whole file in one array, which may be the caller's own. */
+  async readWhole(job: Job): Promise<Uint8Array> {
+    return this.bytes ?? this.read(job, (reader) => reader.rest(() => job.report('download', reader.guessedFraction)));
   }
 
-  /** Puts its downloads in the cache, once they have loaded well. */
-  async keep({ signal }: Job): Promise<void> {
-    await abortable(signal, Promise.all(this.#downloads.map((download) => download.keep())));
-  }
-
-  async forget(): Promise<void> {
-    await Promise.all(this.#downloads.map((download) => download.forget()));
+  /** The file's first bytes. It takes a file that can be read again. */
+  peek(length: number, signal: AbortSignal): Promise<Uint8Array> {
+    return this.#withReader(signal, (reader) => reader.peek(length));
   }
 
   /** Closes the caller's streams that nothing has begun to read. */
@@ -129,33 +109,27 @@ export class SourceFile {
     for (const part of this.parts.filter(isReadOnce)) ('ok' in part ? part.body : part)?.cancel().catch(() => {});
   }
 
-  async #readOnce<T>(signal: AbortSignal, load: (reader: Reader) => Promise<T>): Promise<T> {
-    const reader = new Reader(this.name, this.#chunks(signal), MOST_MIB[this.name]);
-    let result: T | undefined;
-    try {
-      result = await load(reader);
-      await reader.drain();
-      return result;
-    } catch (error) {
-      discard(result);
-      throw reader.failure ? reader.failure.error : error;
-    }
+  #withReader<T>(signal: AbortSignal, use: (reader: Reader) => Promise<T>): Promise<T> {
+    return withController(signal, async ({ signal }) => {
+      const reader = new Reader(this.name, this.#chunks(signal), signal);
+      try {
+        return await use(reader);
+      } catch (error) {
+        // An array that was detached meanwhile causes all sorts of errors. This throws the one that says so.
+        for (const [place, part] of this.parts.entries())
+          if (part instanceof Uint8Array) bytesOf(this.nameOf(place), part);
+        throw reader.failure ? reader.failure.error : error;
+      } finally {
+        this.cancel();
+      }
+    });
   }
 
   async *#chunks(signal: AbortSignal): Chunks {
     for (const [place, part] of this.parts.entries()) {
-      const name = this.parts.length > 1 ? `${this.name}[${place}]` : this.name;
-      yield* plain(name, storedChunks(name, part, signal), signal);
+      yield* plain(this.nameOf(place), storedChunks(this.nameOf(place), part, signal), signal);
     }
   }
-}
-
-/**
- * With no length to trust, a file is half done at the usual size, and is never done before it ends.
- * @internal
- */
-export function guessedFraction({ received }: Reader): number {
-  return received / (received + USUAL_BYTES);
 }
 
 /** @internal */
@@ -168,8 +142,9 @@ export function isReadOnce(part: Part): part is Response | ReadableStream {
  * @internal
  */
 export async function* storedChunks(name: string, part: Part, signal: AbortSignal): Chunks {
-  if (part instanceof Uint8Array) yield part;
-  else if (part instanceof Download) yield* part.chunks(name, signal);
+  if (part instanceof Uint8Array) yield bytesOf(name, part);
+  else if (part instanceof URL) yield* (localReading(part) ?? new Download(part)).chunks(name, signal);
+  else if ('chunks' in part) yield* part.chunks(name, signal);
   else if ('ok' in part) yield* bodyOf(name, unread(name, part, part.bodyUsed), signal);
   else if ('locked' in part) yield* chunksOf(name, unread(name, part, part.locked), signal);
   else yield* recycledChunksOf(name, part.stream(), signal);
@@ -181,11 +156,15 @@ function unread<T>(name: string, part: T, isUsed: boolean): T {
 }
 
 /** By tags and not by `instanceof`, so that objects from another realm pass. */
-function partOf(name: string, value: unknown, cache: Cache | undefined): Part {
+function partOf(name: string, value: unknown): Part {
   const tag = tagOf(value);
-  if (typeof value === 'string' || tag === 'URL') return new Download(locate(name, String(value)), cache);
+  if (typeof value === 'string' || tag === 'URL') return locate(name, String(value));
   if (['Blob', 'File', 'Response', 'ReadableStream'].includes(tag)) return value as Part;
-  const { type, data } = Object(value) as { type?: unknown; data?: unknown };
+  const { type, data, fileName } = Object(value) as { type?: unknown; data?: unknown; fileName?: unknown };
+  if (type === 'file') {
+    if (typeof fileName === 'string') return locate(`${name}.fileName`, fileName);
+    throw invalid(`${name}.fileName`, fileName, "a file's path or URL");
+  }
   const bytes = asBytes(name, type === 'mem' ? data : value);
   if (bytes) return bytes;
   if (type === 'mem') throw invalid(`${name}.data`, data, "a file's bytes");

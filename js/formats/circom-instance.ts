@@ -43,6 +43,13 @@ const MOST_SHOWN_TEMPLATES = 8;
 
 const refusal = (message: string): PrimeshadeError => new PrimeshadeError('invalid-input', message);
 
+/** The inputs' names or lengths are not the circuit's, as when either is from before an update. */
+export class OtherInputs extends PrimeshadeError {
+  constructor(message: string) {
+    super('invalid-input', message);
+  }
+}
+
 /** It computes one witness, since it would keep that one's secrets and leak memory after a failure. */
 export class CircomInstance {
   #wasm!: Exports;
@@ -58,6 +65,8 @@ export class CircomInstance {
       exceptionHandler: (code: number) => instance.#fail(code),
       printErrorMessage: () => instance.#errors.push(instance.#message()),
       writeBufferMessage: () => instance.#log(instance.#message()),
+      // Only circom 2.2.0 imports this, for debugging the compiler itself.
+      printDebug() {},
       showSharedRWMemory() {
         instance.#log(String(instance.#sharedValue()));
         if (!hasLines) instance.#log('\n');
@@ -115,12 +124,15 @@ export class CircomInstance {
       const size = Math.max(0, sizeOf(...hash));
       given += values.length;
       if (size === values.length) continue;
-      if (size === 0) throw refusal(`${inputNamed(name)} is unknown; expected one of the circuit's input signals`);
-      throw refusal(`${inputNamed(name)} has ${values.length} values; expected ${size}`);
+      if (size === 0)
+        throw new OtherInputs(`${inputNamed(name)} is unknown; expected one of the circuit's input signals`);
+      throw new OtherInputs(`${inputNamed(name)} has ${values.length} values; expected ${size}`);
     }
     if (given !== wasm.getInputSize()) {
       // The wasm has only the names' hashes.
-      throw refusal(`an input signal is missing: the count of values is ${given}; expected ${wasm.getInputSize()}`);
+      throw new OtherInputs(
+        `an input signal is missing: the count of values is ${given}; expected ${wasm.getInputSize()}`,
+      );
     }
 
     wasm.init(0);

@@ -4,17 +4,19 @@ import { abortable } from '../abort.js';
 import { tagOf } from '../arguments.js';
 import { messageOf, PrimeshadeError, wasmForbidden } from '../errors.js';
 import { SourceFile } from '../files/source.js';
-import type { RawKey } from '../generated/glue.js';
 import type { Job } from '../task.js';
 import { CircomInstance, type OnLog, REQUIRED_EXPORTS } from './circom-instance.js';
 import type { Signals } from './inputs.js';
 
 export type CircuitFile = SourceFile | WebAssembly.Module;
 
+/** A key's curve by its name in snarkjs, the modulus of its scalars in decimal, and the length of its witnesses. */
+export type KeyShape = [curve: string, modulus: string, signals: number];
+
 const refusal = (cause: string): PrimeshadeError => new PrimeshadeError('invalid-input', `the .wasm file ${cause}`);
 
-export function circuitFile(wasm: unknown, cache: Cache | undefined): CircuitFile {
-  return tagOf(wasm) === 'WebAssembly.Module' ? (wasm as WebAssembly.Module) : SourceFile.of('wasm', wasm, cache);
+export function circuitFile(wasm: unknown): CircuitFile {
+  return tagOf(wasm) === 'WebAssembly.Module' ? (wasm as WebAssembly.Module) : SourceFile.of('wasm', wasm);
 }
 
 export class Circuit {
@@ -32,18 +34,18 @@ export class Circuit {
   static async load(file: CircuitFile, job: Job): Promise<Circuit> {
     const start = async (module: WebAssembly.Module) => new Circuit(module, await CircomInstance.of(checked(module)));
     const circuit = await (file instanceof SourceFile
-      ? file.readWhole(job, (bytes) => abortable(job.signal, compile(bytes).then(start)))
+      ? abortable(job.signal, file.readWhole(job).then(compile).then(start))
       : start(file));
     job.report('compile', 1);
     return circuit;
   }
 
   /** The error to give if a key is for another circuit, as far as their shapes can tell. */
-  mismatch(key: RawKey): PrimeshadeError | undefined {
+  mismatch([curve, keysModulus, keysSignals]: KeyShape): PrimeshadeError | undefined {
     const { modulus, signals } = this.#shape;
-    if (modulus !== BigInt(key.modulus())) return refusal(`is for another curve; expected the key's, ${key.curve()}`);
-    if (signals === key.signals()) return undefined;
-    return refusal(`has ${signals} signals, so it does not match the key; expected ${key.signals()}`);
+    if (modulus !== BigInt(keysModulus)) return refusal(`is for another curve; expected the key's, ${curve}`);
+    if (signals === keysSignals) return undefined;
+    return refusal(`has ${signals} signals, so it does not match the key; expected ${keysSignals}`);
   }
 
   async witness(signals: Signals, onLog: OnLog | undefined, job: Job): Promise<Uint8Array<ArrayBuffer>> {

@@ -97,7 +97,8 @@ function fieldsOf(name: string, value: unknown): Record<string, unknown> {
   // Importing a JSON file can give a module, whose default export is the object.
   if (!['Object', 'Module'].includes(tagOf(value))) throw invalid(name, value, "an object, parsed from snarkjs's JSON");
   const fields = ((value as { default?: object }).default ?? value) as Record<string, unknown>;
-  if ((fields.protocol ?? 'groth16') !== 'groth16') throw invalid(`${name}.protocol`, fields.protocol, "'groth16'");
+  // snarkjs ignores this label, so other tools write it in many ways. Only another proof system's is a mistake.
+  if (/plonk|fflonk/i.test(String(fields.protocol))) throw invalid(`${name}.protocol`, fields.protocol, "'groth16'");
   return fields;
 }
 

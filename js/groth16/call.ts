@@ -1,44 +1,37 @@
-// One call of `createGroth16`'s object: from its files to a proof, on the GPU or by the fallback.
+// One attempt at a call of `createGroth16`'s object: from its files to a proof, on the GPU or by the fallback.
 
 import { abortable } from '../abort.js';
-import { hasCode } from '../errors.js';
-import { type Contents, identityOf } from '../files/identity.js';
-import { type Origin, SourceFile } from '../files/source.js';
-import type { Circuit, CircuitFile } from '../formats/circuit.js';
+import { hasCode, isPastLimit } from '../errors.js';
+import { type Loaded, Suspicion } from '../files/copy.js';
+import type { Origin } from '../files/download.js';
+import type { Shelf } from '../files/shelf.js';
+import type { SourceFile } from '../files/source.js';
+import type { Attempt } from '../files/store.js';
+import type { Circuit, CircuitFile, KeyShape } from '../formats/circuit.js';
 import { type ProofWithSignals, proofJson } from '../formats/groth16-json.js';
 import type { Signals } from '../formats/inputs.js';
+import { RawKey, type RawProver } from '../generated/glue.js';
 import { split, together } from '../jobs.js';
 import type { Job } from '../task.js';
-import { runInWasm } from '../wasm.js';
+import { loadWasm, runInWasm } from '../wasm.js';
 import { type Fallback, proveWithFallback } from './fallback.js';
-import type { KeptCircuit, KeptKey } from './kept.js';
-import { KEY_SHARE } from './load.js';
-import type { Lease, Recent } from './recent.js';
+import { KeptKey } from './kept-key.js';
+import { HEADER_BYTES, KEY_SHARE } from './load.js';
 import type { Router } from './router.js';
+import { type LoadedCircuit, loadCircuit, witnessOf } from './witness.js';
 
 /** What the calls of one object share. */
 export interface Shared {
   router: Router;
   fallback: Fallback | undefined;
-  contents: Contents;
-  keys: Recent<KeptKey>;
-  circuits: Recent<KeptCircuit>;
+  keys: Shelf<KeptKey>;
+  circuits: Shelf<Circuit>;
 }
 
-/** A kept key or circuit, and the source that this call has for it. */
-interface Held<T, File> {
-  value: T;
-  file: File;
-}
-type HeldKey = Held<KeptKey, SourceFile>;
-
-/** Thrown around an error that shows the files not to belong together, as when one is from before an update. */
-class Disagreement {
-  readonly error: unknown;
-
-  constructor(error: unknown) {
-    this.error = error;
-  }
+/** A proof, and the count in `stats` that it adds to. */
+export interface Proved {
+  result: ProofWithSignals;
+  counter: 'gpuProofs' | 'cpuProofs';
 }
 
 /** The share of the progress that comes before the proof itself. */
@@ -46,149 +39,173 @@ const LOADING_SHARE = 0.8;
 
 export class Call {
   readonly #shared: Shared;
-  readonly #job: Job;
+  readonly #files: Attempt;
+  readonly #zkey: SourceFile;
   /** snarkjs's logger and its prover's options, which only the fallback takes. */
   readonly #extras: unknown[];
-  readonly #held: (Lease<KeptKey | KeptCircuit> & { file: CircuitFile })[] = [];
+  /** Known once the key has loaded. */
+  #shape: KeyShape | undefined;
   #mayUseGpu = true;
+  #hasWarmedUp = false;
 
-  constructor(shared: Shared, job: Job, extras: unknown[] = []) {
+  constructor(shared: Shared, files: Attempt, zkey: SourceFile, extras: unknown[] = []) {
     this.#shared = shared;
-    this.#job = job;
+    this.#files = files;
+    this.#zkey = zkey;
     this.#extras = extras;
   }
 
-  prove(zkey: SourceFile, wtns: SourceFile): Promise<ProofWithSignals> {
-    let bytes: Uint8Array | undefined;
-    const read = async (job: Job): Promise<Uint8Array> => {
-      bytes ??= await wtns.readWhole(job, async (bytes) => bytes);
-      return bytes;
-    };
+  async prove(reading: Promise<Uint8Array>, job: Job): Promise<Proved> {
+    const [loading, proving] = split(job, LOADING_SHARE);
+    const read = ({ signal }: Job) => abortable(signal, reading);
+    const [, wtns] = await together(loading, KEY_SHARE, (job) => this.#loadKey(job), read);
+    loading.report('check', 1);
     // The witness is the likelier to be wrong, so a key that has just been downloaded stays.
-    return this.#run(['cache'], async (loading, proving) => {
-      const [key, witness] = await together(loading, KEY_SHARE, (job) => this.#loadKey(zkey, job), read);
-      loading.report('check', 1);
-      return this.#prove(key, witness, proving);
+    return this.#prove(wtns, ['cache'], proving);
+  }
+
+  async fullProve(signals: Signals, wasm: CircuitFile, job: Job): Promise<Proved> {
+    const [loading, proving] = split(job, LOADING_SHARE);
+    const wtns = await this.#loadBoth(wasm, loading, (circuit, job) => witnessOf(circuit, signals, undefined, job));
+    return this.#prove(wtns, ['cache', 'network', 'server'], proving);
+  }
+
+  async preload(wasm: CircuitFile, job: Job): Promise<void> {
+    const [loading, placing] = split(job, LOADING_SHARE);
+    await this.#loadBoth(wasm, loading, async (_, job) => job.report('compile', 1));
+    await abortable(job.signal, this.#shared.router.warmUp((this.#shape as KeyShape)[0]));
+    await this.#withKey(placing, async (key, prover) => {
+      if (prover) key.bytes = undefined;
     });
   }
 
-  fullProve(signals: Signals, wasm: CircuitFile, zkey: SourceFile): Promise<ProofWithSignals> {
-    const witnessOf = (circuit: Circuit, job: Job) => circuit.witness(signals, undefined, job);
-    return this.#run(['cache', 'network'], async (loading, proving) => {
-      const [key, wtns] = await this.#loadBoth(wasm, zkey, loading, witnessOf);
-      return this.#prove(key, wtns, proving);
+  /** Loads the key while the circuit loads and runs. A mismatch of the two is reported before any fault in that run. */
+  async #loadBoth<T>(wasm: CircuitFile, job: Job, run: (circuit: LoadedCircuit, job: Job) => Promise<T>): Promise<T> {
+    let circuit: LoadedCircuit | undefined;
+    let hasRunFailed = false;
+    const loadAndRun = async (job: Job): Promise<T> => {
+      const [loading, running] = split(job, 0.7);
+      circuit = await loadCircuit(this.#files, wasm, loading, this.#shared.circuits);
+      return run(circuit, running).catch((error) => {
+        hasRunFailed = !job.signal.aborted;
+        throw error;
+      });
+    };
+    const both = together(job, KEY_SHARE, (job) => this.#loadKey(job), loadAndRun);
+    await both.catch(() => {});
+    // A failed run has stopped the key's download, and its header alone is quick to read.
+    const shape = this.#shape ?? (hasRunFailed ? await this.#peekShape(job) : undefined);
+    const mismatch = shape && circuit?.value.mismatch(shape);
+    if (mismatch) throw new Suspicion(mismatch, this.#files.copies);
+    return (await both)[1];
+  }
+
+  /** Gives nothing if the header cannot be read. */
+  async #peekShape({ signal }: Job): Promise<KeyShape | undefined> {
+    try {
+      const [start] = await Promise.all([this.#files.peek(this.#zkey, HEADER_BYTES, signal), loadWasm()]);
+      return RawKey.peek(start)?.[0];
+    } catch {
+      return undefined;
+    }
+  }
+
+  #loadKey(job: Job): Promise<void> {
+    return this.#withKey(job, async ({ shape }) => {
+      this.#shape = shape;
     });
   }
 
-  preload(wasm: CircuitFile, zkey: SourceFile): Promise<void> {
-    return this.#run(['cache', 'network'], async (loading, placing) => {
-      const [{ value, file }] = await this.#loadBoth(wasm, zkey, loading, async (_, job) => job.report('compile', 1));
-      await abortable(placing.signal, this.#shared.router.warmUp(value.header.curve()));
-      const placed = await this.#recovering(placing, () => value.place(file, this.#mayUseGpu, placing));
-      if (!(placed instanceof Uint8Array)) value.dropBytes();
+  /** A witness that does not suit the key casts doubt on the copies of these origins. */
+  async #prove(wtns: Uint8Array, suspected: Origin[], job: Job): Promise<Proved> {
+    const suspicion = (error: unknown) => new Suspicion(error, this.#files.copies, suspected);
+    // The kernels may have become ready since the key loaded, so it is placed again.
+    const proved = await this.#withKey({ ...job, report() {} }, async (key, prover) => {
+      try {
+        key.header.checkWitness(wtns);
+      } catch (error) {
+        throw suspicion(error);
+      }
+      const proving = prover ? this.#proveOnGpu(key, prover, wtns, job) : this.#proveWithFallback(key, wtns, job);
+      return proving.catch((error) => Promise.reject(hasCode(error, 'invalid-proof') ? suspicion(error) : error));
     });
+    for (const copy of this.#files.copies) copy.isTrusted = true;
+    return proved;
+  }
+
+  async #proveOnGpu(key: KeptKey, prover: RawProver, wtns: Uint8Array, job: Job): Promise<Proved> {
+    const result = proofJson(await runInWasm(job, (task) => prover.prove(wtns, true, task)));
+    key.bytes = undefined;
+    return { result, counter: 'gpuProofs' };
+  }
+
+  async #proveWithFallback({ bytes, verificationKey }: KeptKey, wtns: Uint8Array, job: Job): Promise<Proved> {
+    const { router, fallback } = this.#shared;
+    this.#mayUseGpu = false;
+    // snarkjs cannot be stopped, so it must not start on a key that is out of date.
+    await this.#files.confirmed();
+    job.report('fallback', 0);
+    const proving = proveWithFallback(fallback as Fallback, verificationKey, [
+      bytes as Uint8Array,
+      wtns,
+      ...this.#extras,
+    ]);
+    router.noteFallback(proving);
+    const result = await abortable(job.signal, proving);
+    job.report('verify', 1);
+    return { result, counter: 'cpuProofs' };
   }
 
   /**
-   * Frees the work's leases. If its files disagree, those of the suspected origins are dropped. The work then runs again
-   * if any was from the cache, whose entries are not read a second time.
+   * Puts the key where a proof would go now. `use` gets its prover there, or else a key that has its bytes. After a failure
+   * of the GPU's, all this runs again: with idle keys out of its way, or else without the GPU.
    */
-  async #run<T>(suspected: Origin[], work: (loading: Job, finishing: Job) => Promise<T>, isRetry = false): Promise<T> {
-    const release = (): void => {
-      for (const { free } of this.#held.splice(0)) free();
-    };
-    try {
-      return await work(...split(this.#job, LOADING_SHARE));
-    } catch (thrown) {
-      if (!(thrown instanceof Disagreement)) throw thrown;
-      const suspects = this.#held.filter(({ value }) => suspected.includes(value.untestedOrigin));
-      const wasCached = suspects.some(({ value }) => value.untestedOrigin === 'cache');
-      for (const { forget } of suspects) forget();
-      await Promise.all(suspects.map(({ file }) => (file as SourceFile).forget()));
-      if (isRetry || !wasCached) throw thrown.error;
-      release();
-      return await this.#run(suspected, work, true);
-    } finally {
-      release();
-    }
-  }
-
-  async #loadBoth<T>(wasm: CircuitFile, zkey: SourceFile, job: Job, run: (circuit: Circuit, job: Job) => Promise<T>) {
-    const loadAndRun = async (job: Job): Promise<[Circuit, T]> => {
-      const [loading, running] = split(job, 0.7);
-      const { value, file } = await this.#hold(this.#shared.circuits, wasm, loading);
-      const circuit = await value.load(file, loading);
-      return [circuit, await run(circuit, running)];
-    };
-    const [key, [circuit, result]] = await together(job, KEY_SHARE, (job) => this.#loadKey(zkey, job), loadAndRun);
-    const mismatch = circuit.mismatch(key.value.header);
-    if (mismatch) throw new Disagreement(mismatch);
-    return [key, result] as const;
-  }
-
-  async #loadKey(zkey: SourceFile, job: Job): Promise<HeldKey> {
-    const key = await this.#hold(this.#shared.keys, zkey, job);
-    await this.#recovering(job, () => key.value.place(key.file, this.#mayUseGpu, job));
-    return key;
-  }
-
-  async #hold<T extends KeptKey | KeptCircuit, File extends CircuitFile>(kept: Recent<T>, given: File, job: Job) {
-    const file =
-      given instanceof SourceFile ? await this.#shared.contents.replayable(given, job, this.#job.signal) : given;
-    const id = file instanceof SourceFile ? await identityOf(file, job.signal) : file;
-    const lease = kept.lease(id);
-    this.#held.push({ ...lease, file });
-    return { value: lease.value, file: file as File };
-  }
-
-  async #prove(key: HeldKey, wtns: Uint8Array, job: Job): Promise<ProofWithSignals> {
-    try {
-      key.value.header.checkWitness(wtns);
-    } catch (error) {
-      throw new Disagreement(error);
-    }
-    const proved = await this.#recovering(job, () => this.#proveWhereItIs(key, wtns, job)).catch((error) => {
-      throw hasCode(error, 'invalid-proof') ? new Disagreement(error) : error;
-    });
-    for (const { value } of this.#held) value.untestedOrigin = undefined;
-    return proved;
-  }
-
-  async #proveWhereItIs({ value: key, file }: HeldKey, wtns: Uint8Array, job: Job) {
-    const { router, fallback } = this.#shared;
-    // The kernels may have become ready meanwhile.
-    const placed = await key.place(file, this.#mayUseGpu, { ...job, report() {} });
-    if (!(placed instanceof Uint8Array)) {
-      const proved = proofJson(await runInWasm(job, (task) => placed.prove(wtns, true, task)));
-      key.dropBytes();
-      router.stats.gpuProofs++;
-      return proved;
-    }
-    this.#mayUseGpu = false;
-    job.report('fallback', 0);
-    const proving = proveWithFallback(fallback as Fallback, key.verificationKey, [placed, wtns, ...this.#extras]);
-    router.noteFallback(proving);
-    const proved = await abortable(job.signal, proving);
-    router.stats.cpuProofs++;
-    job.report('verify', 1);
-    return proved;
-  }
-
-  /** After a failure of the GPU's, runs the work again: with other keys out of its way, or else without the GPU. */
-  async #recovering<T>(job: Job, work: () => Promise<T>): Promise<T> {
+  async #withKey<T>(job: Job, use: (key: KeptKey, prover?: RawProver) => Promise<T>): Promise<T> {
     const { router, keys } = this.#shared;
-    try {
-      return await work();
-    } catch (error) {
-      const isMemory = hasCode(error, 'too-large', 'out-of-memory');
-      const isGpus = isMemory || hasCode(error, 'device-lost', 'disposed', 'self-test', 'internal');
-      if (job.signal.aborted || !this.#mayUseGpu || !isGpus) throw error;
-      if (!isMemory || !keys.trim(0)) {
+    const read = (file: SourceFile, job: Job) => KeptKey.read(file, router, (curve) => this.#goesToGpu(curve), job);
+    for (;;) {
+      try {
+        const kept = await this.#files.kept(keys, this.#zkey, job, read);
+        const goesToGpu = this.#goesToGpu(kept.value.curve);
+        const prover = goesToGpu ? await this.#proverOf(kept, job) : undefined;
+        if (goesToGpu ? prover : kept.value.bytes) {
+          job.report('check', 1);
+          return await use(kept.value, prover);
+        }
+        // It is only on a device that is lost, or that this proof cannot use.
+        kept.copy.isRetired = true;
+      } catch (error) {
+        if (job.signal.aborted || !this.#mayUseGpu || !isGpuFailure(error)) throw error;
+        if ((hasCode(error, 'out-of-memory') || isPastLimit(error, 'spare memory')) && keys.trim(0)) continue;
         if (!router.hasFallback) throw error;
         router.noteFailure(error);
         this.#mayUseGpu = false;
       }
-      return this.#recovering(job, work);
     }
   }
+
+  async #proverOf({ value: key, copy }: Loaded<KeptKey>, job: Job): Promise<RawProver | undefined> {
+    const gpu = await abortable(job.signal, this.#shared.router.devices.open());
+    // Only the GPU checks the bases, so a key that has been in the host's memory may only now show its damage.
+    return key.proverOn(gpu, job).catch((error) => {
+      throw hasCode(error, 'invalid-input') ? new Suspicion(error, [copy]) : error;
+    });
+  }
+
+  /** The first time that it is asked about a curve, this starts to compile that curve's kernels. */
+  #goesToGpu(curve: string | undefined): boolean {
+    const { router } = this.#shared;
+    if (!this.#mayUseGpu) return false;
+    if (curve && router.hasFallback && !this.#hasWarmedUp) {
+      this.#hasWarmedUp = true;
+      void router.warmUp(curve);
+    }
+    return router.goesToGpu(curve);
+  }
+}
+
+/** Whether the fallback could succeed where this error came. A limit on a file holds for it too. */
+function isGpuFailure(error: unknown): boolean {
+  if (hasCode(error, 'too-large')) return !isPastLimit(error, 'file');
+  return hasCode(error, 'out-of-memory', 'device-lost', 'disposed', 'self-test', 'internal', 'unsupported');
 }

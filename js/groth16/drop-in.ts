@@ -1,28 +1,27 @@
 // An object that stands in for snarkjs's `groth16`.
 
-import { onAbort } from '../abort.js';
+import { withController } from '../abort.js';
 import { checkCallback, optionsOf } from '../arguments.js';
-import { type Context, contexts } from '../context.js';
+import { type Context, contexts, endOf } from '../context.js';
 import { PrimeshadeError } from '../errors.js';
-import { checkCache } from '../files/download.js';
-import { Contents } from '../files/identity.js';
+import { checkCache } from '../files/cache.js';
+import { Shelf } from '../files/shelf.js';
 import { type Source, SourceFile } from '../files/source.js';
+import { type Attempt, FileStore } from '../files/store.js';
 import { type CircuitFile, circuitFile } from '../formats/circuit.js';
 import type { ProofLike, ProofWithSignals, VerificationKeyLike } from '../formats/groth16-json.js';
 import { type CircuitInputs, signalsOf } from '../formats/inputs.js';
 import type { IntegerLike } from '../formats/integers.js';
-import { type Job, runJob, type TaskOptions } from '../task.js';
-import { Call, type Shared } from './call.js';
+import { type Job, type Progress, runJob, TASK_KEYS, type TaskOptions } from '../task.js';
+import { Call, type Proved, type Shared } from './call.js';
 import { type Fallback, ownMethods } from './fallback.js';
-import { KeptCircuit, KeptKey } from './kept.js';
-import { Recent } from './recent.js';
 import { Router } from './router.js';
 import { solidityCalldataText, verify } from './verifier.js';
 import type { CacheOptions } from './witness.js';
 
 /** Where proofs are made, and where their files are kept. */
 export interface Groth16Options extends CacheOptions, Pick<TaskOptions, 'onProgress'> {
-  /** The context to use. By default the object makes its own, and disposes of it. */
+  /** The context to use. By default the object makes its own, replaces that if it is lost, and disposes of it. */
   context?: Context | undefined;
   /**
    * Loads snarkjs, which then takes the proofs that the GPU cannot: with no GPU or a software one, while the kernels
@@ -30,6 +29,9 @@ export interface Groth16Options extends CacheOptions, Pick<TaskOptions, 'onProgr
    */
   fallback?: Fallback | undefined;
 }
+
+/** Whatever snarkjs takes as one. It is `unknown` spelt out, so that editors still suggest the options beside it. */
+type Logger = NonNullable<unknown> | null | undefined;
 
 /** snarkjs's `groth16`, with a prover for each key. Its methods work without it, and every proof is verified. */
 export interface Groth16 {
@@ -40,16 +42,21 @@ export interface Groth16 {
     /** Why the GPU is not used, or the last reason that it could not take a proof. */
     readonly fallbackReason?: string;
   };
-  /** The logger and the prover's options go to the fallback. */
+  /** A `signal` and `onProgress` go in the place of snarkjs's logger. A logger, and the prover's options, go to the fallback. */
   fullProve(
     inputs: CircuitInputs,
     wasm: Source | WebAssembly.Module,
     zkey: Source,
-    logger?: unknown,
+    optionsOrLogger?: TaskOptions | Logger,
     witnessOptions?: unknown,
     proverOptions?: unknown,
   ): Promise<ProofWithSignals>;
-  prove(zkey: Source, wtns: Source, logger?: unknown, proverOptions?: unknown): Promise<ProofWithSignals>;
+  prove(
+    zkey: Source,
+    wtns: Source,
+    optionsOrLogger?: TaskOptions | Logger,
+    proverOptions?: unknown,
+  ): Promise<ProofWithSignals>;
   verify(
     verificationKey: VerificationKeyLike,
     publicSignals: readonly IntegerLike[],
@@ -58,7 +65,7 @@ export interface Groth16 {
   ): Promise<boolean>;
   exportSolidityCallData(proof: ProofLike, publicSignals: readonly IntegerLike[]): Promise<string>;
   /** Resolves once a proof with these files would wait for neither a download nor a compilation. */
-  preload(wasm: Source | WebAssembly.Module, zkey: Source, options?: Pick<TaskOptions, 'signal'>): Promise<void>;
+  preload(wasm: Source | WebAssembly.Module, zkey: Source, options?: TaskOptions): Promise<void>;
   /** Frees the keys, and the context if it is the object's own. Proofs in progress reject. */
   dispose(): void;
   [Symbol.dispose](): void;
@@ -66,6 +73,13 @@ export interface Groth16 {
 
 /** Of keys, and of circuits. */
 const MOST_KEPT = 4;
+const LOGGER_METHODS = ['debug', 'info', 'warn', 'error', 'log'];
+
+/** Tells a call's options from snarkjs's logger, which has the same place. */
+function optionsAndLogger(given: unknown): [TaskOptions, unknown] {
+  const isLogger = !given || LOGGER_METHODS.some((method) => typeof Object(given)[method] === 'function');
+  return isLogger ? [{}, given] : [optionsOf(given, TASK_KEYS) as TaskOptions, undefined];
+}
 
 /** Returns at once. It opens the GPU and compiles BN254's kernels in the background. */
 export function createGroth16(options?: Groth16Options): Groth16 {
@@ -78,54 +92,68 @@ export function createGroth16(options?: Groth16Options): Groth16 {
 
   const router = new Router(context, fallback !== undefined);
   void router.warmUp('bn128');
-  const keys = new Recent(MOST_KEPT, () => new KeptKey(router));
-  const circuits = new Recent(MOST_KEPT, () => new KeptCircuit());
-  const [disposal, running] = [new AbortController(), new Set<AbortController>()];
-  const shared: Shared = { router, fallback, contents: new Contents(disposal.signal), keys, circuits };
+  const shared: Shared = { router, fallback, keys: new Shelf(MOST_KEPT), circuits: new Shelf(MOST_KEPT) };
+  const disposal = new AbortController();
+  const store = new FileStore(cache, disposal.signal);
+  // With no fallback, nothing can be proved once the caller's own context has ended.
+  const ends = context && !fallback ? [disposal.signal, endOf(context)] : [disposal.signal];
 
   /** An abort, or the object's disposal, stops the work and closes the caller's streams. */
-  function run<T>(files: CircuitFile[], work: (job: Job) => Promise<T>, signal?: unknown): Promise<T> {
-    return runJob({ signal, onProgress }, async (job) => {
-      const controller = new AbortController();
-      const unlink = onAbort(job.signal, (reason) => controller.abort(reason));
-      running.add(controller);
-      try {
-        disposal.signal.throwIfAborted();
-        return await work({ ...job, signal: controller.signal });
-      } catch (error) {
-        if (!controller.signal.aborted) throw error;
-        for (const file of files) if (file instanceof SourceFile) file.cancel();
-        throw controller.signal.reason;
-      } finally {
-        unlink();
-        running.delete(controller);
-      }
-    });
+  function run<T>(files: CircuitFile[], own: TaskOptions, work: (job: Job) => Promise<T>): Promise<T> {
+    checkCallback('onProgress', own.onProgress);
+    const toBoth = (progress: Progress) => Promise.all([onProgress?.(progress), own.onProgress?.(progress)]);
+    return runJob({ signal: own.signal, onProgress: toBoth }, (job) =>
+      withController([job.signal, ...ends], async ({ signal }) => {
+        try {
+          signal.throwIfAborted();
+          return await work({ ...job, signal });
+        } catch (error) {
+          if (!signal.aborted) throw error;
+          for (const file of files) if (file instanceof SourceFile) file.cancel();
+          throw signal.reason;
+        }
+      }),
+    );
+  }
+
+  function counted({ result, counter }: Proved): ProofWithSignals {
+    router.stats[counter]++;
+    return result;
   }
 
   function dispose(): void {
-    const reason = new PrimeshadeError('disposed', 'the object from createGroth16 was disposed');
-    for (const controller of [...running, disposal]) controller.abort(reason);
-    keys.clear();
-    circuits.clear();
-    router.close();
+    disposal.abort(new PrimeshadeError('disposed', 'the object from createGroth16 was disposed'));
+    shared.keys.clear();
+    shared.circuits.clear();
+    router.devices.close();
   }
 
   const groth16: Groth16 = {
     stats: router.stats,
-    async fullProve(inputs, wasm, zkey, logger, _witnessOptions, proverOptions) {
-      const [circuit, key] = [circuitFile(wasm, cache), SourceFile.of('zkey', zkey, cache)];
-      const [signals, extras] = [signalsOf(inputs), [logger, proverOptions]];
-      return run([circuit, key], (job) => new Call(shared, job, extras).fullProve(signals, circuit, key));
+    async fullProve(inputs, wasm, zkey, optionsOrLogger, _witnessOptions, proverOptions) {
+      const [circuit, key] = [circuitFile(wasm), SourceFile.of('zkey', zkey)];
+      const [signals, [options, logger]] = [signalsOf(inputs), optionsAndLogger(optionsOrLogger)];
+      const attempt = (files: Attempt, job: Job) =>
+        new Call(shared, files, key, [logger, proverOptions]).fullProve(signals, circuit, job);
+      return counted(await run([circuit, key], options, (job) => store.use(job, attempt)));
     },
-    async prove(zkey, wtns, logger, proverOptions) {
-      const [key, witness] = [SourceFile.of('zkey', zkey, cache), SourceFile.of('wtns', wtns)];
-      return run([key, witness], (job) => new Call(shared, job, [logger, proverOptions]).prove(key, witness));
+    async prove(zkey, wtns, optionsOrLogger, proverOptions) {
+      const [key, witness] = [SourceFile.of('zkey', zkey), SourceFile.of('wtns', wtns)];
+      const [options, logger] = optionsAndLogger(optionsOrLogger);
+      const prove = (job: Job) => {
+        // A stream can be read only once, so every attempt shares this reading.
+        const reading = witness.readWhole({ ...job, report() {} });
+        reading.catch(() => {});
+        return store.use(job, (files, job) =>
+          new Call(shared, files, key, [logger, proverOptions]).prove(reading, job),
+        );
+      };
+      return counted(await run([key, witness], options, prove));
     },
     async preload(wasm, zkey, options) {
-      const { signal } = optionsOf(options, ['signal']);
-      const [circuit, key] = [circuitFile(wasm, cache), SourceFile.of('zkey', zkey, cache)];
-      return run([circuit, key], (job) => new Call(shared, job).preload(circuit, key), signal);
+      const [circuit, key] = [circuitFile(wasm), SourceFile.of('zkey', zkey)];
+      const attempt = (files: Attempt, job: Job) => new Call(shared, files, key).preload(circuit, job);
+      return run([circuit, key], optionsOf(options, TASK_KEYS) as TaskOptions, (job) => store.use(job, attempt));
     },
     verify,
     exportSolidityCallData: async (proof, publicSignals) => solidityCalldataText(proof, publicSignals),

@@ -1,19 +1,26 @@
 // A key, and perhaps its circuit, from their sources.
 
+import { type Copy, Suspicion } from '../files/copy.js';
 import type { Reader } from '../files/reader.js';
-import { SourceFile } from '../files/source.js';
-import { Circuit, type CircuitFile } from '../formats/circuit.js';
+import type { SourceFile } from '../files/source.js';
+import type { Attempt } from '../files/store.js';
+import type { CircuitFile } from '../formats/circuit.js';
 import { type RawContext, type RawKey, RawProver } from '../generated/glue.js';
 import { together } from '../jobs.js';
 import type { Job } from '../task.js';
 import { runInWasm } from '../wasm.js';
+import { type LoadedCircuit, loadCircuit } from './witness.js';
 
 /** The key's share of the progress, beside its circuit or its witness. */
 export const KEY_SHARE = 0.85;
+/** Enough of a key for its header, in the usual order of sections. */
+export const HEADER_BYTES = 4096;
 
-export interface Loaded {
+/** What a Prover holds. */
+export interface ProverFiles {
   raw: RawProver;
-  circuit: Circuit | undefined;
+  keyCopy: Copy;
+  circuit: LoadedCircuit | undefined;
   free(): void;
 }
 
@@ -32,31 +39,25 @@ export function withKey<T>(raw: RawProver, use: (key: RawKey) => T): T {
   }
 }
 
-/** Loads both at once, and stores neither unless they match. */
+/** Loads both at once, and checks that they match. */
 export async function loadFiles(
   context: RawContext,
-  zkey: SourceFile,
-  wasm: CircuitFile | undefined,
+  [zkey, wasm]: [SourceFile, CircuitFile | undefined],
+  files: Attempt,
   job: Job,
-): Promise<Loaded> {
-  const { bytes } = zkey;
-  const loadKey = (job: Job): Promise<RawProver> =>
-    bytes ? uploadKey(context, bytes, job) : zkey.read(job, (reader) => uploadKey(context, reader, job));
-  const [raw, circuit] = wasm
-    ? await together(job, KEY_SHARE, loadKey, (job) => Circuit.load(wasm, job))
-    : [await loadKey(job), undefined];
+): Promise<ProverFiles> {
+  const upload = (file: SourceFile, job: Job): Promise<RawProver> =>
+    file.bytes ? uploadKey(context, file.bytes, job) : file.read(job, (reader) => uploadKey(context, reader, job));
+  const loadKey = async (job: Job) => {
+    const { value: raw, copy } = await files.load(zkey, job, upload);
+    return { raw, keyCopy: copy, free: () => raw.free() };
+  };
+  if (!wasm) return { ...(await loadKey(job)), circuit: undefined };
 
-  const files = [zkey, wasm].filter((file) => file instanceof SourceFile);
-  const mismatch = circuit && withKey(raw, (key) => circuit.mismatch(key));
-  if (!mismatch) {
-    // An abort ends the wait, and the caller then frees the result.
-    await Promise.allSettled(files.map((file) => file.keep(job)));
-    return { raw, circuit, free: () => raw.free() };
-  }
-  raw.free();
-  // The cache may have one of the two from before an update.
-  const cached = files.filter((file) => file.origin === 'cache');
-  await Promise.all(cached.map((file) => file.forget()));
-  if (cached.length === 0 || !files.every((file) => file.canBeReadAgain)) throw mismatch;
-  return loadFiles(context, zkey, wasm, job);
+  const [key, circuit] = await together(job, KEY_SHARE, loadKey, (job) => loadCircuit(files, wasm, job));
+  const mismatch = circuit.value.mismatch(withKey(key.raw, (header) => header.shape()));
+  if (!mismatch) return { ...key, circuit };
+  key.free();
+  // One of the two may be from before an update.
+  throw new Suspicion(mismatch, files.copies);
 }

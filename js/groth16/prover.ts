@@ -1,9 +1,11 @@
 import { flag, optionsOf } from '../arguments.js';
-import { type Context, contexts } from '../context.js';
-import { PrimeshadeError } from '../errors.js';
-import { checkCache } from '../files/download.js';
+import { type Context, contexts, endOf } from '../context.js';
+import { hasCode, PrimeshadeError } from '../errors.js';
+import { checkCache } from '../files/cache.js';
+import { Suspicion } from '../files/copy.js';
 import { type Source, SourceFile } from '../files/source.js';
-import { type Circuit, circuitFile } from '../formats/circuit.js';
+import { FileStore } from '../files/store.js';
+import { circuitFile } from '../formats/circuit.js';
 import {
   type ProofWithSignals,
   proofJson,
@@ -12,11 +14,18 @@ import {
 } from '../formats/groth16-json.js';
 import { type CircuitInputs, signalsOf } from '../formats/inputs.js';
 import { Handles } from '../handles.js';
-import { split } from '../jobs.js';
+import { split, until } from '../jobs.js';
 import { type Job, runJob, TASK_KEYS, type TaskOptions } from '../task.js';
 import { runInWasm } from '../wasm.js';
-import { type Loaded, loadFiles, withKey } from './load.js';
-import { type CacheOptions, logger, WITNESS_KEYS, type WitnessOptions } from './witness.js';
+import { loadFiles, type ProverFiles, withKey } from './load.js';
+import {
+  type CacheOptions,
+  type LoadedCircuit,
+  logger,
+  WITNESS_KEYS,
+  type WitnessOptions,
+  witnessOf,
+} from './witness.js';
 
 /** What is loaded beside a key. */
 export interface LoadOptions extends TaskOptions, CacheOptions {
@@ -30,15 +39,15 @@ export interface ProveOptions extends TaskOptions {
   verify?: boolean | undefined;
 }
 
-const provers = new Handles<Loaded>('Prover');
+const provers = new Handles<ProverFiles & { end: AbortSignal }>('Prover');
 
 /** A Groth16 proving key on the GPU. */
 export class Prover {
   #verificationKey: VerificationKey | undefined;
 
   /** @internal */
-  constructor(loaded: Loaded) {
-    provers.adopt(this, loaded);
+  constructor(gpu: Context, files: ProverFiles) {
+    provers.adopt(this, { ...files, end: endOf(gpu) });
   }
 
   /** What `verify` needs of the key, as snarkjs's `zKey.exportVerificationKey` gives it. */
@@ -51,22 +60,21 @@ export class Prover {
   /** Runs the circuit on the inputs, and gives the bytes of a `.wtns` file. */
   async witness(inputs: CircuitInputs, options?: WitnessOptions): Promise<Uint8Array<ArrayBuffer>> {
     const given = optionsOf(options, WITNESS_KEYS);
-    return runJob(given, (job) => circuitOf(this).witness(signalsOf(inputs), logger(given), job));
+    return runOnFiles(given, (job) => witnessOf(circuitOf(this), signalsOf(inputs), logger(given), job));
   }
 
   /** Proves the witness in a `.wtns` file, with fresh blinding from the platform's secure generator. */
   async prove(wtns: Source, options?: ProveOptions): Promise<ProofWithSignals> {
     const file = SourceFile.of('wtns', wtns);
     const given = optionsOf(options, ['verify', ...TASK_KEYS]);
-    const read = (job: Job): Promise<Uint8Array> => file.readWhole(job, async (bytes) => bytes);
-    return prove(this, given, file.bytes ? 0 : 0.6, read).finally(() => file.cancel());
+    return prove(this, given, file.bytes ? 0 : 0.6, (job) => file.readWhole(job)).finally(() => file.cancel());
   }
 
   /** Computes the witness for the inputs, and proves it. */
   async fullProve(inputs: CircuitInputs, options?: ProveOptions & WitnessOptions): Promise<ProofWithSignals> {
     const given = optionsOf(options, ['verify', ...WITNESS_KEYS]);
     const [circuit, signals, onLog] = [circuitOf(this), signalsOf(inputs), logger(given)];
-    return prove(this, given, 0.6, (job) => circuit.witness(signals, onLog, job));
+    return prove(this, given, 0.6, (job) => witnessOf(circuit, signals, onLog, job));
   }
 
   /** Frees the key's memory, once any proofs in progress have finished. */
@@ -79,12 +87,26 @@ export class Prover {
   }
 }
 
-function circuitOf(prover: Prover): Circuit {
+function circuitOf(prover: Prover): LoadedCircuit {
   const { circuit } = provers.of(prover);
   if (circuit) return circuit;
   throw new PrimeshadeError(
     'invalid-input',
     'the Prover has no circuit; expected one from loadProver(gpu, zkey, { wasm })',
+  );
+}
+
+/**
+ * A Prover stays with the files that it loaded. So if one is suspected the call fails, and the next `loadProver` gets that
+ * file from its server.
+ */
+function runOnFiles<T>(options: Parameters<typeof runJob>[0], work: (job: Job) => Promise<T>): Promise<T> {
+  return runJob(options, (job) =>
+    work(job).catch(async (error) => {
+      if (!(error instanceof Suspicion)) throw error;
+      await error.forgetSuspects(job.signal);
+      throw error.error;
+    }),
   );
 }
 
@@ -96,13 +118,21 @@ function prove(
   witness: (job: Job) => Promise<Uint8Array>,
 ): Promise<ProofWithSignals> {
   const { verify = true } = options;
-  return runJob(options, async (job) => {
-    const [isVerified, raw] = [flag('verify', verify), provers.of(prover).raw.share()];
+  return runOnFiles(options, async (job) => {
+    const [isVerified, { raw: shared, keyCopy, circuit, end }] = [flag('verify', verify), provers.of(prover)];
+    const raw = shared.share();
     try {
       const [first, second] = split(job, share);
-      const wtns = await witness(first);
+      const wtns = await until(end, first, witness);
       if (share > 0) first.report('upload', 1);
-      return proofJson(await runInWasm(second, (task) => raw.prove(wtns, isVerified, task)));
+      const proved = proofJson(await runInWasm(second, (task) => raw.prove(wtns, isVerified, task)));
+      keyCopy.isTrusted ||= isVerified;
+      return proved;
+    } catch (error) {
+      // A wrong bit in a key's coefficients or in a circuit's constants shows only now.
+      throw hasCode(error, 'invalid-proof') && !keyCopy.isTrusted
+        ? new Suspicion(error, [keyCopy, circuit?.copy])
+        : error;
     } finally {
       raw.free();
     }
@@ -116,11 +146,11 @@ function prove(
 export async function loadProver(gpu: Context, zkey: Source, options?: LoadOptions): Promise<Prover> {
   const context = contexts.of(gpu, 'gpu');
   const given = optionsOf(options, ['wasm', 'cache', ...TASK_KEYS]);
-  const cache = checkCache(given.cache);
-  const key = SourceFile.of('zkey', zkey, cache);
-  const wasm = given.wasm === undefined ? undefined : circuitFile(given.wasm, cache);
+  const store = new FileStore(checkCache(given.cache));
+  const [key, wasm] = [SourceFile.of('zkey', zkey), given.wasm === undefined ? undefined : circuitFile(given.wasm)];
+  const load = (job: Job) => store.use(job, (files, job) => loadFiles(context, [key, wasm], files, job));
   try {
-    return new Prover(await runJob(given, (job) => loadFiles(context, key, wasm, job)));
+    return new Prover(gpu, await runJob(given, (job) => until(endOf(gpu), job, load)));
   } finally {
     for (const file of [key, wasm]) if (file instanceof SourceFile) file.cancel();
   }

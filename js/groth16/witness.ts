@@ -1,10 +1,14 @@
 import { checkCallback, optionsOf } from '../arguments.js';
-import { checkCache } from '../files/download.js';
+import { checkCache } from '../files/cache.js';
+import { type Copy, Suspicion } from '../files/copy.js';
+import type { Shelf } from '../files/shelf.js';
 import { type Source, SourceFile } from '../files/source.js';
-import { Circuit, circuitFile } from '../formats/circuit.js';
-import { type CircuitInputs, signalsOf } from '../formats/inputs.js';
+import { type Attempt, FileStore } from '../files/store.js';
+import { type OnLog, OtherInputs } from '../formats/circom-instance.js';
+import { Circuit, type CircuitFile, circuitFile } from '../formats/circuit.js';
+import { type CircuitInputs, type Signals, signalsOf } from '../formats/inputs.js';
 import { split } from '../jobs.js';
-import { runJob, TASK_KEYS, type TaskOptions } from '../task.js';
+import { type Job, runJob, TASK_KEYS, type TaskOptions } from '../task.js';
 
 /** What a circuit's run reports. */
 export interface WitnessOptions extends TaskOptions {
@@ -14,7 +18,10 @@ export interface WitnessOptions extends TaskOptions {
 
 /** Where downloads are kept. */
 export interface CacheOptions {
-  /** Your own Cache. A file that is named by an HTTP URL is read from it, or stored there once it has loaded well. */
+  /**
+   * Your own Cache. A file that is named by an HTTP URL is stored there once it has loaded well. It is read from there for
+   * as long as its server has the same file, or cannot be reached.
+   */
   cache?: Cache | undefined;
 }
 
@@ -27,6 +34,46 @@ export function logger({ onLog }: { onLog?: unknown }): WitnessOptions['onLog'] 
   return onLog as WitnessOptions['onLog'];
 }
 
+/**
+ * A circuit that was given as a compiled module has no copy.
+ * @internal
+ */
+export interface LoadedCircuit {
+  value: Circuit;
+  copy?: Copy;
+}
+
+/**
+ * With a shelf, it is kept there for later calls.
+ * @internal
+ */
+export async function loadCircuit(
+  files: Attempt,
+  wasm: CircuitFile,
+  job: Job,
+  shelf?: Shelf<Circuit>,
+): Promise<LoadedCircuit> {
+  if (!(wasm instanceof SourceFile)) return { value: await Circuit.load(wasm, job) };
+  const circuit = await (shelf ? files.kept(shelf, wasm, job, Circuit.load) : files.load(wasm, job, Circuit.load));
+  job.report('compile', 1);
+  return circuit;
+}
+
+/**
+ * Inputs that the circuit does not have cast doubt on any copy of it that may be from before an update.
+ * @internal
+ */
+export function witnessOf(
+  { value, copy }: LoadedCircuit,
+  signals: Signals,
+  onLog: OnLog | undefined,
+  job: Job,
+): Promise<Uint8Array<ArrayBuffer>> {
+  return value.witness(signals, onLog, job).catch((error) => {
+    throw error instanceof OtherInputs ? new Suspicion(error, [copy], ['cache', 'network']) : error;
+  });
+}
+
 /** Runs circom 2's wasm on the inputs, and gives the bytes of a `.wtns` file. It needs no GPU. */
 export async function calculateWitness(
   wasm: Source | WebAssembly.Module,
@@ -34,11 +81,11 @@ export async function calculateWitness(
   options?: WitnessOptions & CacheOptions,
 ): Promise<Uint8Array<ArrayBuffer>> {
   const given = optionsOf(options, ['cache', ...WITNESS_KEYS]);
-  const [file, signals, onLog] = [circuitFile(wasm, checkCache(given.cache)), signalsOf(inputs), logger(given)];
-  return runJob(given, async (job) => {
+  const store = new FileStore(checkCache(given.cache));
+  const [file, signals, onLog] = [circuitFile(wasm), signalsOf(inputs), logger(given)];
+  const calculate = async (files: Attempt, job: Job) => {
     const [loading, running] = split(job, 0.7);
-    const circuit = await Circuit.load(file, loading);
-    if (file instanceof SourceFile) await file.keep(job);
-    return circuit.witness(signals, onLog, running);
-  });
+    return witnessOf(await loadCircuit(files, file, loading), signals, onLog, running);
+  };
+  return runJob(given, (job) => store.use(job, calculate));
 }

@@ -1,21 +1,26 @@
-import { withController } from '../abort.js';
-import { optionsOf } from '../arguments.js';
-import { type Context, contexts } from '../context.js';
+import { oneOfNames, optionsOf } from '../arguments.js';
+import { type Context, contexts, endOf } from '../context.js';
 import { PrimeshadeError } from '../errors.js';
-import { checkCache } from '../files/download.js';
+import { checkCache } from '../files/cache.js';
 import { type Source, SourceFile } from '../files/source.js';
 import { KzgCall, type RawKzg } from '../generated/glue.js';
 import { Handles } from '../handles.js';
+import { until } from '../jobs.js';
 import { type Job, runJob, TASK_KEYS, type TaskOptions } from '../task.js';
 import { runTask } from '../wasm.js';
 import { type Bytes, CELLS, type CellIndices, cellIndices, cut, item, joinedItems, SIZES } from './arguments.js';
 import { type PreparedBlobs, preparedBlobs } from './prepared.js';
-import { loadSetup, setupOf, type TrustedSetup } from './setup.js';
+import { type Ceremony, loadSetup, setupOf, type TrustedSetup } from './setup.js';
 
 /** How a setup is loaded. */
 export interface KzgOptions extends TaskOptions {
   /** A cache of your own, from `caches.open`. A setup with a URL is read from there, and put there once it has loaded. */
   cache?: Cache | undefined;
+  /**
+   * Whose setup is accepted. The default is `'ethereum'`, the one from Ethereum's KZG ceremony. `'any'` is for tests, since
+   * whoever made a setup can forge any proof under it.
+   */
+  ceremony?: Ceremony | undefined;
 }
 
 /** A blob's extension to twice its length, and what proves each part of it. */
@@ -165,19 +170,15 @@ function cellsAndProofs(bytes: Uint8Array): CellsAndProofs {
 const isTrue = ([byte]: Uint8Array): boolean => byte === 1;
 
 /**
- * Reads Ethereum's trusted setup: c-kzg's text file, or the consensus specs' JSON, parsed or not. It checks every point,
- * and keeps them on the GPU.
+ * Reads Ethereum's trusted setup: c-kzg's text file, or the consensus specs' JSON, parsed or not. It refuses any other
+ * setup, and keeps the points on the GPU.
  */
 export async function loadKzg(gpu: Context, setup: Source | TrustedSetup, options?: KzgOptions): Promise<Kzg> {
   const context = contexts.of(gpu, 'gpu');
-  const given = optionsOf(options, ['cache', ...TASK_KEYS]);
-  const file = setupOf(setup, checkCache(given.cache));
-  const load = ({ signal, report }: Job): Promise<RawKzg> =>
-    withController(signal, (controller) => {
-      // A download may stall, and the wasm has no part in it.
-      void gpu.lost.then((error) => controller.abort(error));
-      return loadSetup(context, file, { signal: controller.signal, report });
-    });
+  const given = optionsOf(options, ['cache', 'ceremony', ...TASK_KEYS]);
+  const [file, cache] = [setupOf(setup), checkCache(given.cache)];
+  const ceremony = oneOfNames('ceremony', given.ceremony ?? 'ethereum', ['ethereum', 'any']);
+  const load = (job: Job) => until(endOf(gpu), job, (job) => loadSetup(context, file, { cache, ceremony }, job));
   try {
     return new Kzg(await runJob(given, load));
   } finally {

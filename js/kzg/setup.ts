@@ -1,19 +1,26 @@
 // The trusted setup, from a file or from its parsed JSON.
 
 import { invalid, tagOf } from '../arguments.js';
-import { messageOf, PrimeshadeError } from '../errors.js';
-import { MOST_MIB, SourceFile } from '../files/source.js';
-import { type RawContext, RawKzg, RawSetup } from '../generated/glue.js';
+import { messageOf, PrimeshadeError, pastLimit } from '../errors.js';
+import { asBytes } from '../files/chunks.js';
+import { MOST_MIB } from '../files/reader.js';
+import { SourceFile } from '../files/source.js';
+import { FileStore } from '../files/store.js';
+import { type RawContext, RawKzg, RawSetup, toHex } from '../generated/glue.js';
 import { split } from '../jobs.js';
 import type { Job } from '../task.js';
 import { runInWasm } from '../wasm.js';
+import type { Bytes } from './arguments.js';
 
-/** The consensus specs' JSON, parsed. Each list has compressed points in hex. */
+/** A setup's three lists of compressed points. Each is an array of its points, or all their bytes or hex in one piece. */
 export interface TrustedSetup {
-  readonly g1_monomial: readonly string[];
-  readonly g1_lagrange: readonly string[];
-  readonly g2_monomial: readonly string[];
+  readonly g1_monomial: readonly Bytes[] | Bytes;
+  readonly g1_lagrange: readonly Bytes[] | Bytes;
+  readonly g2_monomial: readonly Bytes[] | Bytes;
 }
+
+/** Whose setup may be loaded. */
+export type Ceremony = 'ethereum' | 'any';
 
 /** The download's part of the progress. */
 const FILE_SHARE = 0.2;
@@ -24,43 +31,50 @@ const [LONGEST_LIST, LONGEST_POINT] = [8192, 768];
  * A setup that has to be read, or else its text or its JSON.
  * @internal
  */
-export function setupOf(setup: unknown, cache: Cache | undefined): SourceFile | string | object {
+export function setupOf(setup: unknown): SourceFile | string | object {
   if (typeof setup === 'string') {
     // No URL or path starts as JSON or HTML does, or has two lines.
-    return /^\s*[{<]|\S\s*[\r\n]\s*\S/.test(setup.slice(0, 4096)) ? setup : SourceFile.of('setup', setup, cache);
+    return /^\s*[{<]|\S\s*[\r\n]\s*\S/.test(setup.slice(0, 4096)) ? setup : SourceFile.of('setup', setup);
   }
   if (Object(setup) !== setup) throw invalid('setup', setup, 'a file, its URL or its JSON');
   const given = setup as { type?: unknown; default?: unknown };
   const isParsed =
-    ['Object', 'Module'].includes(tagOf(given)) && given.type !== 'mem' && !(Symbol.asyncIterator in given);
+    ['Object', 'Module'].includes(tagOf(given)) &&
+    given.type !== 'mem' &&
+    given.type !== 'file' &&
+    !(Symbol.asyncIterator in given);
   // An import of a JSON file has it as its default.
-  return isParsed ? Object(given.default ?? given) : SourceFile.of('setup', setup, cache);
+  return isParsed ? Object(given.default ?? given) : SourceFile.of('setup', setup);
 }
 
 /** @internal */
-export async function loadSetup(context: RawContext, setup: ReturnType<typeof setupOf>, job: Job): Promise<RawKzg> {
+export async function loadSetup(
+  context: RawContext,
+  setup: ReturnType<typeof setupOf>,
+  { cache, ceremony }: { cache: Cache | undefined; ceremony: Ceremony },
+  job: Job,
+): Promise<RawKzg> {
   RawKzg.warmUp(context);
   const load = (contents: string | object, job: Job): Promise<RawKzg> =>
     runInWasm(job, (task) =>
-      (typeof contents === 'string' ? fromText(contents) : fromJson(contents)).load(context, task),
+      (typeof contents === 'string' ? fromText(contents) : fromJson(contents)).load(context, ceremony === 'any', task),
     );
   if (!(setup instanceof SourceFile)) return load(setup, job);
 
-  const [reading, loading] = split(job, FILE_SHARE);
-  const raw = await setup.readWhole(reading, (bytes) => {
+  const loadFile = async (file: SourceFile, job: Job): Promise<RawKzg> => {
+    const [reading, loading] = split(job, FILE_SHARE);
+    const bytes = await file.readWhole(reading);
     checkSize(bytes.length);
     reading.report('download', 1);
     // A copy, since a decoder refuses shared memory.
     return load(new TextDecoder().decode(bytes.slice()), loading);
-  });
-  // An abort ends the wait, and the caller then frees the result.
-  await setup.keep(job).catch(() => {});
-  return raw;
+  };
+  return new FileStore(cache).use(job, async (files, job) => (await files.load(setup, job, loadFile)).value);
 }
 
 function checkSize(length: number): void {
   if (length < MOST_MIB.setup * 2 ** 20) return;
-  throw new PrimeshadeError('too-large', `the setup has ${length} bytes; expected less than ${MOST_MIB.setup} MiB`);
+  throw pastLimit('file', `the setup has ${length} bytes; expected less than ${MOST_MIB.setup} MiB`);
 }
 
 function fromText(file: string): RawSetup {
@@ -78,12 +92,18 @@ function fromText(file: string): RawSetup {
 }
 
 function fromJson(json: object): RawSetup {
-  const isPoint = (point: unknown): boolean => typeof point === 'string' && point.length <= LONGEST_POINT;
   const list = (name: keyof TrustedSetup): string[] => {
-    const points = (json as Partial<Record<string, unknown>>)[name] ?? [];
-    if (Array.isArray(points) && points.length <= LONGEST_LIST && Array.from(points).every(isPoint)) return points;
-    const message = `the setup's ${name} is no list of points; expected an array with the hex of each`;
-    throw new PrimeshadeError('invalid-input', message);
+    const given = (json as Partial<Record<string, unknown>>)[name] ?? [];
+    const pieces = Array.isArray(given) ? given : [given];
+    const hexOf = (piece: unknown): string | undefined => {
+      const digits = typeof piece === 'string' ? piece : asBytes(name, piece);
+      if (digits === undefined || digits.length > (LONGEST_POINT * LONGEST_LIST) / pieces.length) return undefined;
+      return typeof digits === 'string' ? digits : toHex(digits);
+    };
+    const texts = pieces.length <= LONGEST_LIST ? Array.from(pieces, hexOf) : [undefined];
+    if (texts.every((text) => text !== undefined)) return texts;
+    const expected = 'an array with the hex or the bytes of each, or all of those in one piece';
+    throw new PrimeshadeError('invalid-input', `the setup's ${name} is no list of points; expected ${expected}`);
   };
   return RawSetup.fromLists(list('g1_lagrange'), list('g2_monomial'), list('g1_monomial'));
 }

@@ -1,31 +1,32 @@
 // A scheme on a device of its own, which is opened again if it is lost.
 
+import { abortable } from '../abort.js';
 import { type ContextInfo, openDevice } from '../device.js';
-import { hasCode, PrimeshadeError } from '../errors.js';
+import { DeviceManager, type ManagedDevice } from '../device-manager.js';
+import { PrimeshadeError } from '../errors.js';
 import { type RawContext, RawDevice, type RawProver, type RawScheme, RawTask } from '../generated/plonky3-glue.js';
-import { SharedWork } from '../jobs.js';
 import { type Job, runWithTask } from '../task.js';
 import { loadWasm } from './scheme.js';
 
 type DeviceOptions = Parameters<typeof openDevice>[1];
 
-interface Opened {
+/** A device with the scheme's prover on it. */
+interface ProvingDevice extends ManagedDevice {
   context: RawContext;
   info: ContextInfo;
   prover: RawProver;
-  /** An object of its own, so that the wait for a loss keeps nothing else alive. */
-  device: { isLost: boolean };
 }
 
 export class Loaded {
   readonly scheme: RawScheme;
-  opened: Opened;
-  readonly #options: DeviceOptions;
-  readonly #reopening = new SharedWork();
+  readonly #devices: DeviceManager<ProvingDevice>;
   #isFreed = false;
 
-  private constructor(scheme: RawScheme, options: DeviceOptions, opened: Opened) {
-    [this.scheme, this.#options, this.opened] = [scheme, options, opened];
+  private constructor(scheme: RawScheme, options: DeviceOptions, first: ProvingDevice) {
+    const reopen = () => open(() => this.#check(), options, { signal: new AbortController().signal, report() {} });
+    this.scheme = scheme;
+    // Each loss rejects a proof, and the caller decides whether to try another. So reopening needs no bound of its own.
+    this.#devices = new DeviceManager(first, { reopen, mostReopenings: Infinity });
   }
 
   /** Takes over the scheme, even if it fails. */
@@ -38,32 +39,28 @@ export class Loaded {
     }
   }
 
+  /** The last one that opened. */
+  get device(): ProvingDevice {
+    return this.#devices.latest as ProvingDevice;
+  }
+
   async prove(
     trace: Uint8Array,
     publicValues: BigUint64Array,
     verify: boolean,
     job: Job,
   ): Promise<Uint8Array<ArrayBuffer>> {
-    const found = this.opened;
-    while (found.device.isLost && this.opened === found) {
-      await this.#reopening.join(job, false, (shared) => this.#reopen(shared));
-    }
+    const { prover } = this.#devices.current ?? (await abortable(job.signal, this.#devices.open()));
     this.#check();
-    const { prover, device } = this.opened;
-    try {
-      const proof = await runWithTask(RawTask, job, (task) => prover.prove(trace, publicValues, verify, task));
-      // The last stage does not use the device, and so does not notice a disposal.
-      this.#check();
-      return proof;
-    } catch (error) {
-      device.isLost ||= hasCode(error, 'device-lost');
-      throw error;
-    }
+    const proof = await runWithTask(RawTask, job, (task) => prover.prove(trace, publicValues, verify, task));
+    // The last stage does not use the device, and so does not notice a disposal.
+    this.#check();
+    return proof;
   }
 
   free(): void {
     this.#isFreed = true;
-    close(this.opened);
+    this.#devices.close();
     this.scheme.free();
   }
 
@@ -71,35 +68,22 @@ export class Loaded {
     if (this.#isFreed) throw new PrimeshadeError('disposed', 'the Stark was disposed');
     return this.scheme;
   }
-
-  async #reopen({ signal }: Job): Promise<void> {
-    const opened = await open(() => this.#check(), this.#options, { signal, report() {} });
-    close(this.#isFreed ? opened : this.opened);
-    this.#check();
-    this.opened = opened;
-  }
 }
 
 /** `scheme` is asked for once the device is there, and may throw. */
-async function open(scheme: () => RawScheme, options: DeviceOptions, job: Job): Promise<Opened> {
+async function open(scheme: () => RawScheme, options: DeviceOptions, job: Job): Promise<ProvingDevice> {
   const [context, info] = await openDevice({ load: loadWasm, RawDevice }, options);
+  let prover: RawProver | undefined;
+  const dispose = (): void => {
+    context.dispose();
+    context.free();
+    prover?.free();
+  };
   try {
-    const prover = await runWithTask(RawTask, job, (task) => scheme().load(context, task));
-    return { context, info, prover, device: watched(context.lost()) };
+    prover = await runWithTask(RawTask, job, (task) => scheme().load(context, task));
+    return { context, info, prover, lost: context.lost(), dispose };
   } catch (error) {
-    close({ context });
+    dispose();
     throw error;
   }
-}
-
-function watched(lost: Promise<unknown>): Opened['device'] {
-  const device = { isLost: false };
-  void lost.then(() => Object.assign(device, { isLost: true }));
-  return device;
-}
-
-function close({ context, prover }: Pick<Opened, 'context'> & Partial<Opened>): void {
-  context.dispose();
-  context.free();
-  prover?.free();
 }

@@ -26,17 +26,17 @@ export class Stark {
 
   /** The adapter, and the limits in force. */
   get info(): ContextInfo {
-    return starks.of(this).opened.info;
+    return starks.of(this).device.info;
   }
 
   /** The self-tests that have finished so far, in order. */
   get diagnostics(): Diagnostic[] {
-    return diagnosticsOf(starks.of(this).opened.context);
+    return diagnosticsOf(starks.of(this).device.context);
   }
 
   /** The bytes of GPU memory that hold preprocessed columns, cached tables, and proofs in progress. */
   get memoryUsed(): number {
-    return starks.of(this).opened.context.memoryUsed();
+    return starks.of(this).device.context.memoryUsed();
   }
 
   /**

@@ -15,7 +15,7 @@ use super::task::RawTask;
 use super::values::natural;
 use crate::error::Result;
 use crate::formats::wtns::Witness;
-use crate::formats::zkey::{Key, KeyReader};
+use crate::formats::zkey::{Circuit, Key, KeyReader};
 use crate::formats::{Cursor, PairingCurve, malformed};
 use crate::gpu::JsBytes;
 use crate::groth16::{Algebra, Proof, ProveOptions, Prover, VerificationKey, verify_points};
@@ -81,27 +81,20 @@ impl RawKey {
         VerificationKey::of(&key).map(|_| Self(Arc::new(key)))
     }
 
-    /// A key's curve and rough length, if its first bytes tell them.
-    #[wasm_bindgen(unchecked_return_type = "[string, number] | undefined")]
+    /// A key's shape and rough length, if its first bytes tell them.
+    #[wasm_bindgen(unchecked_return_type = "[[curve: string, modulus: string, signals: number], number] | undefined")]
     pub fn peek(start: Uint8Array) -> Result<Option<Array>> {
         let start = JsBytes::from(start);
         let mut stream = Cursor::prefix(&start);
         let Some(mut file) = KeyReader::open(&mut stream).now_or_never().transpose()? else { return Ok(None) };
         file.next_bulk().now_or_never().transpose()?;
         let known = file.circuit().zip(file.expected_length());
-        Ok(known.map(|(circuit, length)| Array::of2(&circuit.curve.snarkjs_name().into(), &(length as f64).into())))
+        Ok(known.map(|(circuit, length)| Array::of2(&shape_of(&circuit), &(length as f64).into())))
     }
 
-    pub fn curve(&self) -> String {
-        self.0.circuit.curve.snarkjs_name().into()
-    }
-
-    pub fn modulus(&self) -> String {
-        self.0.circuit.curve.modulus("fr").to_string()
-    }
-
-    pub fn signals(&self) -> u32 {
-        self.0.circuit.signals
+    #[wasm_bindgen(unchecked_return_type = "[curve: string, modulus: string, signals: number]")]
+    pub fn shape(&self) -> Array {
+        shape_of(&self.0.circuit)
     }
 
     #[wasm_bindgen(js_name = checkWitness)]
@@ -132,6 +125,11 @@ pub fn verify_groth16(curve: &str, points: Vec<String>, public_signals: &str) ->
     let points: Vec<_> = points.iter().map(|point| numbers(point)).collect();
     let points: Vec<_> = points.iter().map(Vec::as_slice).collect();
     Ok(verify_points(PairingCurve::named(curve)?, &points, &numbers(public_signals)))
+}
+
+/// The curve, the modulus of its scalars, and the length of a witness.
+fn shape_of(Circuit { curve, signals, .. }: &Circuit) -> Array {
+    Array::of3(&curve.snarkjs_name().into(), &curve.modulus("fr").to_string().into(), &(*signals).into())
 }
 
 fn as_text(curve: &str, lists: &[&[BigUint]]) -> Vec<String> {

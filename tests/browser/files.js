@@ -65,18 +65,30 @@ export function streamOf(bytes, { most = 40, seed = 1, ending = 'close' } = {}) 
   return stream;
 }
 
-/** Answers `fetch` under /served/ from `files`: bytes, or a function that gives a Response. Anything else is a 404. */
-export function serve(files) {
-  const server = { files, requests: [] };
-  const wrapped = wrap(globalThis, 'fetch', async (_, url) => {
+const IMMUTABLE = { 'cache-control': 'max-age=31536000, immutable' };
+
+/**
+ * Answers `fetch` under /served/ from `files`: bytes, or a function that gives a Response. Anything else is a 404. Bytes
+ * have a tag for their content, and are marked as immutable unless `isImmutable` is false. `requests` lists the
+ * names that were asked for, and `reloads` those of them that bypassed the HTTP cache.
+ */
+export function serve(files, { isImmutable = true } = {}) {
+  const server = { files, requests: [], reloads: [] };
+  const wrapped = wrap(globalThis, 'fetch', async (_, url, options) => {
     const name = String(url).split('/served/')[1];
     const file = files[name];
     server.requests.push(name);
+    if (options?.cache === 'reload') server.reloads.push(name);
     if (!file) return new Response('<h1>Not here</h1>', { status: 404, statusText: 'Not Found' });
-    return typeof file === 'function' ? file() : new Response(streamOf(file, { most: 3000 }));
+    if (typeof file === 'function') return file();
+    const etag = `"${file.reduce((hash, byte) => (31 * hash + byte) | 0, 0)}"`;
+    return new Response(streamOf(file, { most: 3000 }), { headers: { etag, ...(isImmutable && IMMUTABLE) } });
   });
   return Object.assign(server, wrapped);
 }
+
+/** A cache entry that its server is not asked about, so that only its use can show it to be wrong. */
+export const immutable = (body, status = 200) => new Response(body, { status, headers: IMMUTABLE });
 
 export async function emptyCache() {
   await caches.delete('tests');

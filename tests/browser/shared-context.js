@@ -1,6 +1,12 @@
 // One context and device for the suites that use curves, which take a software adapter long to compile.
 
-import { contextWithFloats, onOneDevice } from './inject.js';
+import { createContext } from 'primeshade';
+import { disguiseAdapter, onOneDevice } from './inject.js';
 
-export const contextOnSharedDevice = onOneDevice(contextWithFloats);
+/** Every context that opens during the work is on the shared device, with the multiplier that real GPUs use. */
+export const onSharedDevice = onOneDevice(async (work) => {
+  using _ = disguiseAdapter({ software: false });
+  return await work();
+});
+export const contextOnSharedDevice = (options) => onSharedDevice(() => createContext(options));
 export const gpu = await contextOnSharedDevice();

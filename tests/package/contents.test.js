@@ -56,7 +56,7 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
   project.write({
     'use.ts': `
       import { createContext, type Diagnostic, isSupported, PrimeshadeError, type Vector } from 'primeshade';
-      import { calculateWitness, createGroth16, loadProver, solidityCalldata, verify } from 'primeshade/groth16';
+      import { calculateWitness, createGroth16, loadProver, type ProofWithSignals, type SolidityCalldata, solidityCalldata, verify } from 'primeshade/groth16';
       import { loadKzg, type Sidecar } from 'primeshade/kzg';
       import { defineAir, loadStark, verifyStark } from 'primeshade/plonky3';
       import { accelerate } from 'primeshade/snarkjs';
@@ -78,14 +78,18 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       const x: bigint = solidityCalldata(proof, publicSignals)[1][0][1];
       using groth16 = createGroth16({ fallback: async () => ({ groth16: { prove: async (_: Uint8Array) => ({}) } }) });
       await groth16.prove({ type: 'mem', data: root }, await calculateWitness('w', {}), console);
+      const proved: ProofWithSignals = await groth16.fullProve({}, new Int8Array(), { type: 'file', fileName: 'k' }, { signal: AbortSignal.abort(), onProgress: ({ fraction }) => fraction });
+      const calldata: SolidityCalldata = solidityCalldata(proved.proof, proved.publicSignals);
       // @ts-expect-error
       prover.witness({ a: null });
-      using kzg = await loadKzg(gpu, { g1_monomial: [''], g1_lagrange: [], g2_monomial: [] }, { onProgress: console.log });
+      using kzg = await loadKzg(gpu, { g1_monomial: [''], g1_lagrange: root, g2_monomial: '' }, { ceremony: 'any', onProgress: console.log });
       const { cells } = await kzg.recoverCellsAndKzgProofs([0, 1n], [root, '0x']);
       const sidecars: Sidecar[] = (await kzg.prepare(cells)).sidecars;
       const air: string = defineAir({ field: 'koalabear', columns: 2 }, ({ row: [x, y], isFirstRow }) => [isFirstRow.mul(x.sub(y).add(1n))]);
       using stark = await loadStark(air, { hiding: true, numQueries: 50, memoryBudget: 1 });
       const isProved: boolean = await verifyStark(air, await stark.prove(new Uint32Array(8), [1n], { verify: false }), [], { hiding: true, rows: 4 });
+      // @ts-expect-error Rows have no default.
+      verifyStark(air, root, [], { hiding: true, bindAir: false });
       // @ts-expect-error Hiding has no default.
       loadStark(air, { hash: 'blake3' });
       const calls: number = (await accelerate({ context: gpu })).stats.gpuCalls;

@@ -13,6 +13,7 @@ import {
   emptyCache,
   flipped,
   gzipped,
+  immutable,
   json,
   offsetOf,
   serve,
@@ -20,8 +21,8 @@ import {
   text,
 } from '../files.js';
 import { captureDevices, disguiseAdapter, dropSubmits, holdCompilation, wrap } from '../inject.js';
-import { contextOnSharedDevice, gpu } from '../shared-context.js';
-import { checkProgress, fixture, range, rejects, throws, until } from '../support.js';
+import { contextOnSharedDevice, gpu, onSharedDevice } from '../shared-context.js';
+import { byTier, checkProgress, fixture, range, rejects, throws, until } from '../support.js';
 
 const [zkey, wasm, busesKey, busesWasm, blsKey, blsWasm, pastKey, pastWitness] = await Promise.all(
   ['bn254-arrays', 'bn254-buses', 'bls12_381-arrays']
@@ -301,6 +302,10 @@ export default {
       await refused(ARRAYS_INPUTS, wasm, flipped(zkey, offsetOf(zkey, 3)), /verification key/);
       await refused(ARRAYS_INPUTS, zkey, wasm, /expected/);
       await refused(ARRAYS_INPUTS, wasm, busesKey, /does not match the key/);
+      // Inputs that suit the key but not the circuit, with the key in each state of loading.
+      for (const key of [zkey, URLS[1], streamOf(zkey, { ending: 'stall' })]) {
+        await refused(ARRAYS_INPUTS, busesWasm, key, /does not match the key/);
+      }
       await refused(ARRAYS_INPUTS, blsWasm, zkey, /another curve/);
       await rejects(groth16.prove(zkey, pastWitness), 'invalid-input', /another circuit/);
       assert.deepEqual(countsOf(groth16), [0, 0]);
@@ -341,7 +346,7 @@ export default {
         flipped(zkey, offsetOf(zkey, 9)),
         flipped(zkey, offsetOf(zkey, 4) + 20),
       ]) {
-        await cache.put(URLS[1], new Response(entry));
+        await cache.put(URLS[1], immutable(entry));
         assert.include(await visit(hasGpu), 'zkey');
       }
       assert.deepEqual(await visit(hasGpu), []);
@@ -351,12 +356,12 @@ export default {
   async 'prove fetches a stale key again, but not for a bad witness once the key has worked'() {
     using server = serve({ zkey: pastKey });
     const cache = await emptyCache();
-    await cache.put(URLS[1], new Response(zkey));
+    await cache.put(URLS[1], immutable(zkey));
     using groth16 = await warm({ cache });
     await assertVerifies(pastKey, await groth16.prove(URLS[1], streamOf(pastWitness)));
     await rejects(groth16.prove(URLS[1], flipped(pastWitness, pastWitness.length - 40)), 'invalid-proof');
     await groth16.prove(URLS[1], pastWitness);
-    assert.deepEqual([server.requests, await cachedNames(cache)], [['zkey'], ['zkey']]);
+    assert.deepEqual([server.requests, await cachedNames(cache)], [['zkey', 'zkey'], ['zkey']]);
   },
 
   async 'files that a server gave in the middle of an update are not kept'() {
@@ -400,6 +405,99 @@ export default {
     await rejects(groth16.fullProve({ ...ARRAYS_INPUTS, secret: 5 }, wasm, stalled), 'invalid-input');
     groth16.dispose();
     assert(stalled.wasCancelled);
+  },
+
+  async 'a key that changes on its server is loaded again, and the proof is for the new one'() {
+    const newKey = await fixture('bn254-arrays.other.zkey');
+    for (const hasGpu of [true, false]) {
+      using _ = hasGpu ? undefined : withoutGpu();
+      using server = serve({ zkey, wasm }, { isImmutable: false });
+      const options = { cache: await emptyCache(), fallback: spyFallback() };
+      using groth16 = hasGpu ? await warm(options) : createGroth16(options);
+      await assertProves(groth16);
+      server.files.zkey = newKey;
+      await assertVerifies(newKey, await groth16.fullProve(ARRAYS_INPUTS, ...URLS));
+      assert.deepEqual([countsOf(groth16), options.fallback.calls.length], hasGpu ? [[2, 0], 0] : [[0, 2], 2]);
+
+      // The witness's stream is read once, though the first attempt is on the old key.
+      server.files.zkey = pastKey;
+      await assertVerifies(pastKey, await groth16.prove(URLS[1], streamOf(pastWitness)));
+    }
+  },
+
+  async 'an array that is refilled during a call spoils no later call'() {
+    const [newKey, array] = [await fixture('bn254-arrays.other.zkey'), zkey.slice()];
+    using groth16 = await warm();
+    let isRefilled = false;
+    using _ = wrap(SubtleCrypto.prototype, 'digest', (digest, algorithm, block) => {
+      const digesting = digest(algorithm, block);
+      if (block.buffer === array.buffer && !isRefilled) isRefilled = !array.set(newKey);
+      return digesting;
+    });
+    await assertVerifies(newKey, await groth16.fullProve(ARRAYS_INPUTS, wasm, array));
+    await assertProves(groth16, wasm, zkey);
+  },
+
+  async 'a proof takes a signal and onProgress, and a retry after an abort makes a new request'() {
+    using server = serve({ zkey: () => new Promise(() => {}), wasm });
+    const [fallback, stages] = [spyFallback(), []];
+    using _ = withoutGpu();
+    using groth16 = createGroth16({ fallback, onProgress: ({ stage }) => stages.push(stage) });
+    for (const call of [
+      (options) => groth16.fullProve(ARRAYS_INPUTS, ...URLS, options),
+      (options) => groth16.prove(URLS[1], pastWitness, options),
+    ]) {
+      assert.equal((await call({ signal: AbortSignal.timeout(50) }).catch((error) => error)).name, 'TimeoutError');
+      await rejects(call({ signl: undefined }), 'invalid-input', /"signl" is unknown/);
+    }
+    server.files.zkey = zkey;
+    stages.length = 0;
+    const { reports } = await checkProgress((options) => groth16.fullProve(ARRAYS_INPUTS, ...URLS, options));
+    assert.deepEqual(
+      reports.map(({ stage }) => stage),
+      stages,
+    );
+    assert.lengthOf(
+      server.requests.filter((name) => name === 'zkey'),
+      3,
+    );
+    assert.isUndefined(fallback.calls[0][2]);
+  },
+
+  async 'its own device is opened again after a loss, up to three times'() {
+    using _ = serve({ zkey, wasm });
+    for (const fallback of byTier([undefined], [undefined, spyFallback()])) {
+      let isDropping = false;
+      using _ = dropSubmits(() => isDropping);
+      await onSharedDevice(async () => {
+        using groth16 = createGroth16({ fallback });
+        for (const _ of range(4)) {
+          await groth16.preload(...URLS);
+          await assertProves(groth16);
+          isDropping = true;
+          await (fallback ? assertProves(groth16) : rejects(groth16.fullProve(ARRAYS_INPUTS, ...URLS), 'device-lost'));
+          isDropping = false;
+        }
+        await (fallback ? assertProves(groth16) : rejects(groth16.preload(...URLS), 'device-lost'));
+        assert.deepEqual(countsOf(groth16), [4, fallback ? 5 : 0]);
+      });
+    }
+  },
+
+  async 'a key past a limit on files is no fault of the GPU'() {
+    // It claims 2^20 + 1 public signals, and has a section of their points to match.
+    const [start, count] = [zkey.slice(0, offsetOf(zkey, 3)), 2 ** 20 + 1];
+    const view = new DataView(start.buffer);
+    view.setUint32(offsetOf(zkey, 2) + 72, count + 1, true);
+    view.setUint32(offsetOf(zkey, 2) + 76, count, true);
+    view.setUint32(start.length - 8, 64 * (count + 1), true);
+    using server = serve({ zkey, wasm, large: Uint8Array.of(...start, ...new Uint8Array(5000)) });
+    using groth16 = await warm({ fallback: spyFallback() });
+    await assertProves(groth16);
+    await rejects(groth16.fullProve(ARRAYS_INPUTS, URLS[0], '/served/large'), 'too-large', /public signals/);
+    await assertProves(groth16);
+    assert.deepEqual(groth16.stats, { gpuProofs: 2, cpuProofs: 0 });
+    assert.sameMembers(server.requests, ['zkey', 'wasm', 'large']);
   },
 
   async 'progress ends at 1 on every route'() {

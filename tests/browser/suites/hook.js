@@ -7,9 +7,9 @@ import * as snarkjs from 'snarkjs';
 import { syntheticFiles } from '../../../harness/synthetic-key.ts';
 import snarkjsScript from '../../../node_modules/snarkjs/build/snarkjs.min.js' with { type: 'text' };
 import { assertVerifies } from '../checks/snarkjs.js';
-import { captureDevices, disguiseAdapter, holdCompilation, wrap } from '../inject.js';
+import { captureDevices, disguiseAdapter, dropSubmits, holdCompilation, wrap } from '../inject.js';
 import { modelCurve, modelProofSums } from '../next-snarkjs.js';
-import { contextOnSharedDevice, gpu } from '../shared-context.js';
+import { contextOnSharedDevice, gpu, onSharedDevice } from '../shared-context.js';
 import { collectGarbage, fixture, randomBytes, range, rejects, same, throws, until } from '../support.js';
 
 async function proveWithHook(hook, name, system = 'groth16', prover = snarkjs) {
@@ -184,7 +184,7 @@ export default {
     const context = await createContext();
     context.dispose();
     await fallsBack(await accelerate({ context, minSize: 0 }), /disposed/);
-    const hook = await accelerate({ minSize: 0 });
+    const hook = await accelerate({ context: await createContext(), minSize: 0 });
     devices.at(-1).destroy();
     await fallsBack(hook, /device-lost/);
     await rejects(accelerate({ minsize: 0 }), 'invalid-input', /"minsize" is unknown/);
@@ -192,6 +192,23 @@ export default {
     await rejects(accelerate({ curves: ['bn128'] }), 'invalid-input', /curves\[0\].*'bn254' or 'bls12_381'/);
     assert.isFalse(isPatched());
     await rejects(accelerate({ context: {} }), 'invalid-input', /expected a Context/);
+  },
+
+  async "the hook's own device is opened again after a loss, up to three times"() {
+    const { Fr } = await snarkjs.curves.getCurveFromName('bn128');
+    const data = randomBytes(1, 256).map((byte) => byte & 15);
+    const expected = await Fr.fft(data);
+    let isDropping = false;
+    using _ = dropSubmits(() => isDropping);
+    await onSharedDevice(async () => {
+      using hook = await accelerate({ curves: [], minSize: 0 });
+      for (const turn of range(9)) {
+        isDropping = turn % 2 === 1;
+        same(await Fr.fft(data), expected);
+      }
+      assert.include(hook.stats, { gpuCalls: 4, cpuCalls: 5 });
+      assert.match(hook.stats.fallbackReason, /^device-lost/);
+    });
   },
 
   async 'inputs may change as soon as a call returns, wherever it then runs'() {

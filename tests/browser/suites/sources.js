@@ -1,7 +1,7 @@
 // Keys, circuits and witnesses from every kind of source, and the cache of them.
 
 import { assert } from 'chai';
-import { loadProver } from 'primeshade/groth16';
+import { createGroth16, loadProver } from 'primeshade/groth16';
 import { container } from '../../../scripts/lib/circom-files.js';
 import { assertVerifies } from '../checks/snarkjs.js';
 import { proveUntilTables } from '../checks/tables.js';
@@ -12,6 +12,7 @@ import {
   emptyCache,
   flipped,
   gzipped,
+  immutable,
   mutator,
   offsetOf,
   serve,
@@ -54,6 +55,8 @@ function kindsOf(bytes) {
   return [
     () => bytes,
     () => bytes.slice().buffer,
+    () => new Int8Array(bytes.slice().buffer),
+    () => ({ type: 'file', fileName: blobUrl() }),
     () => ({ type: 'mem', data: bytes }),
     blobUrl,
     () => new URL(blobUrl()),
@@ -62,6 +65,14 @@ function kindsOf(bytes) {
     () => streamOf(bytes, { most: 7 }),
     () => streamOf(bytes, { most: 5000 }),
   ];
+}
+
+/** An archive of one file, with only the fields of its header that tell what it is. */
+function tarOf(name, bytes) {
+  const header = new Uint8Array(512);
+  header.set(text(name));
+  header.set(text('ustar'), 257);
+  return Uint8Array.of(...header, ...bytes);
 }
 
 async function assertFreed(failing) {
@@ -107,7 +118,7 @@ export default {
       const parts = [];
       for (const place of range(cuts.length - 1)) {
         const part = shuffled.slice(cuts[place], cuts[place + 1]);
-        parts.push(kindsOf(next() % 2 ? part : await gzipped(part))[next() % 9]());
+        parts.push(kindsOf(next() % 2 ? part : await gzipped(part))[next() % 11]());
       }
       await assertProves(loadProver(round % 2 ? gpu : small, parts, { wasm }));
     }
@@ -191,6 +202,13 @@ export default {
       [packed.subarray(0, 300_000), /gzip data in zkey/],
       // Only its checksum is wrong.
       [flipped(await gzipped(zkey), (await gzipped(zkey)).length - 6), /gzip data in zkey/],
+      [
+        Uint8Array.of(...(await gzipped(zkey.subarray(0, 9))), ...(await gzipped(zkey.subarray(9)))),
+        /one whole gzip member/,
+      ],
+      [await gzipped(tarOf('zkeys/circuit.zkey', zkey)), /zkey is a tar archive; expected the file from inside it/],
+      [tarOf('circuit.zkey', zkey), /zkey is a tar archive/],
+      [text('PK\x03\x04 and so on'), /zkey is a zip archive/],
       [streamOf(new Uint8Array()), /is empty/],
       [new Blob([zkey]).stream().pipeThrough(new TextDecoderStream()), /a chunk of zkey/],
       [used, /a Response that has been read/],
@@ -199,6 +217,7 @@ export default {
       [[[zkey]], /zkey\[0\] is an Array/],
       [' ', /expected a URL/],
       [{ type: 'mem' }, /zkey.data is undefined/],
+      [{ type: 'file' }, /zkey.fileName is undefined/],
     ]) {
       await assertFreed(() => rejects(loadProver(gpu, source), 'invalid-input', cause));
     }
@@ -217,10 +236,31 @@ export default {
       await rejects(loadProver(gpu, stream, { wasm: HTML }), 'invalid-input', /wasm file looks like an HTML page/);
       assert(stream.wasCancelled);
     });
-    const [other, stream] = [await contextOnSharedDevice(), stalling()];
-    stream.onStall = () => setTimeout(() => other.dispose(), 50);
-    await rejects(loadProver(other, stream), 'disposed');
-    assert(stream.wasCancelled);
+    for (const call of [
+      (context, stream) => loadProver(context, stream),
+      (context, stream) => loadProver(context, zkey, { wasm: stream }),
+      async (context, stream) => (await loadProver(context, zkey)).prove(stream),
+      (context, stream) => createGroth16({ context }).fullProve(ARRAYS_INPUTS, stream, zkey),
+      (context, stream) => createGroth16({ context }).prove(zkey, stream),
+    ]) {
+      const [other, stream] = [await contextOnSharedDevice(), stalling()];
+      stream.onStall = () => setTimeout(() => other.dispose(), 50);
+      await rejects(call(other, stream), 'disposed');
+      await until(() => stream.wasCancelled);
+    }
+  },
+
+  async 'a part that is detached in mid-call is named'() {
+    using groth16 = createGroth16({ context: gpu });
+    for (const load of [(parts) => loadProver(gpu, parts), (parts) => groth16.preload(wasm, parts)]) {
+      const tail = zkey.slice(2000);
+      const start = () => structuredClone(tail, { transfer: [tail.buffer] }) && new Response(zkey.subarray(0, 2000));
+      using _ = serve({ start });
+      await assertFreed(() => rejects(load(['/served/start', tail]), 'invalid-input', /^zkey\[1\] is detached/));
+    }
+    const whole = zkey.slice();
+    const onProgress = () => whole.length > 0 && structuredClone(whole, { transfer: [whole.buffer] });
+    await rejects(loadProver(gpu, whole, { onProgress }), 'invalid-input', /detached/);
   },
 
   async 'a length that is only claimed allocates nothing, and a file has a limit after gunzip'() {
@@ -292,29 +332,66 @@ export default {
     assert.deepEqual(await cachedNames(cache), []);
   },
 
-  async 'a bad entry is dropped and fetched again'() {
+  async 'a bad entry is dropped and fetched again, past the HTTP cache'() {
     using server = serve({ zkey, wasm });
-    for (const [name, entry, requests] of [
-      ['zkey', new Response('gone', { status: 404 })],
-      ['zkey', new Response(zkey.subarray(0, -500))],
-      ['zkey', new Response(flipped(zkey, offsetOf(zkey, 9)))],
-      ['wasm', new Response(HTML)],
-      ['wasm', new Response(otherWasm), ['zkey', 'wasm']],
+    // Its header claims 2^27 rows.
+    const tall = zkey.slice();
+    new DataView(tall.buffer).setUint32(offsetOf(zkey, 2) + 80, 2 ** 27, true);
+    await rejects(loadProver(gpu, streamOf(tall)), 'too-large');
+    for (const [name, entry, requests = [name]] of [
+      ['zkey', immutable('gone', 404)],
+      ['zkey', immutable(zkey.subarray(0, -500))],
+      ['zkey', immutable(flipped(zkey, offsetOf(zkey, 9)))],
+      ['zkey', immutable(tall)],
+      ['wasm', immutable(HTML)],
+      // Either could be the wrong one. Each server is first asked whether it has the file.
+      ['wasm', immutable(otherWasm), ['zkey', 'zkey', 'wasm', 'wasm']],
     ]) {
       const cache = await emptyCache();
-      for (const good of ['zkey', 'wasm']) await cache.put(`/served/${good}`, new Response(server.files[good]));
+      for (const good of ['zkey', 'wasm']) await cache.put(`/served/${good}`, immutable(server.files[good]));
       await cache.put(`/served/${name}`, entry);
       const visit = (options) => loadProver(gpu, '/served/zkey', { wasm: '/served/wasm', cache, ...options });
       await assertProves((await checkProgress(visit)).result);
       (await visit()).dispose();
-      assert.sameMembers(server.requests.splice(0), requests ?? [name]);
+      assert.sameMembers(server.requests.splice(0), requests);
+      assert.sameMembers(server.reloads.splice(0), requests);
     }
+  },
+
+  async 'an entry whose fault shows only in a proof is dropped, so the next visit works'() {
+    using server = serve({ zkey, wasm });
+    const cache = await emptyCache();
+    const visit = () => loadProver(gpu, '/served/zkey', { wasm: '/served/wasm', cache });
+    await cache.put('/served/zkey', immutable(flipped(zkey, offsetOf(zkey, 4) + 20)));
+    {
+      using prover = await visit();
+      await rejects(prover.fullProve(ARRAYS_INPUTS), 'invalid-proof');
+    }
+    assert.isEmpty(await cachedNames(cache));
+    server.reloads.length = 0;
+    using prover = await visit();
+    assert.include(server.reloads, 'zkey');
+    const wtns = await prover.witness(ARRAYS_INPUTS);
+    await prover.prove(wtns);
+
+    // Now that the key has worked, only the witness is blamed.
+    await rejects(prover.prove(flipped(wtns, wtns.length - 40)), 'invalid-proof');
+    assert.deepEqual(await cachedNames(cache), ['wasm', 'zkey']);
+  },
+
+  async 'a cached key is replaced once its server has another, even beside a stream'() {
+    using server = serve({ zkey: await fixture('bn254-buses.zkey') }, { isImmutable: false });
+    const cache = await emptyCache();
+    (await loadProver(gpu, '/served/zkey', { cache })).dispose();
+    server.files.zkey = zkey;
+    await assertFreed(() => assertProves(loadProver(gpu, '/served/zkey', { wasm: streamOf(wasm), cache })));
+    same(await (await cache.match('/served/zkey')).bytes(), zkey);
   },
 
   async 'a cache that is full or broken is no error'() {
     using _ = serve({ zkey });
     const failing = () => Promise.reject(new DOMException('full', 'QuotaExceededError'));
-    for (const match of [failing, async () => undefined, async () => new Response(HTML)]) {
+    for (const match of [failing, async () => undefined, async () => immutable(HTML)]) {
       await assertProves(loadProver(gpu, '/served/zkey', { wasm, cache: { match, put: failing, delete: failing } }));
     }
   },

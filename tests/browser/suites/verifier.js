@@ -68,6 +68,14 @@ export default {
     assert.isTrue(await accepts({ ...claim, key: { default: claim.key } }));
   },
 
+  async "other tools' labels for Groth16 pass, as in snarkjs"() {
+    const { key, proof, publicSignals } = claims['bn254-past'];
+    for (const protocol of ['groth', 'Groth16', '', undefined]) {
+      assert.isTrue(await snarkjs.groth16.verify({ ...key, protocol }, publicSignals, { ...proof, protocol }));
+      assert.isTrue(await verify({ ...key, protocol }, publicSignals, { ...proof, protocol }));
+    }
+  },
+
   async 'any count of public signals is summed'() {
     for (const count of [31, 32, 100]) {
       const { zkey, wtns } = await syntheticFiles(await buildBn128(true), 128, count);
@@ -162,6 +170,7 @@ export default {
     const refused = (change, cause) => rejects(accepts({ ...claim, ...change }), 'invalid-input', cause);
     await refused({ key: JSON.stringify(key) }, /verificationKey is the string.*parsed/);
     await refused({ key: { ...key, protocol: 'plonk' } }, /protocol is the string "plonk"/);
+    await refused({ proof: { ...proof, protocol: 'FFLONK' } }, /proof.protocol is the string "FFLONK"/);
     await refused({ key: { ...key, curve: 'pallas' } }, /"pallas" is unknown/);
     await refused({ key: { ...key, IC: [] } }, /IC has 0 items/);
     await refused({ proof: publicSignals, publicSignals: proof }, /publicSignals is an Object; expected an array/);

@@ -4,9 +4,9 @@ import { bn254 } from '@noble/curves/bn254.js';
 import { assert } from 'chai';
 import { calculateWitness } from 'primeshade/groth16';
 import * as snarkjs from 'snarkjs';
-import { ARRAYS_INPUTS, BUSES_INPUTS, gzipped, json, streamOf, text } from '../files.js';
+import { ARRAYS_INPUTS, BUSES_INPUTS, emptyCache, gzipped, immutable, json, serve, streamOf, text } from '../files.js';
 import { wrap } from '../inject.js';
-import { checkProgress, fixture, fromBytes, range, rejects, same } from '../support.js';
+import { checkProgress, fixture, fromBytes, range, rejects, same, until } from '../support.js';
 
 const R = bn254.fields.Fr.ORDER;
 const [arrays, buses, old] = await Promise.all(
@@ -27,10 +27,10 @@ async function theirs(wasm, inputs) {
 const moduleWith = (...section) => Uint8Array.of(0, ...text('asm'), 1, 0, 0, 0, ...section);
 
 export default {
-  async "the bytes are snarkjs's, in each field and from an old compiler"() {
+  async "the bytes are snarkjs's, in each field and from old compilers"() {
     const cases = [
       ['semaphore-32', await json('semaphore-32.input.json')],
-      ...['bn254', 'bls12_381', 'goldilocks', 'old'].map((family) => [`${family}-arrays`, ARRAYS_INPUTS]),
+      ...['bn254', 'bls12_381', 'goldilocks', 'old', 'debug'].map((family) => [`${family}-arrays`, ARRAYS_INPUTS]),
       ...['bn254', 'bls12_381'].map((family) => [`${family}-buses`, FLAT_BUSES]),
     ];
     for (const [name, inputs] of cases) {
@@ -51,6 +51,51 @@ export default {
     ]) {
       same((await checkProgress((options) => calculateWitness(source, ARRAYS_INPUTS, options))).result, expected);
     }
+  },
+
+  async 'a File is read while garbage is collected'() {
+    const [big, expected] = [await fixture('semaphore-32.wasm'), await fixture('semaphore-32.wtns')];
+    const inputs = await json('semaphore-32.input.json');
+    // Only this timer and the test's own promise refer to the call.
+    let outcome;
+    void calculateWitness(new File([big], 'a'), inputs).then((wtns) => {
+      outcome = wtns;
+    });
+    await until(() => globalThis.gc() ?? outcome);
+    same(outcome, expected);
+  },
+
+  async 'a byte stream that closes with no respond(0) ends, and so does a call on one that stalls'() {
+    const byteStream = (end) => {
+      const chunks = [arrays.slice()];
+      const pull = (controller) => (chunks.length > 0 ? controller.enqueue(chunks.pop()) : end(controller));
+      return new Response(new ReadableStream({ type: 'bytes', pull }));
+    };
+    const expected = await theirs(arrays, ARRAYS_INPUTS);
+    same(
+      await calculateWitness(
+        byteStream((controller) => controller.close()),
+        ARRAYS_INPUTS,
+      ),
+      expected,
+    );
+    const aborting = new AbortController();
+    const stream = byteStream((controller) => controller.close() ?? aborting.abort('stop'));
+    assert.equal(await calculateWitness(stream, ARRAYS_INPUTS, { signal: aborting.signal }).catch(String), 'stop');
+  },
+
+  async 'a cached circuit with other inputs is fetched again'() {
+    using server = serve({ wasm: arrays });
+    const cache = await emptyCache();
+    await cache.put('/served/wasm', immutable(buses));
+    same(await calculateWitness('/served/wasm', ARRAYS_INPUTS, { cache }), await theirs(arrays, ARRAYS_INPUTS));
+    same(await (await cache.match('/served/wasm')).bytes(), arrays);
+
+    // A name that is really wrong costs one more download, and leaves the entry.
+    await rejects(calculateWitness('/served/wasm', { Secret: 1 }, { cache }), 'invalid-input', /"Secret" is unknown/);
+    server.requests.length = 0;
+    await calculateWitness('/served/wasm', ARRAYS_INPUTS, { cache });
+    assert.isEmpty(server.requests);
   },
 
   async 'every way to write a value gives its residue'() {

@@ -1,0 +1,133 @@
+// Loading a file, from the caller's cache if that has a current copy of it.
+
+import { abortable } from '../abort.js';
+import { hasCode, isPastLimit } from '../errors.js';
+import type { Job } from '../task.js';
+import { besideChecks, OUTDATED } from './checks.js';
+import { type Bypass, Download, type Origin } from './download.js';
+import { HashedArray } from './identity.js';
+import { localReading, type Reading } from './location.js';
+import { type Part, SourceFile } from './source.js';
+
+/** Makes something of a file, such as a prover. It may be run again on another copy. A result's `free` discards it. */
+export type Loader<T> = (file: SourceFile, job: Job) => Promise<T>;
+
+/** What a loader made, and the copy that it was made from. */
+export interface Loaded<T> {
+  value: T;
+  copy: Copy;
+}
+
+/** The bytes of a file as they were read once, known by where each part came from. It does not hold them. */
+export class Copy {
+  /** Whether it has given a good result, after which it is not blamed for a bad one. */
+  isTrusted = false;
+  /** Once this is set, what was made from it leaves its shelf, and the next call loads the file again. */
+  isRetired = false;
+  /** Resolves once its downloads are in the cache. */
+  storing: Promise<unknown> | undefined;
+  readonly downloads: Download[];
+  readonly #others: Reading[];
+
+  constructor(readings: Reading[]) {
+    this.downloads = readings.filter((reading) => reading instanceof Download);
+    this.#others = readings.filter((reading) => !(reading instanceof Download));
+  }
+
+  /** That of the part which is the least sure to be the server's own. */
+  get origin(): Origin | undefined {
+    const origins = this.downloads.map(({ origin }) => origin);
+    return (['cache', 'network', 'server'] as const).find((origin) => origins.includes(origin));
+  }
+
+  /** Paths and arrays cost nothing to check. URLs are checked only if it `asksServers`. */
+  async isCurrent(asksServers: boolean, signal: AbortSignal): Promise<boolean> {
+    const readings = asksServers ? [...this.#others, ...this.downloads] : this.#others;
+    const isCurrent = !(await Promise.all(readings.map((reading) => reading.isCurrent(signal)))).includes(false);
+    this.isRetired ||= !isCurrent;
+    return isCurrent;
+  }
+
+  /** Retires it, and drops it from the cache. */
+  async forget(signal: AbortSignal): Promise<void> {
+    this.isRetired = true;
+    await abortable(signal, Promise.all(this.downloads.map((download) => download.forget())));
+  }
+}
+
+/**
+ * Runs the loader on the cache's copy while the server is asked about it. If that copy is out of date or does not load,
+ * the loader runs again on a download. With a `bypass`, it starts there.
+ */
+export async function loadCopy<T>(
+  file: SourceFile,
+  cache: Cache | undefined,
+  bypass: Bypass | undefined,
+  job: Job,
+  load: Loader<T>,
+): Promise<Loaded<T>> {
+  const readingOf = (part: Part): Reading | undefined => {
+    if (part instanceof URL) return localReading(part) ?? new Download(part, cache, bypass);
+    return part instanceof HashedArray ? part.reading() : undefined;
+  };
+  const readings = file.parts.map(readingOf);
+  const copy = new Copy(readings.filter((reading) => reading !== undefined));
+  const opened = new SourceFile(
+    file.name,
+    file.parts.map((part, place) => readings[place] ?? part),
+  );
+  if (cache && !bypass) await abortable(job.signal, Promise.all(copy.downloads.map((part) => part.preferCache())));
+  try {
+    const value = await besideChecks(job, async (job, checks) => {
+      for (const part of copy.downloads) {
+        const check = () => checks.add((signal) => part.isCurrent(signal));
+        if (part.origin === 'cache') check();
+        else if (file.canBeReadAgain) part.onUnconfirmed = check;
+      }
+      if (!file.canBeReadAgain) await checks.passed();
+      return load(opened, job);
+    });
+    copy.storing = Promise.all(copy.downloads.map((part) => part.store()));
+    return { value, copy };
+  } catch (error) {
+    job.signal.throwIfAborted();
+    if (error === OUTDATED) return loadCopy(file, cache, 'no-cache', job, load);
+    if (!hasCode(error, 'invalid-input', 'too-large') || copy.downloads.some(({ hasFailed }) => hasFailed)) throw error;
+    // A file that is too large for this device may be sound, or its header may be damaged. So its entry stays unless a
+    // download loads and replaces it.
+    const isDamaged = hasCode(error, 'invalid-input') || isPastLimit(error, 'file');
+    if (isDamaged) await copy.forget(job.signal);
+    if (copy.origin !== 'cache' || !file.canBeReadAgain) throw error;
+    return loadCopy(file, cache, 'reload', job, load).catch((again) => Promise.reject(isDamaged ? again : error));
+  }
+}
+
+/**
+ * Thrown around an error that a wrong copy of a file could have caused, such as a proof that does not verify. The caller's
+ * own inputs could have caused it too.
+ */
+export class Suspicion {
+  readonly error: unknown;
+  readonly #suspects: Copy[];
+
+  /** It blames those of the copies that are not trusted yet, and that have one of these origins. */
+  constructor(error: unknown, copies: (Copy | undefined)[], origins: Origin[] = ['cache', 'network', 'server']) {
+    this.error = error;
+    const isSuspect = (copy: Copy | undefined) => copy?.origin && origins.includes(copy.origin) && !copy.isTrusted;
+    this.#suspects = copies.filter(isSuspect) as Copy[];
+  }
+
+  /**
+   * Forgets the suspects that their servers can replace, so an offline visitor loses nothing. Gives those of them for which
+   * a new download may differ: a copy can be damaged in the caller's cache, or out of date in the browser's.
+   */
+  async forgetSuspects(signal: AbortSignal): Promise<Copy[]> {
+    const forget = async (copy: Copy): Promise<Copy[]> => {
+      const answer = await (copy.downloads.find(({ origin }) => origin) as Download).askServer(signal);
+      if (answer === 'nothing') return [];
+      await copy.forget(signal);
+      return copy.origin === 'cache' || (copy.origin === 'network' && answer === 'maybe another') ? [copy] : [];
+    };
+    return (await Promise.all(this.#suspects.map(forget))).flat();
+  }
+}
