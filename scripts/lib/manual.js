@@ -20,6 +20,7 @@ export const highlighted = (code, language) => `<code>${highlighter.highlight(co
  */
 function targetOf(path) {
   if (path === 'README.md') return 'manual/index.html';
+  if (path === 'CHANGELOG.md') return 'manual/changelog.html';
   if (path.startsWith('LICENSE-')) return 'licences.txt';
   return path.startsWith('docs/') ? path.replace('docs/', 'manual/').replace(/\.md$/, '.html') : undefined;
 }
@@ -69,7 +70,7 @@ function htmlOf(page) {
 export function manualFiles() {
   const names = readdirSync(join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' });
   const files = names.filter((name) => /\.(md|png|svg)$/.test(name)).map((name) => `docs/${name.replaceAll(sep, '/')}`);
-  return ['README.md', ...files.sort()];
+  return ['README.md', 'CHANGELOG.md', ...files.sort()];
 }
 
 /**

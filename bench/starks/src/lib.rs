@@ -92,8 +92,10 @@ macro_rules! starks {
             }
 
             fn verify(&self, proof: &[u8]) -> bool {
-                postcard::from_bytes(proof)
-                    .is_ok_and(|proof| p3_uni_stark::verify(&self.config, &self.air, &proof, &self.public_values).is_ok())
+                let Ok(proof) = postcard::from_bytes(proof) else { return false };
+                let passes = |config: &$config| p3_uni_stark::verify(config, &self.air, &proof, &self.public_values).is_ok();
+                // A baseline's proofs may not be bound to their AIR.
+                passes(&self.config) || GpuConfig::with_fri(&self.fri).is_ok_and(|unbound| passes(&unbound))
             }
         }
     )*};
