@@ -7,31 +7,36 @@ import type { Job } from '../task.js';
 export const OUTDATED = Symbol('outdated');
 
 export class Checks {
-  readonly #controller: AbortController;
-  readonly #pending: Promise<void>[] = [];
+  readonly #signal: AbortSignal;
+  readonly #stopWork: () => void;
+  readonly #pending: Promise<unknown>[] = [];
+  #hasFailed = false;
 
-  constructor(controller: AbortController) {
-    this.#controller = controller;
+  constructor(signal: AbortSignal, stopWork: () => void) {
+    this.#signal = signal;
+    this.#stopWork = stopWork;
   }
 
-  /** Starts a check. The work is stopped as soon as one gives false. */
+  /** Starts a check. If it gives false the work stops at once, but other checks go on, for the next attempt's sake. */
   add(isCurrent: (signal: AbortSignal) => Promise<boolean>): void {
-    const controller = this.#controller;
-    this.#pending.push(isCurrent(controller.signal).then((passed) => void (passed || controller.abort(OUTDATED))));
+    const note = (passed: boolean): void => {
+      this.#hasFailed ||= !passed;
+      if (!passed) this.#stopWork();
+    };
+    this.#pending.push(isCurrent(this.#signal).then(note));
   }
 
   /** Waits for the checks so far, and rejects unless all pass. */
   async passed(): Promise<void> {
-    const { signal } = this.#controller;
-    await abortable(signal, Promise.all(this.#pending));
-    signal.throwIfAborted();
+    await abortable(this.#signal, Promise.all(this.#pending));
+    if (this.#hasFailed) throw OUTDATED;
   }
 }
 
 /** Neither the work's result nor its error counts until its checks have passed, since either could be the old file's. */
 export function besideChecks<T>(job: Job, work: (job: Job, checks: Checks) => Promise<T>): Promise<T> {
   return withController(job.signal, async (controller) => {
-    const checks = new Checks(controller);
+    const checks = new Checks(job.signal, () => controller.abort(OUTDATED));
     const working = work({ ...job, signal: controller.signal }, checks);
     const result = await working.catch(() => undefined);
     await checks.passed().catch((error) => {

@@ -4,7 +4,7 @@ import { abortable } from '../abort.js';
 import { hasCode, isPastLimit } from '../errors.js';
 import type { Job } from '../task.js';
 import { besideChecks, OUTDATED } from './checks.js';
-import { type Bypass, Download, type Origin } from './download.js';
+import { type Bypass, Download } from './download.js';
 import { HashedArray } from './identity.js';
 import { localReading, type Reading } from './location.js';
 import { type Part, SourceFile } from './source.js';
@@ -34,10 +34,9 @@ export class Copy {
     this.#others = readings.filter((reading) => !(reading instanceof Download));
   }
 
-  /** That of the part which is the least sure to be the server's own. */
-  get origin(): Origin | undefined {
-    const origins = this.downloads.map(({ origin }) => origin);
-    return (['cache', 'network', 'server'] as const).find((origin) => origins.includes(origin));
+  /** Whether any part is from the caller's cache. */
+  get isCached(): boolean {
+    return this.downloads.some(({ isCached }) => isCached);
   }
 
   /** Paths and arrays cost nothing to check. URLs are checked only if it `asksServers`. */
@@ -55,6 +54,29 @@ export class Copy {
   }
 }
 
+/** Gives a new copy, and the file that reads it. That takes its parts from the cache, unless there is a `bypass`. */
+export async function openCopy(
+  file: SourceFile,
+  cache: Cache | undefined,
+  bypass: Bypass | undefined,
+  signal: AbortSignal,
+): Promise<[Copy, SourceFile]> {
+  const readingOf = (part: Part): Reading | undefined => {
+    if (part instanceof URL) return localReading(part) ?? new Download(part, cache, bypass);
+    return part instanceof HashedArray ? part.reading() : undefined;
+  };
+  const readings = file.parts.map(readingOf);
+  const copy = new Copy(readings.filter((reading) => reading !== undefined));
+  if (cache && !bypass) await abortable(signal, Promise.all(copy.downloads.map((part) => part.preferCache())));
+  return [
+    copy,
+    new SourceFile(
+      file.name,
+      file.parts.map((part, place) => readings[place] ?? part),
+    ),
+  ];
+}
+
 /**
  * Runs the loader on the cache's copy while the server is asked about it. If that copy is out of date or does not load,
  * the loader runs again on a download. With a `bypass`, it starts there.
@@ -66,23 +88,13 @@ export async function loadCopy<T>(
   job: Job,
   load: Loader<T>,
 ): Promise<Loaded<T>> {
-  const readingOf = (part: Part): Reading | undefined => {
-    if (part instanceof URL) return localReading(part) ?? new Download(part, cache, bypass);
-    return part instanceof HashedArray ? part.reading() : undefined;
-  };
-  const readings = file.parts.map(readingOf);
-  const copy = new Copy(readings.filter((reading) => reading !== undefined));
-  const opened = new SourceFile(
-    file.name,
-    file.parts.map((part, place) => readings[place] ?? part),
-  );
-  if (cache && !bypass) await abortable(job.signal, Promise.all(copy.downloads.map((part) => part.preferCache())));
+  const [copy, opened] = await openCopy(file, cache, bypass, job.signal);
   try {
     const value = await besideChecks(job, async (job, checks) => {
       for (const part of copy.downloads) {
         const check = () => checks.add((signal) => part.isCurrent(signal));
-        if (part.origin === 'cache') check();
-        else if (file.canBeReadAgain) part.onUnconfirmed = check;
+        if (part.isCached) check();
+        else if (file.canBeReadAgain) part.onHttpCacheHit = check;
       }
       if (!file.canBeReadAgain) await checks.passed();
       return load(opened, job);
@@ -97,37 +109,7 @@ export async function loadCopy<T>(
     // download loads and replaces it.
     const isDamaged = hasCode(error, 'invalid-input') || isPastLimit(error, 'file');
     if (isDamaged) await copy.forget(job.signal);
-    if (copy.origin !== 'cache' || !file.canBeReadAgain) throw error;
+    if (!copy.isCached || !file.canBeReadAgain) throw error;
     return loadCopy(file, cache, 'reload', job, load).catch((again) => Promise.reject(isDamaged ? again : error));
-  }
-}
-
-/**
- * Thrown around an error that a wrong copy of a file could have caused, such as a proof that does not verify. The caller's
- * own inputs could have caused it too.
- */
-export class Suspicion {
-  readonly error: unknown;
-  readonly #suspects: Copy[];
-
-  /** It blames those of the copies that are not trusted yet, and that have one of these origins. */
-  constructor(error: unknown, copies: (Copy | undefined)[], origins: Origin[] = ['cache', 'network', 'server']) {
-    this.error = error;
-    const isSuspect = (copy: Copy | undefined) => copy?.origin && origins.includes(copy.origin) && !copy.isTrusted;
-    this.#suspects = copies.filter(isSuspect) as Copy[];
-  }
-
-  /**
-   * Forgets the suspects that their servers can replace, so an offline visitor loses nothing. Gives those of them for which
-   * a new download may differ: a copy can be damaged in the caller's cache, or out of date in the browser's.
-   */
-  async forgetSuspects(signal: AbortSignal): Promise<Copy[]> {
-    const forget = async (copy: Copy): Promise<Copy[]> => {
-      const answer = await (copy.downloads.find(({ origin }) => origin) as Download).askServer(signal);
-      if (answer === 'nothing') return [];
-      await copy.forget(signal);
-      return copy.origin === 'cache' || (copy.origin === 'network' && answer === 'maybe another') ? [copy] : [];
-    };
-    return (await Promise.all(this.#suspects.map(forget))).flat();
   }
 }

@@ -4,20 +4,30 @@ import { abortable, timeLimited, withController } from '../abort.js';
 import { PrimeshadeError } from '../errors.js';
 import { CacheEntry } from './cache.js';
 import { type Chunks, named, recycledChunksOf, unreadable } from './chunks.js';
-import { areSame, conditionsOf, isFresh, isUnconfirmed, renewed, type Version, versionOf } from './freshness.js';
+import {
+  areSame,
+  conditionsOf,
+  isFresh,
+  isFromHttpCache,
+  type Version,
+  versionAfter304,
+  versionOf,
+} from './freshness.js';
 import type { Reading } from './location.js';
 
 /**
- * Where the bytes of an HTTP URL came from: the caller's Cache; `fetch`, which may have used the browser's own HTTP
- * cache; or a `fetch` that went past that to the server.
+ * How a copy compares with what its server has now. It is `unknown` if they share no validator. A server that has a fault
+ * counts as `unreachable`.
  */
-export type Origin = 'cache' | 'network' | 'server';
+export type Comparison = 'same' | 'changed' | 'unknown' | 'unreachable';
 
 /** How to get past a copy in the HTTP cache: by having the server confirm it, or by not looking at it. */
 export type Bypass = 'no-cache' | 'reload';
 
 /** A request or a body fails once it has brought nothing for this long. */
 const STALL_SECONDS = 30;
+/** A server that is asked about a copy counts as unreachable after this long. */
+const ANSWER_SECONDS = 10;
 const [NOT_MODIFIED, NOT_FOUND, GONE] = [304, 404, 410];
 
 /** The URLs whose last copy was found wrong. The HTTP cache may have the same bytes, so the next download bypasses it. */
@@ -35,12 +45,14 @@ export async function* bodyOf(name: string, response: Response, signal: AbortSig
 }
 
 export class Download implements Reading {
-  /** Nothing for a `blob:` or `data:` URL, whose bytes cannot change. */
-  origin: Origin | undefined;
+  /** Otherwise it is a `blob:` or `data:` URL, whose bytes cannot change. */
+  readonly isHttp: boolean;
+  /** Whether the bytes are from the caller's cache. */
+  isCached = false;
   /** Whether the request or its body failed, which says nothing about any copy of the file. */
   hasFailed = false;
   /** Called if `fetch` answers from the HTTP cache without asking the server. */
-  onUnconfirmed: (() => void) | undefined;
+  onHttpCacheHit: (() => void) | undefined;
   readonly #url: URL;
   readonly #entry: CacheEntry | undefined;
   readonly #bypass: Bypass | undefined;
@@ -48,28 +60,31 @@ export class Download implements Reading {
   #version: Version = new Headers();
 
   constructor(url: URL, cache?: Cache, bypass?: Bypass) {
-    const isHttp = /^https?:$/.test(url.protocol);
+    this.isHttp = /^https?:$/.test(url.protocol);
     this.#url = url;
-    this.#entry = cache && isHttp ? new CacheEntry(cache, url.href) : undefined;
+    this.#entry = cache && this.isHttp ? new CacheEntry(cache, url.href) : undefined;
     this.#bypass = doubted.has(url.href) ? 'reload' : bypass;
-    if (isHttp) this.origin = this.#bypass === 'reload' ? 'server' : 'network';
+  }
+
+  get hasValidator(): boolean {
+    return conditionsOf(this.#version).length > 0;
   }
 
   /** Has `chunks` read the cache's entry, if there is one. */
   async preferCache(): Promise<void> {
     this.#cached = await this.#entry?.read();
-    if (this.#cached) [this.origin, this.#version] = ['cache', this.#cached.headers];
+    if (this.#cached) [this.isCached, this.#version] = [true, this.#cached.headers];
   }
 
   async *chunks(name: string, signal: AbortSignal): Chunks {
-    const [{ href }, cached, { onUnconfirmed }] = [this.#url, this.#cached, this];
+    const [{ href }, cached, { onHttpCacheHit }] = [this.#url, this.#cached, this];
     // This object outlives its load, and must not keep that alive.
-    this.#cached = this.onUnconfirmed = undefined;
+    this.#cached = this.onHttpCacheHit = undefined;
     try {
       if (cached) return yield* unlessStalled(bodyOf(name, cached, signal, href));
       const response = await timeLimited(STALL_SECONDS, fetch(href, { signal, cache: this.#bypass ?? 'default' }));
       this.#version = versionOf(response);
-      if (!this.#bypass && isUnconfirmed(this.#version)) onUnconfirmed?.();
+      if (!this.#bypass && isFromHttpCache(this.#version)) onHttpCacheHit?.();
       const chunks = unlessStalled(bodyOf(name, response, signal, href));
       yield* this.#entry?.copying(chunks) ?? chunks;
       doubted.delete(href);
@@ -79,26 +94,25 @@ export class Download implements Reading {
     }
   }
 
-  /** A server that cannot be reached, or that has a fault, leaves the copy in use. So an offline visitor can go on. */
+  /** A server that cannot be reached leaves the copy in use, so an offline visitor can go on. */
   async isCurrent(signal: AbortSignal): Promise<boolean> {
-    if (!this.origin || isFresh(this.#version)) return true;
-    const response = await this.#revalidate(signal);
-    if (!response || !(response.ok || [NOT_MODIFIED, NOT_FOUND, GONE].includes(response.status))) return true;
-    const isSame = response.status === NOT_MODIFIED || (response.ok && areSame(this.#version, response.headers));
-    if (isSame) {
-      this.#version = renewed(this.#version, response);
-      if (isFresh(this.#version)) void this.#entry?.renew(this.#version);
-    }
+    if (!this.isHttp || isFresh(this.#version)) return true;
+    const comparison = await this.compare('no-cache', signal);
+    if (comparison === 'same' && isFresh(this.#version)) void this.#entry?.renew(this.#version);
     // With no validator the entry may yet be right, so it stays until a download replaces it.
-    if (isSame === false) await this.#entry?.delete();
-    return isSame === true;
+    if (comparison === 'changed') await this.#entry?.delete();
+    return comparison === 'same' || comparison === 'unreachable';
   }
 
-  /** What the server would give now, by its headers. The request also displaces any copy in the HTTP cache. */
-  async askServer(signal: AbortSignal): Promise<'nothing' | 'the same' | 'maybe another'> {
-    const response = await this.#headersOnly({ cache: 'reload' }, signal).catch(() => undefined);
-    if (!response?.ok) return 'nothing';
-    return areSame(this.#version, response.headers) ? 'the same' : 'maybe another';
+  /** Asks the server, and reads no more than the answer's headers. A `reload` also displaces any copy in the HTTP cache. */
+  async compare(bypass: Bypass, signal: AbortSignal): Promise<Comparison> {
+    const response = await this.#ask(bypass, signal);
+    if (response?.status === NOT_FOUND || response?.status === GONE) return 'changed';
+    if (!response?.ok && response?.status !== NOT_MODIFIED) return 'unreachable';
+    const version = response.ok ? versionOf(response) : versionAfter304(this.#version, response);
+    const isSame = areSame(this.#version, version);
+    if (isSame) this.#version = version;
+    return isSame === undefined ? 'unknown' : isSame ? 'same' : 'changed';
   }
 
   /** Puts it in the cache, once it has loaded well. */
@@ -108,7 +122,7 @@ export class Download implements Reading {
 
   /** Drops it from the cache, and has its next download come from the server. */
   async forget(): Promise<void> {
-    if (this.origin) doubted.add(this.#url.href);
+    if (this.isHttp) doubted.add(this.#url.href);
     await this.#entry?.delete();
   }
 
@@ -116,10 +130,10 @@ export class Download implements Reading {
    * A page's own conditions need a preflight across origins, even after a redirect, and many servers refuse that. So such
    * a request has none. The browser adds its own if it has a copy, and the answer's headers then tell.
    */
-  async #revalidate(signal: AbortSignal): Promise<Response | undefined> {
-    const ask = (headers: [string, string][]) => this.#headersOnly({ cache: 'no-cache', headers }, signal);
+  async #ask(bypass: Bypass, signal: AbortSignal): Promise<Response | undefined> {
+    const ask = (headers: [string, string][]) => this.#headersOnly({ cache: bypass, headers }, signal);
     const isSameOrigin = (globalThis.location?.origin ?? this.#url.origin) === this.#url.origin;
-    const conditions = isSameOrigin ? conditionsOf(this.#version) : [];
+    const conditions = isSameOrigin && bypass === 'no-cache' ? conditionsOf(this.#version) : [];
     return ask(conditions)
       .catch((error) => (conditions.length > 0 && error instanceof TypeError ? ask([]) : undefined))
       .catch(() => undefined);
@@ -129,7 +143,7 @@ export class Download implements Reading {
   #headersOnly(options: RequestInit, signal: AbortSignal): Promise<Response> {
     return withController(signal, async ({ signal }) => {
       const response = await timeLimited(
-        STALL_SECONDS,
+        ANSWER_SECONDS,
         abortable(signal, fetch(this.#url.href, { ...options, signal })),
       );
       response.body?.cancel().catch(() => {});

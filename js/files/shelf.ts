@@ -45,7 +45,7 @@ export class Shelf<T> {
     return [slot, release];
   }
 
-  /** Frees the oldest values that are not in use until so many are left, and says whether there were any. */
+  /** Of all but the newest `most` values, frees those that are not in use. Says whether there were any. */
   trim(most: number): boolean {
     const full = [...this.#slots].filter(([, { loaded }]) => loaded);
     const oldest = full.slice(0, Math.max(0, full.length - most)).filter(([, { leases }]) => leases === 0);

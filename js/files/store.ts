@@ -7,20 +7,21 @@
 import { abortable, discard } from '../abort.js';
 import type { Job } from '../task.js';
 import { besideChecks, type Checks, OUTDATED } from './checks.js';
-import { type Copy, type Loaded, type Loader, loadCopy, Suspicion } from './copy.js';
+import { type Copy, type Loaded, type Loader, loadCopy, openCopy } from './copy.js';
 import type { Bypass } from './download.js';
 import { identify } from './identity.js';
 import { Recording } from './recording.js';
 import type { Shelf } from './shelf.js';
 import { isReadOnce, type Part, SourceFile } from './source.js';
+import { Suspicion } from './suspicion.js';
 
 /** What the attempts of one call share. */
-interface Call {
+interface CallState {
   readonly cache: Cache | undefined;
   /** The files whose copies an earlier attempt found wanting. */
   readonly bypasses: Map<SourceFile, Bypass>;
   /** The copies that servers have vouched for during this call, and need not be asked about again. */
-  readonly confirmed: WeakSet<Copy>;
+  readonly vouchedFor: WeakSet<Copy>;
   /** The same file, with recordings in place of its streams. */
   recorded(file: SourceFile): SourceFile;
 }
@@ -45,7 +46,11 @@ export class FileStore {
         parts.map((part) => (isReadOnce(part) ? this.#recordingOf(name, part, recordings) : part)),
       );
     try {
-      return await attempts({ cache: this.#cache, bypasses: new Map(), confirmed: new WeakSet(), recorded }, job, work);
+      return await attempts(
+        { cache: this.#cache, bypasses: new Map(), vouchedFor: new WeakSet(), recorded },
+        job,
+        work,
+      );
     } finally {
       for (const recording of recordings) if (--recording.users === 0 && job.signal.aborted) recording.stop();
     }
@@ -62,7 +67,7 @@ export class FileStore {
   }
 }
 
-async function attempts<T>(call: Call, job: Job, work: (files: Attempt, job: Job) => Promise<T>): Promise<T> {
+async function attempts<T>(call: CallState, job: Job, work: (files: Attempt, job: Job) => Promise<T>): Promise<T> {
   for (let hasSuspected = false; ; ) {
     let attempt!: Attempt;
     try {
@@ -93,14 +98,14 @@ async function attempts<T>(call: Call, job: Job, work: (files: Attempt, job: Job
 export class Attempt {
   /** False once it has used up a stream. */
   canBeRepeated = true;
-  readonly #call: Call;
+  readonly #call: CallState;
   readonly #checks: Checks;
   /** Each copy in use, with its file as the caller gave it. */
   readonly #files = new Map<Copy, SourceFile>();
   readonly #identities = new Map<SourceFile, Awaited<ReturnType<typeof identify>>>();
   readonly #releases = new Map<object, () => void>();
 
-  constructor(call: Call, checks: Checks) {
+  constructor(call: CallState, checks: Checks) {
     this.#call = call;
     this.#checks = checks;
   }
@@ -119,7 +124,7 @@ export class Attempt {
 
   /** Takes a file's value from the shelf, or else loads it there. The value stays until the attempt ends. */
   async kept<T>(shelf: Shelf<T>, given: SourceFile, job: Job, load: Loader<T>): Promise<Loaded<T>> {
-    const { cache, bypasses, confirmed, recorded } = this.#call;
+    const { cache, bypasses, vouchedFor, recorded } = this.#call;
     const { id, file } = this.#identities.get(given) ?? (await identify(recorded(given), job));
     this.#identities.set(given, { id, file });
     const [slot, release] = shelf.lease(id);
@@ -132,6 +137,7 @@ export class Attempt {
       try {
         await slot.loading.join(job, async (job) => {
           slot.loaded = await loadCopy(file, cache, bypasses.get(given), job, load);
+          vouchedFor.add(slot.loaded.copy);
         });
       } catch (error) {
         if (job.signal.aborted || !mayRetry) throw error;
@@ -139,19 +145,24 @@ export class Attempt {
       }
     }
     const { copy } = slot.loaded;
-    if (!wasKept) confirmed.add(copy);
+    // A download that another call began may be from before this one, so it is checked too. With no validator, that could
+    // only download it again.
+    if (!wasKept && !copy.downloads.every(({ hasValidator }) => hasValidator)) vouchedFor.add(copy);
     if (!this.#files.has(copy)) this.#check(copy, given);
     this.#files.set(copy, given);
     return slot.loaded;
   }
 
   /** The first bytes of a file that `kept` was given. It need not have loaded. */
-  peek(file: SourceFile, length: number, signal: AbortSignal): Promise<Uint8Array> {
-    return this.#call.recorded(file).peek(length, signal);
+  async peek(file: SourceFile, length: number, signal: AbortSignal): Promise<Uint8Array> {
+    const { cache, bypasses, recorded } = this.#call;
+    const [copy, opened] = await openCopy(recorded(file), cache, bypasses.get(file), signal);
+    if (copy.isCached) this.#check(copy, file);
+    return opened.peek(length, signal);
   }
 
   /** Waits until the copies so far are known to be current. It is for work that cannot be stopped once it has begun. */
-  confirmed(): Promise<void> {
+  checked(): Promise<void> {
     return this.#checks.passed();
   }
 
@@ -164,12 +175,11 @@ export class Attempt {
   }
 
   #check(copy: Copy, given: SourceFile): void {
-    const { bypasses, confirmed } = this.#call;
+    const { bypasses, vouchedFor } = this.#call;
     this.#checks.add(async (signal) => {
-      const isCurrent = await copy.isCurrent(!confirmed.has(copy), signal);
-      if (!isCurrent) bypasses.set(given, bypasses.get(given) ?? 'no-cache');
-      // An abort cuts a check short, and that is no answer.
-      else if (!signal.aborted) confirmed.add(copy);
+      const isCurrent = await copy.isCurrent(!vouchedFor.has(copy), signal);
+      if (isCurrent) vouchedFor.add(copy);
+      else bypasses.set(given, bypasses.get(given) ?? 'no-cache');
       return isCurrent;
     });
   }

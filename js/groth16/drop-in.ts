@@ -13,7 +13,7 @@ import type { ProofLike, ProofWithSignals, VerificationKeyLike } from '../format
 import { type CircuitInputs, signalsOf } from '../formats/inputs.js';
 import type { IntegerLike } from '../formats/integers.js';
 import { type Job, type Progress, runJob, TASK_KEYS, type TaskOptions } from '../task.js';
-import { Call, type Proved, type Shared } from './call.js';
+import { ProofAttempt, type Proved, type Shared } from './attempt.js';
 import { type Fallback, ownMethods } from './fallback.js';
 import { Router } from './router.js';
 import { solidityCalldataText, verify } from './verifier.js';
@@ -134,7 +134,7 @@ export function createGroth16(options?: Groth16Options): Groth16 {
       const [circuit, key] = [circuitFile(wasm), SourceFile.of('zkey', zkey)];
       const [signals, [options, logger]] = [signalsOf(inputs), optionsAndLogger(optionsOrLogger)];
       const attempt = (files: Attempt, job: Job) =>
-        new Call(shared, files, key, [logger, proverOptions]).fullProve(signals, circuit, job);
+        new ProofAttempt(shared, files, key, [logger, proverOptions]).fullProve(signals, circuit, job);
       return counted(await run([circuit, key], options, (job) => store.use(job, attempt)));
     },
     async prove(zkey, wtns, optionsOrLogger, proverOptions) {
@@ -145,14 +145,14 @@ export function createGroth16(options?: Groth16Options): Groth16 {
         const reading = witness.readWhole({ ...job, report() {} });
         reading.catch(() => {});
         return store.use(job, (files, job) =>
-          new Call(shared, files, key, [logger, proverOptions]).prove(reading, job),
+          new ProofAttempt(shared, files, key, [logger, proverOptions]).prove(reading, job),
         );
       };
       return counted(await run([key, witness], options, prove));
     },
     async preload(wasm, zkey, options) {
       const [circuit, key] = [circuitFile(wasm), SourceFile.of('zkey', zkey)];
-      const attempt = (files: Attempt, job: Job) => new Call(shared, files, key).preload(circuit, job);
+      const attempt = (files: Attempt, job: Job) => new ProofAttempt(shared, files, key).preload(circuit, job);
       return run([circuit, key], optionsOf(options, TASK_KEYS) as TaskOptions, (job) => store.use(job, attempt));
     },
     verify,

@@ -1,9 +1,10 @@
 // A key, and perhaps its circuit, from their sources.
 
-import { type Copy, Suspicion } from '../files/copy.js';
+import type { Copy } from '../files/copy.js';
 import type { Reader } from '../files/reader.js';
 import type { SourceFile } from '../files/source.js';
 import type { Attempt } from '../files/store.js';
+import { Suspicion } from '../files/suspicion.js';
 import type { CircuitFile } from '../formats/circuit.js';
 import { type RawContext, type RawKey, RawProver } from '../generated/glue.js';
 import { together } from '../jobs.js';
@@ -59,5 +60,5 @@ export async function loadFiles(
   if (!mismatch) return { ...key, circuit };
   key.free();
   // One of the two may be from before an update.
-  throw new Suspicion(mismatch, files.copies);
+  throw new Suspicion(mismatch, 'outdated', files.copies);
 }

@@ -2,9 +2,9 @@ import { flag, optionsOf } from '../arguments.js';
 import { type Context, contexts, endOf } from '../context.js';
 import { hasCode, PrimeshadeError } from '../errors.js';
 import { checkCache } from '../files/cache.js';
-import { Suspicion } from '../files/copy.js';
 import { type Source, SourceFile } from '../files/source.js';
 import { FileStore } from '../files/store.js';
+import { Suspicion, untrusted } from '../files/suspicion.js';
 import { circuitFile } from '../formats/circuit.js';
 import {
   type ProofWithSignals,
@@ -120,19 +120,17 @@ function prove(
   const { verify = true } = options;
   return runOnFiles(options, async (job) => {
     const [isVerified, { raw: shared, keyCopy, circuit, end }] = [flag('verify', verify), provers.of(prover)];
-    const raw = shared.share();
+    const [raw, suspects] = [shared.share(), untrusted([keyCopy, circuit?.copy])];
     try {
       const [first, second] = split(job, share);
       const wtns = await until(end, first, witness);
       if (share > 0) first.report('upload', 1);
       const proved = proofJson(await runInWasm(second, (task) => raw.prove(wtns, isVerified, task)));
-      keyCopy.isTrusted ||= isVerified;
+      for (const copy of suspects) copy.isTrusted ||= isVerified;
       return proved;
     } catch (error) {
       // A wrong bit in a key's coefficients or in a circuit's constants shows only now.
-      throw hasCode(error, 'invalid-proof') && !keyCopy.isTrusted
-        ? new Suspicion(error, [keyCopy, circuit?.copy])
-        : error;
+      throw hasCode(error, 'invalid-proof') ? new Suspicion(error, 'damaged', suspects) : error;
     } finally {
       raw.free();
     }

@@ -1,9 +1,10 @@
 import { checkCallback, optionsOf } from '../arguments.js';
 import { checkCache } from '../files/cache.js';
-import { type Copy, Suspicion } from '../files/copy.js';
+import type { Copy } from '../files/copy.js';
 import type { Shelf } from '../files/shelf.js';
 import { type Source, SourceFile } from '../files/source.js';
 import { type Attempt, FileStore } from '../files/store.js';
+import { Suspicion, untrusted } from '../files/suspicion.js';
 import { type OnLog, OtherInputs } from '../formats/circom-instance.js';
 import { Circuit, type CircuitFile, circuitFile } from '../formats/circuit.js';
 import { type CircuitInputs, type Signals, signalsOf } from '../formats/inputs.js';
@@ -70,7 +71,7 @@ export function witnessOf(
   job: Job,
 ): Promise<Uint8Array<ArrayBuffer>> {
   return value.witness(signals, onLog, job).catch((error) => {
-    throw error instanceof OtherInputs ? new Suspicion(error, [copy], ['cache', 'network']) : error;
+    throw error instanceof OtherInputs ? new Suspicion(error, 'outdated', untrusted([copy])) : error;
   });
 }
 

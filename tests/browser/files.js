@@ -65,7 +65,7 @@ export function streamOf(bytes, { most = 40, seed = 1, ending = 'close' } = {}) 
   return stream;
 }
 
-const IMMUTABLE = { 'cache-control': 'max-age=31536000, immutable' };
+const IMMUTABLE = { 'cache-control': 'immutable' };
 
 /**
  * Answers `fetch` under /served/ from `files`: bytes, or a function that gives a Response. Anything else is a 404. Bytes

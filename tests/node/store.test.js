@@ -8,10 +8,10 @@ import { test } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { PrimeshadeError } from '../../dist/errors.js';
 import '../../dist/files/files.node.js';
-import { Suspicion } from '../../dist/files/copy.js';
 import { Shelf } from '../../dist/files/shelf.js';
 import { SourceFile } from '../../dist/files/source.js';
 import { FileStore } from '../../dist/files/store.js';
+import { Suspicion } from '../../dist/files/suspicion.js';
 import { fileServer, tagged } from './file-server.js';
 
 const IMMUTABLE = { 'cache-control': 'immutable' };
@@ -54,9 +54,11 @@ function visit(cache) {
 }
 
 /** A check that blames the key unless it has this text. */
-const expecting = (expected) => (text, copy) => {
-  if (text !== expected) throw new Suspicion(new PrimeshadeError('invalid-proof', text), [copy]);
-};
+const expecting =
+  (expected, flaw = 'damaged') =>
+  (text, copy) => {
+    if (text !== expected) throw new Suspicion(new PrimeshadeError('invalid-proof', text), flaw, [copy]);
+  };
 
 /** Runs mocked timers a second at a time until the promise settles, and gives how long that took. */
 async function secondsUntil(timers, promise) {
@@ -125,6 +127,7 @@ test('a file costs no request for as long as its server marks it as fresh', asyn
     [{ 'cache-control': 'max-age=0', expires: secondsAgo(-600) }, false],
     [{ 'cache-control': 'no-cache, max-age=600' }, false],
     [{ 'cache-control': 's-maxage=600' }, false],
+    [{ 'cache-control': 'max-age=1, immutable', age: '2' }, false],
     [{ expires: '3000' }, false],
   ]) {
     server.files.key = tagged('key', headers);
@@ -137,6 +140,50 @@ test('a file costs no request for as long as its server marks it as fresh', asyn
       JSON.stringify(headers),
     );
   }
+});
+
+test('a redirect is followed again, however fresh its last target is', async (context) => {
+  const headers = { 'cache-control': 'max-age=600, immutable', 'last-modified': secondsAgo(60) };
+  const server = await fileServer(context, { v1: { body: 'key 1', headers }, v2: { body: 'key 2', headers } });
+  const cache = fakeCache();
+  for (const version of [1, 2]) {
+    server.files.latest = (response) => response.writeHead(302, { location: `/v${version}` }).end();
+    assert.equal(await visit(cache).prove(`${server.url}latest`), `key ${version}`);
+  }
+  server.takeAnswers();
+  assert.equal(await visit(cache).prove(`${server.url}latest`), 'key 2');
+  assert.deepEqual(server.takeAnswers(), ['latest handled', 'v2 304']);
+});
+
+test('a 304 with an earlier time is for a file that was rolled back', async (context) => {
+  const server = await fileServer(context, { key: { body: 'key 2', headers: { 'last-modified': secondsAgo(60) } } });
+  const [page, headers] = [visit(), { 'last-modified': secondsAgo(600) }];
+  await page.prove(`${server.url}key`);
+  server.files.key = (response) =>
+    response.writeHead(response.req.headers['if-modified-since'] ? 304 : 200, headers).end('key 1');
+  assert.equal(await page.prove(`${server.url}key`), 'key 1');
+});
+
+test('a call that joins a download checks it, since it may have begun before the file changed', async (context) => {
+  const [server, page] = [await fileServer(context, {}), visit()];
+  const started = new Promise((resolve) => {
+    server.files.key = (response) => resolve(response.writeHead(200, tagged('key 1').headers));
+  });
+  const first = page.prove(`${server.url}key`);
+  const response = await started;
+  server.files.key = tagged('key 2');
+  const second = page.prove(`${server.url}key`);
+  await nextTurn();
+  response.end('key 1');
+  assert.deepEqual(await Promise.all([first, second]), ['key 1', 'key 2']);
+});
+
+test("a caller's own mistake costs one conditional request, and drops nothing", async (context) => {
+  const [server, cache] = [await fileServer(context, { key: tagged('key', IMMUTABLE) }), fakeCache()];
+  await visit(cache).prove(`${server.url}key`);
+  const check = expecting('another key', 'outdated');
+  await assert.rejects(visit(cache).prove(`${server.url}key`, { check }), { code: 'invalid-proof' });
+  assert.deepEqual([server.takeAnswers(), cache.bodies()], [['key 200', 'key 304'], ['key']]);
 });
 
 test('a 304 makes an entry fresh again', async (context) => {
@@ -274,6 +321,15 @@ test('a request or a body fails after 30 s with no bytes, and a call that shared
       [[failure, 'key', 'key'], 2, true],
     );
   }
+});
+
+test('a server that does not answer a check counts as unreachable after 10 s', async (context) => {
+  context.mock.timers.enable({ apis: ['setInterval'] });
+  context.mock.method(globalThis, 'fetch', never);
+  const cache = fakeCache();
+  await cache.put('http://localhost/key', new Response('key', tagged('key')));
+  const proving = visit(cache).prove('http://localhost/key');
+  assert.deepEqual([await secondsUntil(context.mock.timers, proving), await proving], [10, 'key']);
 });
 
 test('a cache that stalls delays a call by seconds at most, and an abort ends even that', async (context) => {

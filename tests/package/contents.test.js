@@ -123,7 +123,7 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
     name.endsWith('.d.ts'),
   )) {
     assert.doesNotMatch(
-      readFileSync(join(installed, 'dist', name), 'utf8').replace(/\/\*.*?\*\//gs, ''),
+      readFileSync(join(installed, 'dist', name), 'utf8').replace(/\/\*.*?\*\/|'any'/gs, ''),
       /\bany\b/,
       name,
     );

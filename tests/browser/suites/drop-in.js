@@ -22,7 +22,7 @@ import {
 } from '../files.js';
 import { captureDevices, disguiseAdapter, dropSubmits, holdCompilation, wrap } from '../inject.js';
 import { contextOnSharedDevice, gpu, onSharedDevice } from '../shared-context.js';
-import { byTier, checkProgress, fixture, range, rejects, throws, until } from '../support.js';
+import { byTier, checkProgress, fixture, range, rejects, same, throws, until } from '../support.js';
 
 const [zkey, wasm, busesKey, busesWasm, blsKey, blsWasm, pastKey, pastWitness] = await Promise.all(
   ['bn254-arrays', 'bn254-buses', 'bls12_381-arrays']
@@ -369,9 +369,9 @@ export default {
     const cache = await emptyCache();
     using groth16 = await warm({ cache });
     await rejects(groth16.fullProve(ARRAYS_INPUTS, ...URLS), 'invalid-input', /does not match the key/);
-    assert.isEmpty(await cachedNames(cache));
     server.files.zkey = zkey;
     await assertProves(groth16);
+    same(await (await cache.match(URLS[1])).bytes(), zkey);
   },
 
   async "one call's abort spares a stream or a load that another shares, and disposal closes a stream that is left"() {
@@ -405,6 +405,32 @@ export default {
     await rejects(groth16.fullProve({ ...ARRAYS_INPUTS, secret: 5 }, wasm, stalled), 'invalid-input');
     groth16.dispose();
     assert(stalled.wasCancelled);
+  },
+
+  async 'a cached key is compared with its circuit offline, and a base that only the GPU finds damaged is replaced'() {
+    using server = serve({ zkey, wasm: () => Promise.reject(new TypeError('offline')) });
+    const cache = await emptyCache();
+    await cache.put(URLS[1], immutable(zkey));
+    // The key's entry comes only after the witness has failed.
+    const match = (url) => new Promise((resolve) => setTimeout(() => resolve(cache.match(url)), 200));
+    using slow = await warm({ cache: { match, put() {}, delete() {} } });
+    server.files.zkey = server.files.wasm;
+    await rejects(slow.fullProve(ARRAYS_INPUTS, busesWasm, URLS[1]), 'invalid-input', /does not match the key/);
+
+    // Signal 2 is the bit. While that is 0, a proof does not show damage to its point.
+    server.files.zkey = zkey;
+    const inputs = { ...ARRAYS_INPUTS, bit: 0 };
+    await cache.put(URLS[1], immutable(flipped(zkey, offsetOf(zkey, 5) + 2 * 64)));
+    using context = await contextOnSharedDevice();
+    using compilation = holdCompilation();
+    using groth16 = createGroth16({ context, cache, fallback: spyFallback() });
+    server.requests.length = 0;
+    await groth16.fullProve(inputs, wasm, URLS[1]);
+    assert.isEmpty(server.requests);
+    compilation.release();
+    await groth16.preload(wasm, URLS[1]);
+    await assertProves(groth16, wasm);
+    assert.deepEqual(countsOf(groth16), [1, 1]);
   },
 
   async 'a key that changes on its server is loaded again, and the proof is for the new one'() {

@@ -321,15 +321,20 @@ export default {
 
   async 'only what has loaded well is stored'() {
     const cache = await emptyCache();
-    using _ = serve({ zkey, otherWasm, html: HTML, damaged: flipped(zkey, offsetOf(zkey, 9)) });
+    using _ = serve({ html: HTML, damaged: flipped(zkey, offsetOf(zkey, 9)) });
     for (const name of ['absent', 'html', 'damaged'])
       await rejects(loadProver(gpu, `/served/${name}`, { cache }), 'invalid-input');
-    await rejects(
-      loadProver(gpu, '/served/zkey', { cache, wasm: '/served/otherWasm' }),
-      'invalid-input',
-      /does not match the key/,
-    );
     assert.deepEqual(await cachedNames(cache), []);
+  },
+
+  async 'files that do not match stay only until their server has others'() {
+    const cache = await emptyCache();
+    using server = serve({ zkey, wasm: otherWasm });
+    const visit = () => loadProver(gpu, '/served/zkey', { cache, wasm: '/served/wasm' });
+    await rejects(visit(), 'invalid-input', /does not match the key/);
+    server.files.wasm = wasm;
+    await assertProves(visit());
+    assert.deepEqual(server.reloads, ['wasm']);
   },
 
   async 'a bad entry is dropped and fetched again, past the HTTP cache'() {
@@ -354,7 +359,7 @@ export default {
       await assertProves((await checkProgress(visit)).result);
       (await visit()).dispose();
       assert.sameMembers(server.requests.splice(0), requests);
-      assert.sameMembers(server.reloads.splice(0), requests);
+      assert.sameMembers(server.reloads.splice(0), [...new Set(requests)]);
     }
   },
 
@@ -367,16 +372,18 @@ export default {
       using prover = await visit();
       await rejects(prover.fullProve(ARRAYS_INPUTS), 'invalid-proof');
     }
-    assert.isEmpty(await cachedNames(cache));
+    assert.deepEqual(await cachedNames(cache), ['wasm']);
     server.reloads.length = 0;
     using prover = await visit();
     assert.include(server.reloads, 'zkey');
     const wtns = await prover.witness(ARRAYS_INPUTS);
     await prover.prove(wtns);
 
-    // Now that the key has worked, only the witness is blamed.
+    // Now that the files have worked, only the caller is blamed.
+    server.requests.length = 0;
+    await rejects(prover.witness({ Secret: 1 }), 'invalid-input');
     await rejects(prover.prove(flipped(wtns, wtns.length - 40)), 'invalid-proof');
-    assert.deepEqual(await cachedNames(cache), ['wasm', 'zkey']);
+    assert.deepEqual([server.requests, await cachedNames(cache)], [[], ['wasm', 'zkey']]);
   },
 
   async 'a cached key is replaced once its server has another, even beside a stream'() {

@@ -91,7 +91,7 @@ export default {
     same(await calculateWitness('/served/wasm', ARRAYS_INPUTS, { cache }), await theirs(arrays, ARRAYS_INPUTS));
     same(await (await cache.match('/served/wasm')).bytes(), arrays);
 
-    // A name that is really wrong costs one more download, and leaves the entry.
+    // A name that is really wrong leaves the entry.
     await rejects(calculateWitness('/served/wasm', { Secret: 1 }, { cache }), 'invalid-input', /"Secret" is unknown/);
     server.requests.length = 0;
     await calculateWitness('/served/wasm', ARRAYS_INPUTS, { cache });

@@ -2,11 +2,11 @@
 
 import { abortable } from '../abort.js';
 import { hasCode, isPastLimit } from '../errors.js';
-import { type Loaded, Suspicion } from '../files/copy.js';
-import type { Origin } from '../files/download.js';
+import type { Loaded } from '../files/copy.js';
 import type { Shelf } from '../files/shelf.js';
 import type { SourceFile } from '../files/source.js';
 import type { Attempt } from '../files/store.js';
+import { Suspicion, untrusted } from '../files/suspicion.js';
 import type { Circuit, CircuitFile, KeyShape } from '../formats/circuit.js';
 import { type ProofWithSignals, proofJson } from '../formats/groth16-json.js';
 import type { Signals } from '../formats/inputs.js';
@@ -37,7 +37,7 @@ export interface Proved {
 /** The share of the progress that comes before the proof itself. */
 const LOADING_SHARE = 0.8;
 
-export class Call {
+export class ProofAttempt {
   readonly #shared: Shared;
   readonly #files: Attempt;
   readonly #zkey: SourceFile;
@@ -60,14 +60,13 @@ export class Call {
     const read = ({ signal }: Job) => abortable(signal, reading);
     const [, wtns] = await together(loading, KEY_SHARE, (job) => this.#loadKey(job), read);
     loading.report('check', 1);
-    // The witness is the likelier to be wrong, so a key that has just been downloaded stays.
-    return this.#prove(wtns, ['cache'], proving);
+    return this.#prove(wtns, proving);
   }
 
   async fullProve(signals: Signals, wasm: CircuitFile, job: Job): Promise<Proved> {
     const [loading, proving] = split(job, LOADING_SHARE);
     const wtns = await this.#loadBoth(wasm, loading, (circuit, job) => witnessOf(circuit, signals, undefined, job));
-    return this.#prove(wtns, ['cache', 'network', 'server'], proving);
+    return this.#prove(wtns, proving);
   }
 
   async preload(wasm: CircuitFile, job: Job): Promise<void> {
@@ -96,7 +95,7 @@ export class Call {
     // A failed run has stopped the key's download, and its header alone is quick to read.
     const shape = this.#shape ?? (hasRunFailed ? await this.#peekShape(job) : undefined);
     const mismatch = shape && circuit?.value.mismatch(shape);
-    if (mismatch) throw new Suspicion(mismatch, this.#files.copies);
+    if (mismatch) throw new Suspicion(mismatch, 'outdated', this.#files.copies);
     return (await both)[1];
   }
 
@@ -116,18 +115,19 @@ export class Call {
     });
   }
 
-  /** A witness that does not suit the key casts doubt on the copies of these origins. */
-  async #prove(wtns: Uint8Array, suspected: Origin[], job: Job): Promise<Proved> {
-    const suspicion = (error: unknown) => new Suspicion(error, this.#files.copies, suspected);
+  async #prove(wtns: Uint8Array, job: Job): Promise<Proved> {
+    const suspects = () => untrusted(this.#files.copies);
     // The kernels may have become ready since the key loaded, so it is placed again.
     const proved = await this.#withKey({ ...job, report() {} }, async (key, prover) => {
       try {
         key.header.checkWitness(wtns);
       } catch (error) {
-        throw suspicion(error);
+        throw new Suspicion(error, 'outdated', suspects());
       }
       const proving = prover ? this.#proveOnGpu(key, prover, wtns, job) : this.#proveWithFallback(key, wtns, job);
-      return proving.catch((error) => Promise.reject(hasCode(error, 'invalid-proof') ? suspicion(error) : error));
+      return proving.catch((error) => {
+        throw hasCode(error, 'invalid-proof') ? new Suspicion(error, 'damaged', suspects()) : error;
+      });
     });
     for (const copy of this.#files.copies) copy.isTrusted = true;
     return proved;
@@ -143,7 +143,7 @@ export class Call {
     const { router, fallback } = this.#shared;
     this.#mayUseGpu = false;
     // snarkjs cannot be stopped, so it must not start on a key that is out of date.
-    await this.#files.confirmed();
+    await this.#files.checked();
     job.report('fallback', 0);
     const proving = proveWithFallback(fallback as Fallback, verificationKey, [
       bytes as Uint8Array,
@@ -188,7 +188,7 @@ export class Call {
     const gpu = await abortable(job.signal, this.#shared.router.devices.open());
     // Only the GPU checks the bases, so a key that has been in the host's memory may only now show its damage.
     return key.proverOn(gpu, job).catch((error) => {
-      throw hasCode(error, 'invalid-input') ? new Suspicion(error, [copy]) : error;
+      throw hasCode(error, 'invalid-input') ? new Suspicion(error, 'damaged', [copy]) : error;
     });
   }
 
