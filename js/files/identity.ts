@@ -66,16 +66,25 @@ class ArrayReading implements Reading {
   }
 }
 
-/** Gives a value that is equal for equal files, and the file to load. It takes a file that can be read again. */
-export async function identify(file: SourceFile, job: Job): Promise<{ id: string | symbol; file: SourceFile }> {
+/**
+ * Gives a value that is equal for equal files, and the file to load. It takes a file that can be read again. If that
+ * `willBeLoaded` whatever its hash is, a short array is copied first, and so needs no second hash.
+ */
+export async function identify(
+  file: SourceFile,
+  willBeLoaded: boolean,
+  job: Job,
+): Promise<{ id: string | symbol; file: SourceFile }> {
   // A page on plain HTTP has no hash, and no GPU on which to keep anything either.
   if (!globalThis.crypto?.subtle && !file.parts.every((part) => part instanceof URL)) return { id: Symbol(), file };
   const [ids, parts]: [unknown[], Part[]] = [[], []];
   for (const [place, part] of file.parts.entries()) {
     if (part instanceof Uint8Array) {
-      const hash = await abortable(job.signal, hashOfArray(file.nameOf(place), part));
+      const name = file.nameOf(place);
+      const copy = willBeLoaded && part.length <= BLOCK_BYTES ? bytesOf(name, part).slice() : undefined;
+      const hash = await abortable(job.signal, hashOfArray(name, copy ?? part));
       ids.push(hash);
-      parts.push(new HashedArray(part, hash));
+      parts.push(copy ?? new HashedArray(part, hash));
     } else {
       ids.push(part instanceof URL ? part.href : (knownHashes.get(part) ?? (await hashOfPart(file, place, job))));
       parts.push(part);

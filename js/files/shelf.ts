@@ -26,6 +26,10 @@ export class Shelf<T> {
     this.#most = most;
   }
 
+  get isEmpty(): boolean {
+    return this.#slots.size === 0;
+  }
+
   /** A file's slot, which may be empty, and a way to give it back. Its value is not freed before that. */
   lease(id: string | symbol): [Slot<T>, () => void] {
     const found = this.#slots.get(id);

@@ -125,7 +125,7 @@ export class Attempt {
   /** Takes a file's value from the shelf, or else loads it there. The value stays until the attempt ends. */
   async kept<T>(shelf: Shelf<T>, given: SourceFile, job: Job, load: Loader<T>): Promise<Loaded<T>> {
     const { cache, bypasses, vouchedFor, recorded } = this.#call;
-    const { id, file } = this.#identities.get(given) ?? (await identify(recorded(given), job));
+    const { id, file } = this.#identities.get(given) ?? (await identify(recorded(given), shelf.isEmpty, job));
     this.#identities.set(given, { id, file });
     const [slot, release] = shelf.lease(id);
     this.#releases.get(slot)?.();

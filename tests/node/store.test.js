@@ -287,12 +287,19 @@ test('overlapping calls share a load, and a shelf keeps the last values', async 
 });
 
 test('an array that is refilled between its hash and its load is not kept under that hash', async (context) => {
-  const [page, array] = [visit(), Buffer.from('key 1')];
   const digest = crypto.subtle.digest.bind(crypto.subtle);
-  const refill = (...args) => digest(...args).finally(() => array.write('key 2'));
-  context.mock.method(crypto.subtle, 'digest', refill, { times: 1 });
-  const [refilled, overlapping] = await Promise.all([page.prove(array), page.prove(Buffer.from('key 1'))]);
-  assert.deepEqual([refilled, overlapping, await page.prove(Buffer.from('key 1'))], ['key 2', 'key 1', 'key 1']);
+  // With nothing kept yet, the array is copied before it is hashed.
+  for (const [earlierKeys, expected] of [
+    [[], 'key 1'],
+    [['key 0'], 'key 2'],
+  ]) {
+    const [page, array] = [visit(), Buffer.from('key 1')];
+    for (const key of earlierKeys) await page.prove(Buffer.from(key));
+    const refill = (...args) => digest(...args).finally(() => array.write('key 2'));
+    context.mock.method(crypto.subtle, 'digest', refill, { times: 1 });
+    const [refilled, overlapping] = await Promise.all([page.prove(array), page.prove(Buffer.from('key 1'))]);
+    assert.deepEqual([refilled, overlapping, await page.prove(Buffer.from('key 1'))], [expected, 'key 1', 'key 1']);
+  }
 });
 
 test('a retry after an abort makes a new request', async (context) => {

@@ -454,6 +454,7 @@ export default {
   async 'an array that is refilled during a call spoils no later call'() {
     const [newKey, array] = [await fixture('bn254-arrays.other.zkey'), zkey.slice()];
     using groth16 = await warm();
+    await groth16.preload(busesWasm, busesKey);
     let isRefilled = false;
     using _ = wrap(SubtleCrypto.prototype, 'digest', (digest, algorithm, block) => {
       const digesting = digest(algorithm, block);

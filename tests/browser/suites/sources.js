@@ -252,6 +252,7 @@ export default {
 
   async 'a part that is detached in mid-call is named'() {
     using groth16 = createGroth16({ context: gpu });
+    await groth16.preload(wasm, zkey);
     for (const load of [(parts) => loadProver(gpu, parts), (parts) => groth16.preload(wasm, parts)]) {
       const tail = zkey.slice(2000);
       const start = () => structuredClone(tail, { transfer: [tail.buffer] }) && new Response(zkey.subarray(0, 2000));
