@@ -6,7 +6,7 @@ import { calculateWitness } from 'primeshade/groth16';
 import * as snarkjs from 'snarkjs';
 import { ARRAYS_INPUTS, BUSES_INPUTS, emptyCache, gzipped, immutable, json, serve, streamOf, text } from '../files.js';
 import { wrap } from '../inject.js';
-import { checkProgress, fixture, fromBytes, range, rejects, same, until } from '../support.js';
+import { checkProgress, fixture, fromBytes, range, rejects, same } from '../support.js';
 
 const R = bn254.fields.Fr.ORDER;
 const [arrays, buses, old] = await Promise.all(
@@ -54,15 +54,13 @@ export default {
   },
 
   async 'a File is read while garbage is collected'() {
-    const [big, expected] = [await fixture('semaphore-32.wasm'), await fixture('semaphore-32.wtns')];
-    const inputs = await json('semaphore-32.input.json');
-    // Only this timer and the test's own promise refer to the call.
-    let outcome;
-    void calculateWitness(new File([big], 'a'), inputs).then((wtns) => {
-      outcome = wtns;
-    });
-    await until(() => globalThis.gc() ?? outcome);
-    same(outcome, expected);
+    const [expected, collecting] = [await theirs(arrays, ARRAYS_INPUTS), setInterval(globalThis.gc)];
+    using _ = { [Symbol.dispose]: () => clearInterval(collecting) };
+    // A reader that nothing holds hangs in about four rounds of five.
+    for (const _ of range(5)) {
+      const timeout = new Promise((resolve) => setTimeout(resolve, 20_000, []));
+      same(await Promise.race([calculateWitness(new File([arrays], 'a'), ARRAYS_INPUTS), timeout]), expected);
+    }
   },
 
   async 'a byte stream that closes with no respond(0) ends, and so does a call on one that stalls'() {
