@@ -64,3 +64,14 @@ export function timeLimited<T>(seconds: number, work: Promise<T>): Promise<T> {
 export function discard(result: unknown): void {
   (result as { free?(): void } | undefined)?.free?.();
 }
+
+/** Gives the result once a last step has succeeded. If that fails, the result is discarded. */
+export async function deliverAfter<T>(lastStep: Promise<unknown>, result: T): Promise<T> {
+  try {
+    await lastStep;
+    return result;
+  } catch (error) {
+    discard(result);
+    throw error;
+  }
+}

@@ -35,18 +35,20 @@ function checkSize(name: string, byteLength: number): void {
 /** A view of the same memory. */
 export function bytesOf(name: string, data: unknown): Uint8Array {
   classOf(name, data);
-  const { buffer, byteOffset, byteLength } = data as Data;
-  checkSize(name, byteLength);
-  try {
-    return new Uint8Array(buffer, byteOffset, byteLength);
-  } catch (cause) {
-    throw detached(name, cause);
-  }
+  checkSize(name, (data as Data).byteLength);
+  return viewOf(name, data as Data);
 }
 
-export function detached(name: string, cause: unknown): PrimeshadeError {
-  const message = `${name} is detached, as after a transfer to a worker; expected an array that owns its memory`;
-  return new PrimeshadeError('invalid-input', message, { cause });
+/** The same for a buffer or a view of any class and size. */
+export function viewOf(name: string, memory: ArrayBufferLike | ArrayBufferView): Uint8Array {
+  try {
+    return ArrayBuffer.isView(memory)
+      ? new Uint8Array(memory.buffer, memory.byteOffset, memory.byteLength)
+      : new Uint8Array(memory);
+  } catch (cause) {
+    const message = `${name} is detached, as after a transfer to a worker; expected an array that owns its memory`;
+    throw new PrimeshadeError('invalid-input', message, { cause });
+  }
 }
 
 /**

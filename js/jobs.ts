@@ -18,9 +18,9 @@ export function split({ signal, report }: Job, share: number): [Job, Job] {
   return [part('first'), part('second')];
 }
 
-/** Runs a job's work so that another signal can stop it too. */
-export function until<T>(end: AbortSignal, job: Job, work: Work<T>): Promise<T> {
-  return withController([job.signal, end], ({ signal }) =>
+/** Runs a job's work so that other signals can stop it too. It then rejects with the signal's reason. */
+export function until<T>(ends: AbortSignal | AbortSignal[], job: Job, work: Work<T>): Promise<T> {
+  return withController([job.signal, ends].flat(), ({ signal }) =>
     work({ ...job, signal }).catch((error) => Promise.reject(signal.aborted ? signal.reason : error)),
   );
 }

@@ -1,6 +1,6 @@
 // Work that starts on copies of files while their sources are asked whether those copies are current.
 
-import { abortable, discard, withController } from '../abort.js';
+import { abortable, deliverAfter, withController } from '../abort.js';
 import type { Job } from '../task.js';
 
 /** What such work rejects with if a copy is not current. */
@@ -39,10 +39,7 @@ export function besideChecks<T>(job: Job, work: (job: Job, checks: Checks) => Pr
     const checks = new Checks(job.signal, () => controller.abort(OUTDATED));
     const working = work({ ...job, signal: controller.signal }, checks);
     const result = await working.catch(() => undefined);
-    await checks.passed().catch((error) => {
-      discard(result);
-      throw error;
-    });
+    await deliverAfter(checks.passed(), result);
     return working;
   });
 }

@@ -2,7 +2,7 @@
 
 import { onAbort } from '../abort.js';
 import { invalid, tagOf } from '../arguments.js';
-import { detached, inputBytes } from '../arrays.js';
+import { inputBytes, viewOf } from '../arrays.js';
 import { messageOf, PrimeshadeError } from '../errors.js';
 
 /** A chunk is valid only until the next is asked for, unless it passes through {@link retained}. */
@@ -30,17 +30,8 @@ export function retained(chunk: Uint8Array): Uint8Array {
 
 /** The bytes of an ArrayBuffer or of any view of one, or nothing for another value. */
 export function asBytes(name: string, value: unknown): Uint8Array | undefined {
-  const isView = ArrayBuffer.isView(value);
-  if (!isView && !['ArrayBuffer', 'SharedArrayBuffer'].includes(tagOf(value))) return undefined;
-  let bytes: Uint8Array;
-  try {
-    bytes = isView
-      ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength)
-      : new Uint8Array(value as ArrayBuffer);
-  } catch (cause) {
-    throw detached(name, cause);
-  }
-  return inputBytes(name, bytes);
+  if (!ArrayBuffer.isView(value) && !['ArrayBuffer', 'SharedArrayBuffer'].includes(tagOf(value))) return undefined;
+  return inputBytes(name, viewOf(name, value as ArrayBufferLike | ArrayBufferView));
 }
 
 /** What messages call a file, with its URL if it has one. */

@@ -7,7 +7,7 @@ import { besideChecks, OUTDATED } from './checks.js';
 import { type Bypass, Download } from './download.js';
 import { HashedArray } from './identity.js';
 import { localReading, type Reading } from './location.js';
-import { type Part, SourceFile } from './source.js';
+import type { Part, SourceFile } from './source.js';
 
 /** Makes something of a file, such as a prover. It may be run again on another copy. A result's `free` discards it. */
 export type Loader<T> = (file: SourceFile, job: Job) => Promise<T>;
@@ -68,13 +68,7 @@ export async function openCopy(
   const readings = file.parts.map(readingOf);
   const copy = new Copy(readings.filter((reading) => reading !== undefined));
   if (cache && !bypass) await abortable(signal, Promise.all(copy.downloads.map((part) => part.preferCache())));
-  return [
-    copy,
-    new SourceFile(
-      file.name,
-      file.parts.map((part, place) => readings[place] ?? part),
-    ),
-  ];
+  return [copy, file.withParts((part, place) => readings[place] ?? part)];
 }
 
 /**

@@ -1,6 +1,6 @@
 // The forms in which users give a file, and one pass over its bytes.
 
-import { discard, withController } from '../abort.js';
+import { deliverAfter, withController } from '../abort.js';
 import { invalid, tagOf } from '../arguments.js';
 import { bytesOf } from '../arrays.js';
 import { PrimeshadeError } from '../errors.js';
@@ -72,6 +72,11 @@ export class SourceFile {
     return !this.parts.some(isReadOnce);
   }
 
+  /** The same file, with other parts in place of these. */
+  withParts(replace: (part: Part, place: number) => Part): SourceFile {
+    return new SourceFile(this.name, this.parts.map(replace));
+  }
+
   /** What messages call a part. */
   nameOf(place: number): string {
     return this.parts.length > 1 ? `${this.name}[${place}]` : this.name;
@@ -86,11 +91,7 @@ export class SourceFile {
         throw new PrimeshadeError('invalid-input', message);
       }
       const result = await load(reader);
-      await reader.drain().catch((error) => {
-        discard(result);
-        throw error;
-      });
-      return result;
+      return deliverAfter(reader.drain(), result);
     });
   }
 

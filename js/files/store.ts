@@ -4,7 +4,7 @@
 // caller's cache or on a shelf, while their sources are asked whether those are current. If one is not, the attempt is
 // stopped and another starts. The work may also throw a `Suspicion`, which gets it one more attempt on new downloads.
 
-import { abortable, discard } from '../abort.js';
+import { abortable, deliverAfter } from '../abort.js';
 import type { Job } from '../task.js';
 import { besideChecks, type Checks, OUTDATED } from './checks.js';
 import { type Copy, type Loaded, type Loader, loadCopy, openCopy } from './copy.js';
@@ -12,7 +12,7 @@ import type { Bypass } from './download.js';
 import { identify } from './identity.js';
 import { Recording } from './recording.js';
 import type { Shelf } from './shelf.js';
-import { isReadOnce, type Part, SourceFile } from './source.js';
+import { isReadOnce, type Part, type SourceFile } from './source.js';
 import { Suspicion } from './suspicion.js';
 
 /** What the attempts of one call share. */
@@ -40,17 +40,11 @@ export class FileStore {
   /** Runs a call's work until it has an outcome from current files. A result's `free` discards one that is not. */
   async use<T>(job: Job, work: (files: Attempt, job: Job) => Promise<T>): Promise<T> {
     const recordings = new Set<Recording>();
-    const recorded = ({ name, parts }: SourceFile): SourceFile =>
-      new SourceFile(
-        name,
-        parts.map((part) => (isReadOnce(part) ? this.#recordingOf(name, part, recordings) : part)),
-      );
+    const recorded = (file: SourceFile): SourceFile =>
+      file.withParts((part) => (isReadOnce(part) ? this.#recordingOf(file.name, part, recordings) : part));
+    const call: CallState = { cache: this.#cache, bypasses: new Map(), vouchedFor: new WeakSet(), recorded };
     try {
-      return await attempts(
-        { cache: this.#cache, bypasses: new Map(), vouchedFor: new WeakSet(), recorded },
-        job,
-        work,
-      );
+      return await attempts(call, job, work);
     } finally {
       for (const recording of recordings) if (--recording.users === 0 && job.signal.aborted) recording.stop();
     }
@@ -75,11 +69,8 @@ async function attempts<T>(call: CallState, job: Job, work: (files: Attempt, job
         attempt = new Attempt(call, checks);
         return work(attempt, job);
       });
-      await abortable(job.signal, Promise.all(attempt.copies.map(({ storing }) => storing))).catch((error) => {
-        discard(result);
-        throw error;
-      });
-      return result;
+      const storing = Promise.all(attempt.copies.map((copy) => copy.storing));
+      return await deliverAfter(abortable(job.signal, storing), result);
     } catch (error) {
       job.signal.throwIfAborted();
       if (error === OUTDATED) continue;

@@ -1,6 +1,5 @@
 // An object that stands in for snarkjs's `groth16`.
 
-import { withController } from '../abort.js';
 import { checkCallback, optionsOf } from '../arguments.js';
 import { type Context, contexts, endOf } from '../context.js';
 import { PrimeshadeError } from '../errors.js';
@@ -12,6 +11,7 @@ import { type CircuitFile, circuitFile } from '../formats/circuit.js';
 import type { ProofLike, ProofWithSignals, VerificationKeyLike } from '../formats/groth16-json.js';
 import { type CircuitInputs, signalsOf } from '../formats/inputs.js';
 import type { IntegerLike } from '../formats/integers.js';
+import { until } from '../jobs.js';
 import { type Job, type Progress, runJob, TASK_KEYS, type TaskOptions } from '../task.js';
 import { ProofAttempt, type Proved, type Shared } from './attempt.js';
 import { type Fallback, ownMethods } from './fallback.js';
@@ -102,18 +102,15 @@ export function createGroth16(options?: Groth16Options): Groth16 {
   function run<T>(files: CircuitFile[], own: TaskOptions, work: (job: Job) => Promise<T>): Promise<T> {
     checkCallback('onProgress', own.onProgress);
     const toBoth = (progress: Progress) => Promise.all([onProgress?.(progress), own.onProgress?.(progress)]);
-    return runJob({ signal: own.signal, onProgress: toBoth }, (job) =>
-      withController([job.signal, ...ends], async ({ signal }) => {
-        try {
-          signal.throwIfAborted();
-          return await work({ ...job, signal });
-        } catch (error) {
-          if (!signal.aborted) throw error;
-          for (const file of files) if (file instanceof SourceFile) file.cancel();
-          throw signal.reason;
-        }
-      }),
-    );
+    const workOrCancel = async (job: Job): Promise<T> => {
+      try {
+        job.signal.throwIfAborted();
+        return await work(job);
+      } finally {
+        if (job.signal.aborted) for (const file of files) if (file instanceof SourceFile) file.cancel();
+      }
+    };
+    return runJob({ signal: own.signal, onProgress: toBoth }, (job) => until(ends, job, workOrCancel));
   }
 
   function counted({ result, counter }: Proved): ProofWithSignals {
