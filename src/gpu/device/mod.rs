@@ -8,7 +8,7 @@ mod end;
 mod limits;
 mod pipeline;
 #[cfg_attr(target_arch = "wasm32", path = "browser/mod.rs")]
-#[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "native/mod.rs")]
 pub(super) mod platform;
 mod scopes;
 mod shared;
