@@ -1,7 +1,7 @@
 //! What a context tells about itself.
 
 use pollster::block_on;
-use primeshade::{ContextOptions, ErrorCode, FieldOptions};
+use primeshade::{ContextOptions, ErrorCode, Field, FieldOptions};
 
 use crate::support::*;
 
@@ -30,7 +30,7 @@ fn lost_resolves_once_the_context_is_disposed_or_dropped() {
     assert_eq!(waiters.map(|waiter| waiter.join().unwrap().code()), [ErrorCode::Disposed; 2]);
 }
 
-/// Vulkan's loader can crash or hang if one thread opens a device while another closes one.
+/// Vulkan's loader can crash if one thread opens a device while another closes one.
 #[test]
 fn threads_open_and_close_contexts_at_once() {
     std::thread::scope(|scope| {
@@ -44,6 +44,20 @@ fn threads_open_and_close_contexts_at_once() {
                     assert_eq!(block_on(vector.read::<u32>()).unwrap(), [thread, turn]);
                 }
             });
+        }
+    });
+}
+
+/// NVIDIA's driver can deadlock if a thread that has used it ends while another closes a device.
+#[test]
+fn threads_end_while_contexts_close() {
+    let new_field = || context(ContextOptions::new()).field("babybear", &FieldOptions::new()).unwrap();
+    let round_trip = |field: &Field| assert_eq!(block_on(field.upload(&[7u32]).unwrap().read::<u32>()).unwrap(), [7]);
+    let lasting = new_field();
+    std::thread::scope(|scope| {
+        let closer = scope.spawn(|| (0..by_tier(3, 8)).for_each(|_| round_trip(&new_field())));
+        while !closer.is_finished() {
+            scope.spawn(|| round_trip(&lasting)).join().unwrap();
         }
     });
 }

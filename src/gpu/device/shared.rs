@@ -1,17 +1,14 @@
-//! wgpu's device, which opens and closes on one thread at a time.
+//! wgpu's device, with a single place where it closes, since a native one must wait for a safe moment to do so.
 //!
-//! Vulkan's loader can use freed memory if one thread opens a device while another closes one (Vulkan-Loader issue 2018).
 //! wgpu closes a device when the last object that was made on it is dropped. So whatever keeps such an object keeps a
 //! [`SharedDevice`] in a later field, and the last drop is then always the one in this file.
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use crate::gpu::lock::lock;
+use super::platform;
 
-/// Held while any device opens or closes.
-pub(super) static OPENING_OR_CLOSING: Mutex<()> = Mutex::new(());
-
+/// It tells the platform of each thread that uses it, or that drops an object which was made on it.
 #[derive(Clone)]
 pub(crate) struct SharedDevice(Arc<Owner>);
 
@@ -28,13 +25,21 @@ impl Deref for SharedDevice {
     type Target = wgpu::Device;
 
     fn deref(&self) -> &wgpu::Device {
+        platform::note_thread();
         self.0.0.as_ref().expect("a device is open while it is shared")
+    }
+}
+
+impl Drop for SharedDevice {
+    fn drop(&mut self) {
+        platform::note_thread();
     }
 }
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        let _alone = lock(&OPENING_OR_CLOSING);
-        self.0 = None;
+        if let Some(device) = self.0.take() {
+            platform::close(device);
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! What differs on native wgpu, which has no event loop: a task goes on only while someone awaits it.
 
+mod closing;
+
 use std::sync::LazyLock;
 use std::thread::JoinHandle;
 use std::time::Instant;
@@ -9,10 +11,11 @@ use futures_util::FutureExt;
 use primeshade_host::Result;
 use primeshade_host::bytes::View;
 
+use self::closing::apart_from_closing;
+pub(crate) use self::closing::{close, note_thread};
 use super::adapter::{Info, Opened, PowerPreference, no_usable_gpu, vendor_name};
 use super::limits::Limits;
-use super::shared::{OPENING_OR_CLOSING, SharedDevice};
-use crate::gpu::lock::lock;
+use super::shared::SharedDevice;
 
 pub(crate) const HAS_EVENT_LOOP: bool = false;
 
@@ -20,6 +23,7 @@ pub(crate) async fn open(preference: PowerPreference) -> Result<Opened> {
     // One for the process, since NVIDIA's Vulkan driver can hang when threads make and drop several (wgpu issue 5930).
     static INSTANCE: LazyLock<wgpu::Instance> =
         LazyLock::new(|| wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()));
+    note_thread();
     let power_preference = match preference {
         PowerPreference::HighPerformance => wgpu::PowerPreference::HighPerformance,
         PowerPreference::LowPower => wgpu::PowerPreference::LowPower,
@@ -36,8 +40,8 @@ pub(crate) async fn open(preference: PowerPreference) -> Result<Opened> {
     };
     let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
     // Native wgpu answers at once, so this does not block.
-    let _alone = lock(&OPENING_OR_CLOSING);
-    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(no_usable_gpu)?;
+    let opened = apart_from_closing(|| pollster::block_on(adapter.request_device(&descriptor)));
+    let (device, queue) = opened.map_err(no_usable_gpu)?;
     Ok((device, queue, info))
 }
 
