@@ -1,6 +1,9 @@
 //! The WebGPU device: opening it, compiling pipelines on it, its error scopes and its loss.
 
 mod adapter;
+#[cfg_attr(target_arch = "wasm32", path = "closing/browser.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "closing/native.rs")]
+mod closing;
 #[cfg_attr(target_arch = "wasm32", path = "compiler/browser.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "compiler/native.rs")]
 mod compiler;
@@ -8,7 +11,7 @@ mod end;
 mod limits;
 mod pipeline;
 #[cfg_attr(target_arch = "wasm32", path = "browser/mod.rs")]
-#[cfg_attr(not(target_arch = "wasm32"), path = "native/mod.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
 pub(super) mod platform;
 mod scopes;
 mod shared;

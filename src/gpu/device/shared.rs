@@ -6,9 +6,9 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::platform;
+use super::closing::{close, note_thread};
 
-/// It tells the platform of each thread that uses it, or that drops an object which was made on it.
+/// It notes each thread that uses it, or that drops an object which was made on it.
 #[derive(Clone)]
 pub(crate) struct SharedDevice(Arc<Owner>);
 
@@ -25,21 +25,21 @@ impl Deref for SharedDevice {
     type Target = wgpu::Device;
 
     fn deref(&self) -> &wgpu::Device {
-        platform::note_thread();
+        note_thread();
         self.0.0.as_ref().expect("a device is open while it is shared")
     }
 }
 
 impl Drop for SharedDevice {
     fn drop(&mut self) {
-        platform::note_thread();
+        note_thread();
     }
 }
 
 impl Drop for Owner {
     fn drop(&mut self) {
         if let Some(device) = self.0.take() {
-            platform::close(device);
+            close(device);
         }
     }
 }

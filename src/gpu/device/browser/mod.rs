@@ -41,11 +41,6 @@ pub(crate) fn start(task: impl Future<Output = ()> + 'static) {
 
 pub(crate) use start as start_early;
 
-/// A page has one thread, so a device may close at any moment.
-pub(crate) use std::mem::drop as close;
-
-pub(crate) fn note_thread() {}
-
 /// A task that goes on while nobody awaits it.
 pub(crate) struct Background;
 

@@ -20,7 +20,7 @@ static ENDING_THREADS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Makes this thread's end and any device's closing take turns. Each thread that uses the driver calls it.
-pub(crate) fn note_thread() {
+pub(super) fn note_thread() {
     thread_local!(static END_OF_THREAD: EndOfThread = const { EndOfThread });
     // This fails only if the thread has begun to end, and it is then in the list.
     _ = END_OF_THREAD.try_with(|_| ());
@@ -33,7 +33,7 @@ pub(super) fn apart_from_closing<T>(open: impl FnOnce() -> T) -> T {
 }
 
 /// Takes the last handle on a device.
-pub(crate) fn close(device: wgpu::Device) {
+pub(super) fn close(device: wgpu::Device) {
     let mut ending = lock(&ENDING_THREADS);
     let (own, deadline) = (own_folder(), Instant::now() + PATIENCE);
     ending.retain(|folder| {

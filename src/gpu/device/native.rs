@@ -1,7 +1,5 @@
 //! What differs on native wgpu, which has no event loop: a task goes on only while someone awaits it.
 
-mod closing;
-
 use std::sync::LazyLock;
 use std::thread::JoinHandle;
 use std::time::Instant;
@@ -11,9 +9,8 @@ use futures_util::FutureExt;
 use primeshade_host::Result;
 use primeshade_host::bytes::View;
 
-use self::closing::apart_from_closing;
-pub(crate) use self::closing::{close, note_thread};
 use super::adapter::{Info, Opened, PowerPreference, no_usable_gpu, vendor_name};
+use super::closing::{apart_from_closing, note_thread};
 use super::limits::Limits;
 use super::shared::SharedDevice;
 
