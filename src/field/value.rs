@@ -114,11 +114,19 @@ impl Arithmetic {
     }
 
     pub(crate) fn pow(&self, base: &[BigUint], exponent: impl Into<BigUint>) -> Element {
-        let exponent = exponent.into();
-        (0..exponent.bits()).rev().fold(self.one(), |power, bit| {
-            let square = self.mul(&power, &power);
-            if exponent.bit(bit) { self.mul(&square, base) } else { square }
-        })
+        self.pow_each(base, &[exponent.into()]).remove(0)
+    }
+
+    /// Several powers of one reduced base, which share its repeated squares.
+    pub(crate) fn pow_each(&self, base: &[BigUint], exponents: &[BigUint]) -> Vec<Element> {
+        let bits = exponents.iter().map(BigUint::bits).max().unwrap_or(0);
+        let squares = std::iter::successors(Some(base.to_vec()), |square| Some(self.mul(square, square)));
+        let squares: Vec<_> = (0..bits).zip(squares).collect();
+        let power = |exponent: &BigUint| {
+            let factors = squares.iter().filter(|(bit, _)| exponent.bit(*bit)).map(|(_, square)| square.clone());
+            factors.reduce(|product, factor| self.mul(&product, &factor)).unwrap_or_else(|| self.one())
+        };
+        exponents.iter().map(power).collect()
     }
 
     /// Zero for zero.

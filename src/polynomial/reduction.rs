@@ -91,8 +91,8 @@ enum Input<'a> {
 
 struct Reduction {
     field: Field,
-    /// For an evaluation.
-    point: Option<Element>,
+    /// For an evaluation at z: z^T for each level, where T is the count of its runs.
+    stride_powers: Option<Vec<Element>>,
     /// Each level's states, and the count of its runs.
     levels: Vec<(Buffer, u32)>,
 }
@@ -105,11 +105,13 @@ impl Reduction {
         if input.length == 0 {
             field.gpu.queue().clear(&buffers[0], sizes[0]);
         }
-        Ok(Self { field: field.clone(), point, levels: buffers.into_iter().zip(counts).collect() })
+        let strides: Vec<BigUint> = counts.iter().map(|&runs| runs.into()).collect();
+        let stride_powers = point.map(|point| field.arithmetic().pow_each(&point, &strides));
+        Ok(Self { field: field.clone(), stride_powers, levels: buffers.into_iter().zip(counts).collect() })
     }
 
     fn operation(&self) -> Operation {
-        if self.point.is_some() { Operation::Evaluate } else { Operation::Sum }
+        if self.stride_powers.is_some() { Operation::Evaluate } else { Operation::Sum }
     }
 
     fn of_values(self, Vector { chunks, .. }: &Vector) -> Total {
@@ -125,8 +127,8 @@ impl Reduction {
     fn of_scalars(self, Vector { chunks, .. }: &Vector) -> Result<Total> {
         let (arithmetic, runs, stride_power) = (self.field.arithmetic(), self.levels[0].1, self.stride_power(0));
         for (index, ((scalars, _), span)) in chunks.pieces(0..chunks.chunking.length).enumerate() {
-            let lowest = arithmetic.pow(&stride_power, span.start / runs);
-            let powers = std::iter::successors(Some(lowest), |power| Some(arithmetic.mul(power, &stride_power)));
+            let lowest = arithmetic.pow(stride_power, span.start / runs);
+            let powers = std::iter::successors(Some(lowest), |power| Some(arithmetic.mul(power, stride_power)));
             let mut weights: Vec<_> =
                 powers.take(turns(&span, runs) as usize).map(|power| arithmetic.kernel_factor(&power)).collect();
             weights.reverse();
@@ -136,9 +138,9 @@ impl Reduction {
         Ok(self.finish())
     }
 
-    /// z^T for a level.
-    fn stride_power(&self, level: usize) -> Element {
-        self.point.as_ref().map_or_else(Vec::new, |point| self.field.arithmetic().pow(point, self.levels[level].1))
+    /// It is empty unless this is an evaluation.
+    fn stride_power(&self, level: usize) -> &[BigUint] {
+        self.stride_powers.as_ref().map_or(&[], |powers| &powers[level])
     }
 
     /// Queues the folding of some values into a level's states, the highest first. `span` is their place among all.
@@ -154,7 +156,7 @@ impl Reduction {
             turn_stride: count.wrapping_neg(),
             resumes: resumes.into(),
             initial: &[],
-            factor: &field.arithmetic().kernel_factor(&self.stride_power(level)),
+            factor: &field.arithmetic().kernel_factor(self.stride_power(level)),
             is_inclusive: 0,
             first_value: 0,
             first_operand: 0,
