@@ -26,7 +26,7 @@ impl Word for u32 {}
 impl Word for u64 {}
 
 pub(crate) fn to_words<W: Word>(bytes: &[u8]) -> Vec<W> {
-    bytes.chunks(size_of::<W>()).map(bytemuck::pod_read_unaligned).collect()
+    bytemuck::pod_collect_to_vec(bytes)
 }
 
 /// Field elements that stay on the GPU. Dropping a vector frees its memory.

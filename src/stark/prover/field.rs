@@ -133,13 +133,18 @@ impl ProofField {
         a.map(|coefficient| self.mul(coefficient, scalar))
     }
 
+    /// A proof calls this for each constraint. The wasm is built for size, which makes plain loops faster than iterators.
     pub(super) fn extension_mul(&self, a: Challenge, b: Challenge) -> Challenge {
-        let (degree, mut terms) = (self.degree as usize, [0; 8]);
-        for (i, j) in (0..degree).flat_map(|i| (0..degree).map(move |j| (i, j))) {
-            terms[i + j] = self.add(terms[i + j], self.mul(a[i], b[j]));
+        let (degree, mut terms, mut product) = (self.degree as usize, [0; 8], [0; 4]);
+        for i in 0..degree {
+            for j in 0..degree {
+                terms[i + j] = self.add(terms[i + j], self.mul(a[i], b[j]));
+            }
         }
-        let folded = |place: usize| self.add(terms[place], self.mul(terms[place + degree], self.non_residue));
-        std::array::from_fn(|place| if place < degree { folded(place) } else { 0 })
+        for place in 0..degree {
+            product[place] = self.add(terms[place], self.mul(terms[place + degree], self.non_residue));
+        }
+        product
     }
 
     pub(super) fn extension_pow(&self, base: Challenge, exponent: impl Into<u128>) -> Challenge {
