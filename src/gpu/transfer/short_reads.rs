@@ -82,7 +82,7 @@ impl ShortReads {
         let mut mapping = Mapping::start(&queue.device, staging, wgpu::MapMode::Read);
         mapping.wait(&queue.device).await.then_some(())?;
         let view = mapping.staging.allocation().raw.get_mapped_range(..).ok()?;
-        let words = view.chunks(4).map(bytemuck::pod_read_unaligned).collect();
+        let words = bytemuck::pod_collect_to_vec::<u8, u32>(&view).into();
         drop(view);
         mapping.unmap();
         Some(words)
