@@ -36,7 +36,7 @@ pub(crate) async fn open(preference: PowerPreference) -> Result<Opened> {
         limits: Limits::of(&required_limits),
     };
     let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-    // Native wgpu answers at once, so this does not block.
+    // Native wgpu's future is ready at once, so no other task is needed to finish it.
     let opened = apart_from_closing(|| pollster::block_on(adapter.request_device(&descriptor)));
     let (device, queue) = opened.map_err(no_usable_gpu)?;
     Ok((device, queue, info))
