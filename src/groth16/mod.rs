@@ -31,9 +31,9 @@ pub(crate) use self::load::Algebra;
 
 /// The milliseconds of the pairings in wasm, for progress reports.
 const VERIFY_TIME: f64 = 6.0;
-/// Neighbours can share a sort, and the sums in G1 share a reduction. The host blinds A and B1 while the GPU works
-/// on B2.
-const ORDER_OF_SUMS: [Sum; 6] = [Sum::Public, Sum::H, Sum::A, Sum::C, Sum::B1, Sum::B2];
+/// Neighbours can share a sort, and the sums in G1 share a reduction. B comes first, since its blinding is the host's
+/// longest task, and the GPU then has the other sums to work on.
+const ORDER_OF_SUMS: [Sum; 5] = [Sum::B, Sum::A, Sum::C, Sum::H, Sum::Public];
 
 /// Whether a proof is verified before it is returned, and how progress is reported.
 #[derive(Clone, Debug)]
@@ -96,7 +96,7 @@ impl Prover {
     pub(crate) async fn prove_from(&self, wtns: &dyn ByteSource, options: &ProveOptions) -> Result<Proof> {
         let (witness, task) = (Witness::parse(wtns, &self.key.circuit)?, &options.task);
         let public_signals = self.field.decode(&witness.public_bytes)?;
-        let sums = &ORDER_OF_SUMS[usize::from(!options.verify || self.bases.len() == Sum::Public as usize)..];
+        let sums = &ORDER_OF_SUMS[..if options.verify { self.bases.len() } else { Sum::Public as usize }];
         let work =
             sums.iter().map(|&sum| &self.bases[sum as usize]).map(|bases| bases.curve.msm_work(bases.len() as u64));
         let stages = vec![
@@ -137,26 +137,24 @@ impl Prover {
         let tables = self.tables.get();
         let msm = |&sum: &Sum| {
             let (first_base, scalars, first_row) = match sum {
-                Sum::A | Sum::B1 | Sum::B2 => (0, values, 0),
+                Sum::A | Sum::B => (0, values, 0),
                 Sum::C => (0, values, self.key.circuit.public_signals + 1),
                 Sum::H => (0, quotient, 0),
                 Sum::Public => (HOST_PUBLIC_SIGNALS + 1, values, HOST_PUBLIC_SIGNALS + 1),
             };
             let bases = tables.get(sum as usize).unwrap_or(&self.bases[sum as usize]);
-            // B's bases are the same multiples of two generators.
-            let has_same_infinities = matches!(sum, Sum::B2);
-            Msm { bases, first_base, scalars: &scalars.chunks, first_row, columns: 1, has_same_infinities }
+            Msm { bases, first_base, scalars: &scalars.chunks, first_row, columns: 1 }
         };
         let run = Run::prepare(&sums.iter().map(msm).collect::<Vec<_>>()).await?;
         let assembly = Mutex::new(self.fixed_points.blinded([self.random_scalar()?, self.random_scalar()?]));
         let add = &mut |index: usize, columns: Columns| lock(&assembly).add(sums[index], &columns[0]);
-        run.finish(task, &|| lock(&assembly).add_blinding(), add).await?;
+        run.finish(task, &|| lock(&assembly).prepare(), add).await?;
         Ok(assembly.into_inner().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// From twice as many bits as the modulus has, which leaves no usable bias.
+    /// Any but zero. It comes from twice as many bits as the modulus has, which leaves no usable bias.
     fn random_scalar(&self) -> Result<BigUint> {
-        Ok(BigUint::from_bytes_le(&random_bytes(64)?) % self.field.modulus())
+        Ok(BigUint::from_bytes_le(&random_bytes(64)?) % (self.field.modulus() - 1u32) + 1u32)
     }
 }
 

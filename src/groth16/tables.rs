@@ -21,7 +21,7 @@ const PROOFS_BEFORE_TABLES: u32 = 2;
 const PROOFS_BEFORE_A_RETRY: u32 = 16;
 
 pub(super) struct Tables {
-    /// Of a proof's five sums.
+    /// Of a proof's four sums.
     bases: Vec<Bases>,
     schedule: Mutex<Schedule>,
 }
@@ -80,7 +80,7 @@ impl Tables {
     fn start(&self, gpu: &Gpu) -> Option<(Arc<TableSet>, Background)> {
         // Under a budget, most of the room stays for the proofs themselves.
         let most = (MOST_BYTES.min(gpu.memory().spare() / 4) / bytes_of(&self.bases)).min(COPIES[1]);
-        let in_g2 = &self.bases[Sum::B2 as usize];
+        let in_g2 = &self.bases[Sum::B as usize];
         let copies = in_g2.curve.best_copies(in_g2.len() as u32, most as u32);
         if u64::from(copies) < COPIES[0] {
             return None;

@@ -21,8 +21,6 @@ pub(crate) struct Msm<'a> {
     pub(crate) scalars: &'a Chunks,
     pub(crate) first_row: u32,
     pub(crate) columns: u32,
-    /// Whether its bases are infinity just where those of the MSM before are.
-    pub(crate) has_same_infinities: bool,
 }
 
 /// A block of an MSM's work that has one sort: some rows and columns of its scalars, through some of their windows. Its
@@ -92,10 +90,7 @@ fn blocks_of<'a>(msms: &[Msm<'a>], spare_bytes: u64, may_pair: bool) -> Result<V
         let plan = Plan::new(shape, &resources, blocks.last().map(|block| block.sort.plan.window_bits))?;
         for mut block in msm.blocks(owner, plan) {
             // In a shared sort, a base at infinity idles a thread. A sort of a block's own can leave those out.
-            let is_alike = |last: &Block<'_>| {
-                (msm.has_same_infinities && last.owner + 1 == owner)
-                    || (msm.bases.has_few_infinities && msms[last.owner].bases.has_few_infinities)
-            };
+            let is_alike = |last: &Block<'_>| msm.bases.has_few_infinities && msms[last.owner].bases.has_few_infinities;
             if let Some(last) = blocks.last().filter(|last| is_alike(last) && last.sort.plan.fits(&resources))
                 && let Some(skipped_rows) = last.sort.rows_before(&block.sort)
             {
@@ -110,7 +105,7 @@ fn blocks_of<'a>(msms: &[Msm<'a>], spare_bytes: u64, may_pair: bool) -> Result<V
 impl<'a> Msm<'a> {
     /// From the first base and the first row.
     pub(super) fn whole(bases: &'a Bases, scalars: &'a Chunks, columns: u32) -> Self {
-        Self { bases, first_base: 0, scalars, first_row: 0, columns, has_same_infinities: false }
+        Self { bases, first_base: 0, scalars, first_row: 0, columns }
     }
 
     pub(super) fn shape(&self) -> Shape {

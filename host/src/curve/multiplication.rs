@@ -3,8 +3,8 @@
 //! arkworks has its own methods for each of these. They were timed against ours in wasm, on BN254 and BLS12-381, and
 //! each function here says why it stays. Every visitor downloads this code, and 23 KB take 4 ms at 50 Mbit/s.
 
+use ark_ec::AdditiveGroup;
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
-use ark_ec::{AdditiveGroup, AffineRepr};
 use ark_ff::{PrimeField, Zero};
 use num_bigint::BigUint;
 
@@ -32,13 +32,12 @@ pub fn linear_combination<C: SWCurveConfig>(terms: &[(Projective<C>, &BigUint)])
 /// All the doublings of one point. With them, each of its multiples takes only additions, and so less than half the
 /// time.
 ///
-/// arkworks' `BatchMulPreprocessing` multiplies a third faster, but its table takes ten times as long to make. That
-/// would cost a first proof 11 ms on BN254, and save each later one 0.3 ms.
+/// arkworks' `BatchMulPreprocessing` multiplies a third faster, but its table takes ten times as long to make.
 pub struct FixedBase<C: SWCurveConfig>(Vec<Projective<C>>);
 
 impl<C: SWCurveConfig> FixedBase<C> {
-    pub fn new(point: Affine<C>) -> Self {
-        let doublings = std::iter::successors(Some(point.into_group()), |point| Some(point.double()));
+    pub fn new(point: Projective<C>) -> Self {
+        let doublings = std::iter::successors(Some(point), |point| Some(point.double()));
         Self(doublings.take(C::ScalarField::MODULUS_BIT_SIZE as usize + 1).collect())
     }
 

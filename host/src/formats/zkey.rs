@@ -22,8 +22,10 @@ const PROTOCOL: u32 = 1;
 const HEADER: u32 = 2;
 pub const VERIFIER_POINTS: u32 = 3;
 pub const COEFFICIENTS: u32 = 4;
-/// The sections that hold the bases of a proof's five MSMs: A, B in G1, B in G2, C and H.
-pub const BASES: [u32; 5] = [5, 6, 7, 8, 9];
+/// The sections that hold the bases of a proof's four MSMs: A, B in G2, C and H.
+pub const BASES: [u32; 4] = [5, 7, 8, 9];
+/// The bases of B in G1. Only snarkjs's way of blinding needs them, so a reader passes over them.
+const UNUSED_BASES: u32 = 6;
 pub const BASES_IN_G2: u32 = 7;
 
 /// A value for each section, indexed by the section's number.
@@ -110,6 +112,7 @@ impl<'a> KeyReader<'a> {
                 HEADER => self.header = Some(self.file.bytes(self.file.left().min(MOST_HEADER_BYTES)).await?),
                 _ => match self.start_items(section).await {
                     Ok(length) if section == VERIFIER_POINTS => self.verifier_points = self.file.bytes(length).await?,
+                    Ok(_) if section == UNUSED_BASES => {}
                     Ok(length) => return Ok(Some((section, length))),
                     Err(error) => return Err(self.likeliest_cause(error).await),
                 },
@@ -150,8 +153,12 @@ impl<'a> KeyReader<'a> {
 
     /// The sizes of the sections of bases that have yet to begin.
     pub fn bases_to_come(&self) -> Vec<u64> {
-        let missing = BASES.into_iter().filter(|&section| self.lengths[section as usize].is_none());
-        missing.filter_map(|section| Some(self.circuit?.point_section_bytes(section))).collect()
+        BASES.into_iter().filter_map(|section| self.bytes_to_come(section)).collect()
+    }
+
+    /// The size of a section of points, if that is known and the section has yet to begin.
+    fn bytes_to_come(&self, section: u32) -> Option<u64> {
+        Some(self.circuit?.point_section_bytes(section)).filter(|_| self.lengths[section as usize].is_none())
     }
 
     /// Roughly the file's length, for progress reports. A download's own headers cannot be trusted to give it.
@@ -159,7 +166,8 @@ impl<'a> KeyReader<'a> {
         self.file.known_length().or_else(|| {
             let usual_coefficients = 4 * u64::from(self.circuit?.rows) * COEFFICIENT_BYTES;
             let coefficients = if self.lengths[COEFFICIENTS as usize].is_some() { 0 } else { usual_coefficients };
-            Some(self.position() + self.file.left() + coefficients + self.bases_to_come().iter().sum::<u64>())
+            let bases = self.bases_to_come().into_iter().chain(self.bytes_to_come(UNUSED_BASES)).sum::<u64>();
+            Some(self.position() + self.file.left() + coefficients + bases)
         })
     }
 

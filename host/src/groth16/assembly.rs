@@ -1,18 +1,27 @@
 //! The host's share of a proof: the blinding, the last additions, and the check of the result.
 //!
-//! A proof is three points A, B and C. The GPU computes the MSMs behind them. Blinding then adds multiples of the key's
-//! δ by two secret, random scalars r and s, so that the proof reveals nothing of the witness.
+//! A proof is three points A, B and C. The GPU computes the MSMs behind them, which give a proof A₀, B₀, C₀ that is
+//! valid but reveals something of the witness. The host blinds it with two secret, random scalars s and t ≠ 0:
+//!
+//! ```text
+//! A = t·A₀        B = (B₀ + s·δ)/t        C = C₀ + s·A₀
+//! ```
+//!
+//! A and B are then uniform and independent, and the verifier's equation leaves one value for C. So the proof has the
+//! same distribution as in Groth's paper. This is the rerandomisation of Baghery, Kohlweiss, Siim and Volkhov, "Another
+//! Look at Extraction and Randomization of Groth's zk-SNARK" (2020). The paper's own blinding adds r·δ to A, which takes
+//! a fifth MSM, for B in G1.
 
 use std::sync::OnceLock;
 
 use ark_ec::CurveGroup;
 use ark_ec::short_weierstrass::Projective;
-use ark_ff::Zero;
+use ark_ff::{PrimeField, Zero};
 use num_bigint::BigUint;
 
 use super::groups::{Groups, Verifier, with_groups};
 use super::proof::{Proof, g1_of, g2_of};
-use crate::curve::multiplication::{FixedBase, linear_combination, multi_scalar_product};
+use crate::curve::multiplication::{FixedBase, multi_scalar_product, scaled};
 use crate::curve::points::{Term, coordinates, total};
 use crate::error::Result;
 use crate::formats::PairingCurve;
@@ -22,12 +31,12 @@ use crate::formats::zkey::Key;
 /// long as one more MSM would. Any others go to the GPU.
 pub const HOST_PUBLIC_SIGNALS: u32 = 16;
 
-/// A proof's five MSMs, in the order of their bases in a key, and one for its verification.
+/// A proof's four MSMs, in the order of their bases in a key, and one for its verification.
 #[derive(Clone, Copy)]
 pub enum Sum {
     A,
-    B1,
-    B2,
+    /// The only one in G2.
+    B,
     C,
     H,
     /// The public signals whose points the host does not have.
@@ -36,17 +45,17 @@ pub enum Sum {
 
 /// The points of a key that stay on the host, on whichever curve.
 pub trait FixedPoints: Send + Sync {
-    /// Starts a proof with the blinding scalars r and s.
+    /// Starts a proof with the blinding scalars s and t, which are from 1 to r − 1.
     fn blinded(&self, blinding: [BigUint; 2]) -> Box<dyn Assembly + '_>;
 }
 
 /// A proof, as its MSMs come in.
 pub trait Assembly: Send {
-    /// Adds the result of one MSM. [`Sum::A`] must come before [`Sum::B1`].
-    fn add(&mut self, sum: Sum, terms: &[Term]) -> Result<()>;
+    /// Does the part of the blinding that needs no MSM. It must come before any [`Assembly::add`].
+    fn prepare(&mut self);
 
-    /// Adds the multiples of δ, which need no MSM. It may come before, between or after them.
-    fn add_blinding(&mut self);
+    /// Adds the result of one MSM.
+    fn add(&mut self, sum: Sum, terms: &[Term]) -> Result<()>;
 
     fn verifies(&self, public_signals: &[BigUint]) -> bool;
 
@@ -57,42 +66,30 @@ struct Points<E: Groups> {
     curve: PairingCurve,
     /// It has the points of only the first [`HOST_PUBLIC_SIGNALS`] public signals.
     verifier: Verifier<E>,
-    beta_in_g1: E::G1Affine,
-    delta_in_g1: E::G1Affine,
-    /// δ in each group. The first proof makes these, while it waits for the GPU.
-    first_delta: OnceLock<FixedBase<E::First>>,
-    second_delta: OnceLock<FixedBase<E::Second>>,
+    /// The first proof makes this, while it waits for the GPU.
+    delta: OnceLock<FixedBase<E::Second>>,
 }
 
 pub fn read_points(key: &Key) -> Result<Box<dyn FixedPoints>> {
     fn read<E: Groups>(key: &Key) -> Result<Box<dyn FixedPoints>> {
-        let public_signals = key.circuit.public_signals.min(HOST_PUBLIC_SIGNALS);
-        let (verifier, [beta_in_g1, delta_in_g1]) = Verifier::<E>::read(key, public_signals)?;
-        Ok(Box::new(Points {
-            curve: key.circuit.curve,
-            verifier,
-            beta_in_g1,
-            delta_in_g1,
-            first_delta: OnceLock::new(),
-            second_delta: OnceLock::new(),
-        }))
+        let verifier = Verifier::<E>::read(key, key.circuit.public_signals.min(HOST_PUBLIC_SIGNALS))?;
+        Ok(Box::new(Points { curve: key.circuit.curve, verifier, delta: OnceLock::new() }))
     }
     with_groups!(key.circuit.curve, read(key))
 }
 
 impl<E: Groups> FixedPoints for Points<E> {
-    fn blinded(&self, [r, s]: [BigUint; 2]) -> Box<dyn Assembly + '_> {
-        let [bare_a, a, c, public] = [Zero::zero(); 4];
-        Box::new(Partial { key: self, r, s, bare_a, a, b: Zero::zero(), c, public })
+    fn blinded(&self, [s, t]: [BigUint; 2]) -> Box<dyn Assembly + '_> {
+        let [a, c, public] = [Zero::zero(); 3];
+        Box::new(Partial { key: self, s, t, t_inverse: BigUint::ZERO, a, b: Zero::zero(), c, public })
     }
 }
 
 struct Partial<'a, E: Groups> {
     key: &'a Points<E>,
-    r: BigUint,
     s: BigUint,
-    /// A without its blinding.
-    bare_a: Projective<E::First>,
+    t: BigUint,
+    t_inverse: BigUint,
     a: Projective<E::First>,
     b: Projective<E::Second>,
     c: Projective<E::First>,
@@ -100,28 +97,25 @@ struct Partial<'a, E: Groups> {
 }
 
 impl<E: Groups> Assembly for Partial<'_, E> {
-    /// The paper adds s·A + r·B − r·s·δ to C. With A and B taken before their blinding, that is s·A + r·B + r·s·δ.
+    fn prepare(&mut self) {
+        let Verifier { beta, delta, .. } = self.key.verifier;
+        self.b = self.key.delta.get_or_init(|| FixedBase::new(delta.into())).times(&self.s) + beta;
+        let order: BigUint = E::ScalarField::MODULUS.into();
+        self.t_inverse = self.t.modinv(&order).expect("t is not zero");
+    }
+
     fn add(&mut self, sum: Sum, terms: &[Term]) -> Result<()> {
-        let Points { verifier: Verifier { alpha, beta, .. }, beta_in_g1, .. } = self.key;
         match sum {
             Sum::A => {
-                self.bare_a = total(terms)? + alpha;
-                self.a += self.bare_a;
+                let bare_a = FixedBase::new(total(terms)? + self.key.verifier.alpha);
+                self.a = bare_a.times(&self.t);
+                self.c += bare_a.times(&self.s);
             }
-            Sum::B1 => self.c += linear_combination(&[(self.bare_a, &self.s), (total(terms)? + beta_in_g1, &self.r)]),
-            Sum::B2 => self.b += total(terms)? + beta,
+            Sum::B => self.b = scaled(self.b + total::<E::Second>(terms)?, &self.t_inverse),
             Sum::C | Sum::H => self.c += total::<E::First>(terms)?,
             Sum::Public => self.public = total(terms)?,
         }
         Ok(())
-    }
-
-    fn add_blinding(&mut self) {
-        let in_g1 = self.key.first_delta.get_or_init(|| FixedBase::new(self.key.delta_in_g1));
-        let in_g2 = self.key.second_delta.get_or_init(|| FixedBase::new(self.key.verifier.delta));
-        self.a += in_g1.times(&self.r);
-        self.b += in_g2.times(&self.s);
-        self.c += in_g1.times(&(&self.r * &self.s));
     }
 
     fn verifies(&self, public_signals: &[BigUint]) -> bool {

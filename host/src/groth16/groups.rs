@@ -50,14 +50,14 @@ pub(super) struct Verifier<E: Groups> {
 }
 
 impl<E: Groups> Verifier<E> {
-    /// Reads a proving key's verifier, with the points of only so many public signals. Also gives β and δ in G1.
-    pub(super) fn read(key: &Key, public_signals: u32) -> Result<(Self, [E::G1Affine; 2])> {
+    /// Reads a proving key's verifier, with the points of only so many public signals.
+    pub(super) fn read(key: &Key, public_signals: u32) -> Result<Self> {
         let (fixed, size) = (&key.fixed_points, key.circuit.curve.g1_bytes() as usize);
         let public = &key.verifier_points[..size * (1 + public_signals as usize)];
         let mut in_g1 = stored_points(&[&fixed[..2 * size], &fixed[6 * size..7 * size], public].concat(), size)?;
         let in_g2 = stored_points(&[&fixed[2 * size..6 * size], &fixed[7 * size..]].concat(), 2 * size)?;
         let public = in_g1.split_off(3);
-        Ok((Self { alpha: in_g1[0], beta: in_g2[0], gamma: in_g2[1], delta: in_g2[2], public }, [in_g1[1], in_g1[2]]))
+        Ok(Self { alpha: in_g1[0], beta: in_g2[0], gamma: in_g2[1], delta: in_g2[2], public })
     }
 
     /// Whether e(A, B) = e(α, β)·e(statement, γ)·e(C, δ). The statement is the sum of each public signal times its

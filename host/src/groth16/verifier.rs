@@ -101,7 +101,7 @@ pub fn verification_key(key: &Key) -> Result<VerificationKey> {
 }
 
 fn verification_key_in<E: Groups>(key: &Key) -> Result<VerificationKey> {
-    let (Verifier::<E> { alpha, beta, gamma, delta, public }, _) = Verifier::read(key, key.circuit.public_signals)?;
+    let Verifier::<E> { alpha, beta, gamma, delta, public } = Verifier::read(key, key.circuit.public_signals)?;
     let in_g1 = |point: E::G1Affine| g1_of(&coordinates::<E::First>(point.into()));
     let [beta, gamma, delta] = [beta, gamma, delta].map(|point| g2_of(&coordinates::<E::Second>(point.into())));
     let (alpha, ic) = (in_g1(alpha), public.into_iter().map(in_g1).collect());

@@ -5,9 +5,9 @@ import { gzipped, json } from '../files.js';
 import { fixture } from '../support.js';
 
 const { Fp2, Fp12 } = bn254.fields;
-const g1 = ([x, y]) => bn254.G1.Point.fromAffine({ x: BigInt(x), y: BigInt(y) });
+export const g1 = ([x, y]) => bn254.G1.Point.fromAffine({ x: BigInt(x), y: BigInt(y) });
 const extension = (parts) => Fp2.fromBigTuple(parts.map(BigInt));
-const g2 = ([x, y]) => bn254.G2.Point.fromAffine({ x: extension(x), y: extension(y) });
+export const g2 = ([x, y]) => bn254.G2.Point.fromAffine({ x: extension(x), y: extension(y) });
 
 /** Groth16's equation on BN254, by noble-curves. Unlike snarkjs, it needs no workers. */
 function verifies(key, { proof, publicSignals }) {

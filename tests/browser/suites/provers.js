@@ -6,6 +6,7 @@ import { loadProver } from 'primeshade/groth16';
 import * as snarkjs from 'snarkjs';
 import { syntheticFiles } from '../../../harness/synthetic-key.ts';
 import { container } from '../../../scripts/lib/circom-files.js';
+import { checkBlinding } from '../checks/blinding.js';
 import { assertVerifies } from '../checks/snarkjs.js';
 import { proveUntilTables } from '../checks/tables.js';
 import { ARRAYS_INPUTS, BUSES_INPUTS, flipped, json, mutator, offsetOf } from '../files.js';
@@ -34,6 +35,11 @@ export default {
         for (const point of ['pi_a', 'pi_b', 'pi_c']) assert.notDeepEqual(again.proof[point], ours.proof[point]);
       }
     }
+  },
+
+  async 'A, B and C are each blinded by the secure generator'() {
+    using prover = await loadProver(gpu, zkey);
+    await checkBlinding(zkey, wtns, () => prover.prove(wtns));
   },
 
   async "a proof with Semaphore's published key passes its published verification key"() {
