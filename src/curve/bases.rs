@@ -20,6 +20,11 @@ pub struct Bases {
 }
 
 impl Bases {
+    /// Points with no copies, of which nothing more is known.
+    pub(crate) fn new(curve: &Curve, chunks: Chunks) -> Self {
+        Self { curve: curve.clone(), chunks, copies: 1, has_few_infinities: false, has_checked_subgroup: false }
+    }
+
     /// The count of points.
     pub fn len(&self) -> usize {
         self.chunks.chunking.length as usize

@@ -120,16 +120,7 @@ impl<'a> Importer<'a> {
     }
 
     fn finish(self, chunks: Chunks) -> Unchecked {
-        Unchecked {
-            bases: Bases {
-                curve: self.curve.clone(),
-                chunks,
-                copies: 1,
-                has_few_infinities: false,
-                has_checked_subgroup: false,
-            },
-            findings: self.findings,
-        }
+        Unchecked { bases: Bases::new(self.curve, chunks), findings: self.findings }
     }
 }
 

@@ -128,7 +128,7 @@ impl Curve {
     }
 
     /// Plain coordinates as resident points have them.
-    fn imported_bytes(&self, coordinates: &[BigUint]) -> Vec<u8> {
+    pub(crate) fn imported_bytes(&self, coordinates: &[BigUint]) -> Vec<u8> {
         let prime = &self.base.prime;
         self.base.raw_bytes(coordinates.iter().map(|value| prime.mul(value, &prime.kernel_radix[0])))
     }

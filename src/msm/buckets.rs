@@ -12,10 +12,9 @@ use super::scratch::Scratch;
 use super::sort::Sorting;
 use super::steps::Run;
 use super::terms::Terms;
-use crate::curve::import::Import;
-use crate::curve::{Curve, CurveKey};
+use crate::curve::{Bases, Curve, CurveKey};
 use crate::field::sample_values;
-use crate::gpu::{Buffer, Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernels};
+use crate::gpu::{Buffer, Chunks, Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernels};
 use crate::task::TaskOptions;
 
 /// `phase` in `reduce.wgsl`.
@@ -42,7 +41,7 @@ impl Family for BucketSums {
     }
 
     fn prerequisites(&self, gpu: &Gpu) -> Vec<Registration> {
-        vec![gpu.register(Import(self.0.clone())), gpu.register(Sorting)]
+        vec![gpu.register(Sorting)]
     }
 
     fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
@@ -164,7 +163,8 @@ impl Step<'_> {
 pub(super) async fn sums_known_points(curve: Curve, rounds: u32) -> Result<bool> {
     let order = curve.scalar.modulus();
     let multiples = [1u32.into(), order - 1u32, 0u32.into(), 2u32.into(), BigUint::from(7u32)];
-    let points = [1, -1, 0, 2, 7].map(|multiple| curve.base.encode(&curve.small_multiple(multiple)));
+    // The host converts them, so that a job whose points come from another kernel need not compile the import.
+    let points = [1, -1, 0, 2, 7].map(|multiple| curve.imported_bytes(&curve.small_multiple(multiple)));
 
     // One scalar on many copies of a point fills slices alike, which then double when they merge; on its
     // opposite, they cancel. Ten scalars of full width then add distinct points, negated ones and infinity.
@@ -176,15 +176,16 @@ pub(super) async fn sums_known_points(curve: Curve, rounds: u32) -> Result<bool>
     let scalars = curve.scalar.raw_bytes(terms.iter().map(|(_, scalar)| scalar.clone()));
     let expected = terms.iter().map(|(base, scalar)| &multiples[*base] * scalar).sum::<BigUint>() % order;
 
-    let task = TaskOptions::new();
-    let (bases, scalars) = (curve.import(&bases.as_slice(), &task).await?, curve.scalar.upload(&scalars)?);
-    let msm = Msm::whole(&bases.bases, &scalars.chunks, 1);
+    let chunking = curve.chunking(terms.len() as u64, 1)?;
+    let buffers = curve.base.gpu.upload(bases.as_slice(), &chunking.sizes())?;
+    let (bases, scalars) = (Bases::new(&curve, Chunks { chunking, buffers }), curve.scalar.upload(&scalars)?);
+    let msm = Msm::whole(&bases, &scalars.chunks, 1);
     // Bindings can be too small for any MSM, and still serve to check points.
     let plan = Plan::fitted(msm.shape(), rounds, &curve.resources(u64::MAX), None);
     if !plan.fits(&curve.resources(u64::MAX)) {
         return Ok(true);
     }
-    match Run::of_plan(msm, plan)?.sums(&curve, &task).await {
+    match Run::of_plan(msm, plan)?.sums(&curve, &TaskOptions::new()).await {
         // The input is good, so a refusal of the result is one more wrong answer.
         Err(error) if error == off_curve() => Ok(false),
         sum => Ok(sum? == curve.base.encode(&(curve.record.multiple)(&expected))),

@@ -9,7 +9,6 @@ use super::plan::{AFFINE_ADDITION, INVERSION};
 use super::schedule::Block;
 use super::scratch::Scratch;
 use super::sort::Sorting;
-use crate::curve::import::Import;
 use crate::curve::{Curve, CurveKey};
 use crate::field::with_balanced_limbs;
 use crate::gpu::{Buffer, Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernels};
@@ -33,7 +32,7 @@ impl Family for PairSums {
     }
 
     fn prerequisites(&self, gpu: &Gpu) -> Vec<Registration> {
-        vec![gpu.register(BucketSums(self.0.clone())), gpu.register(Import(self.0.clone())), gpu.register(Sorting)]
+        vec![gpu.register(BucketSums(self.0.clone())), gpu.register(Sorting)]
     }
 
     fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
