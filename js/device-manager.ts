@@ -48,6 +48,11 @@ export class DeviceManager<Device extends ManagedDevice> {
     return this.#state === 'open' ? this.latest : undefined;
   }
 
+  /** Whether it is known that there will never be a device. */
+  get isUnavailable(): boolean {
+    return this.#state === 'unavailable';
+  }
+
   /** Gives the device once it is open. If it was lost, this opens another, or else rejects with the loss. */
   open(): Promise<Device> {
     const { reopen, mostReopenings = MOST_REOPENINGS } = this.#options;

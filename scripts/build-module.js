@@ -9,6 +9,7 @@ import { buildWasm, generateGlue } from './lib/rust.js';
 import { fail, ROOT, runPackageProgram } from './lib/shell.js';
 
 const GENERATED = join(ROOT, 'js', 'generated');
+const USE_WEBGPU = ['primeshade', 'primeshade-plonky3'];
 
 /** @param {string} path */
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -32,7 +33,7 @@ const inlined = join(GENERATED, `${prefix}module.js`);
 if (changedAt(inlined) <= Math.max(changedAt(compiled), changedAt(fileURLToPath(import.meta.url)))) {
   generateGlue(compiled, GENERATED, `${prefix}glue`);
   const [glue, wasm] = [join(GENERATED, `${prefix}glue.js`), join(GENERATED, `${prefix}glue_bg.wasm`)];
-  if (crate !== 'primeshade-host') writeFileSync(glue, withoutGlobals(readFileSync(glue, 'utf8')));
+  if (USE_WEBGPU.includes(crate)) writeFileSync(glue, withoutGlobals(readFileSync(glue, 'utf8')));
   // Like functions then lie together, which gzip's short window needs. That saves 3%, and Zopfli 4% more.
   // Binaryen's own optimiser would save under 1%, for half as long again as the rest of the build.
   runPackageProgram('binaryen', 'wasm-opt', ['--reorder-functions-by-name', wasm, '-o', wasm]);

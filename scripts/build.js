@@ -3,6 +3,7 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { bundleCommandLibraries } from './lib/command-libraries.js';
 import { wasmToolchain } from './lib/rust.js';
 import { runTasks } from './lib/scheduler.js';
 import { ROOT, runPackageProgram } from './lib/shell.js';
@@ -17,6 +18,7 @@ const MODULES = [
   ['', 'primeshade', 'wasm'],
   ['plonky3-', 'primeshade-plonky3', 'plonky3-wasm'],
   ['verifier-', 'primeshade-host', 'wasm'],
+  ['tools-', 'primeshade-tools', 'tools-wasm'],
 ];
 
 console.error('Building the wasm (a few minutes the first time)');
@@ -33,6 +35,7 @@ runPackageProgram('typescript', 'tsc', ['--project', 'js']);
 const inlined = MODULES.flatMap(([prefix]) => [`${prefix}glue.js`, `${prefix}module.js`]);
 // Cloudflare Workers take the verifier as a file.
 for (const name of [...inlined, 'verifier-glue_bg.wasm']) cpSync(join(GENERATED, name), join(DIST, 'generated', name));
+await bundleCommandLibraries();
 
 const sizes = MODULES.map(([prefix, crate]) => {
   const bytes = gzipSync(readFileSync(join(GENERATED, `${prefix}module.js`))).length;

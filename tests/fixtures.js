@@ -13,10 +13,13 @@ const FOLDER = join(ROOT, 'build', 'fixtures');
 const inMemory = () => ({ type: 'mem' });
 
 /** Each is a chain of steps x → (x + 3)·(2x − 1), with so many steps and public signals. */
-const CIRCUITS = { one: [1, 1], private: [3, 0], past: [16, 2] };
+const CIRCUITS = { one: [1, 1], private: [3, 0], past: [16, 2], linear: [2, 1, true] };
 
-/** The signals are 1 and then the chain from its end back to its start. */
-function chain(r, steps, publicSignals) {
+/**
+ * The signals are 1 and then the chain from its end back to its start. A linear chain's steps are x → x + 3, so all its
+ * bases of B are infinity.
+ */
+function chain(r, steps, publicSignals, isLinear = false) {
   const combination = (...terms) =>
     joined([
       words(terms.length),
@@ -24,6 +27,11 @@ function chain(r, steps, publicSignals) {
     ]);
   const [values, constraints] = [[3n ** 150n], []];
   for (let signal = steps + 1; signal > 1; signal--) {
+    if (isLinear) {
+      values.unshift((values[0] + 3n) % r);
+      constraints.push(combination(), combination(), combination([0, 3n], [signal, 1n], [signal - 1, -1n]));
+      continue;
+    }
     values.unshift(((values[0] + 3n) * (2n * values[0] - 1n)) % r);
     constraints.push(
       combination([0, 3n], [signal, 1n]),

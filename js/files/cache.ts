@@ -18,7 +18,7 @@ export function checkCache(cache: unknown): Cache | undefined {
   throw invalid('cache', cache, 'a Cache, as from await caches.open(name)');
 }
 
-/** One URL's place in a cache. An entry is the file's bytes as they were downloaded, with its version as their headers. */
+/** One URL's place in a cache. An entry is the file's bytes, with its version as their headers. */
 export class CacheEntry {
   readonly #cache: Cache;
   readonly #href: string;
@@ -61,6 +61,19 @@ export class CacheEntry {
   async renew(version: Version): Promise<void> {
     const stored = await this.read();
     if (stored && areSame(stored.headers, version)) await this.#write(() => stored.blob(), version);
+  }
+
+  /** Puts other bytes in the place of this version's, if the entry still has that. Says whether it did, however long that takes. */
+  async replace(bytes: Blob, version: Version): Promise<boolean> {
+    await this.#storing;
+    const stored = await this.read();
+    if (!stored || areSame(stored.headers, version) === false) return false;
+    const putting = this.#cache.put(this.#href, new Response(bytes, { headers: version }));
+    this.#storing = quietly(WRITE_SECONDS, () => putting);
+    return putting.then(
+      () => true,
+      () => false,
+    );
   }
 
   async delete(): Promise<void> {

@@ -27,9 +27,14 @@ export class Copy {
   /** Resolves once its downloads are in the cache. */
   storing: Promise<unknown> | undefined;
   readonly downloads: Download[];
+  /** Whether the caller's cache is to keep every part. */
+  readonly belongsInCache: boolean;
   readonly #others: Reading[];
 
-  constructor(readings: Reading[]) {
+  /** A part that cannot change has no reading. */
+  constructor(parts: (Reading | undefined)[]) {
+    const readings = parts.filter((reading) => reading !== undefined);
+    this.belongsInCache = parts.every((reading) => reading instanceof Download && reading.belongsInCache);
     this.downloads = readings.filter((reading) => reading instanceof Download);
     this.#others = readings.filter((reading) => !(reading instanceof Download));
   }
@@ -45,6 +50,16 @@ export class Copy {
     const isCurrent = !(await Promise.all(readings.map((reading) => reading.isCurrent(signal)))).includes(false);
     this.isRetired ||= !isCurrent;
     return isCurrent;
+  }
+
+  /**
+   * Has the cache keep another form of the same file, whose loader ignores any bytes after its end. It takes the first part's
+   * entry, and the other entries are then emptied. So a page that closes meanwhile leaves a file that loads.
+   */
+  async replaceInCache(bytes: Blob): Promise<void> {
+    for (const [place, part] of this.downloads.entries()) {
+      if (this.isRetired || !(await part.replaceInCache(place === 0 ? bytes : new Blob()))) return;
+    }
   }
 
   /** Retires it, and drops it from the cache. */
@@ -66,7 +81,7 @@ export async function openCopy(
     return part instanceof HashedArray ? part.reading() : undefined;
   };
   const readings = file.parts.map(readingOf);
-  const copy = new Copy(readings.filter((reading) => reading !== undefined));
+  const copy = new Copy(readings);
   if (cache && !bypass) await abortable(signal, Promise.all(copy.downloads.map((part) => part.preferCache())));
   return [copy, file.withParts((part, place) => readings[place] ?? part)];
 }

@@ -70,6 +70,10 @@ export class Download implements Reading {
     return conditionsOf(this.#version).length > 0;
   }
 
+  get belongsInCache(): boolean {
+    return this.#entry !== undefined;
+  }
+
   /** Has `chunks` read the cache's entry, if there is one. */
   async preferCache(): Promise<void> {
     this.#cached = await this.#entry?.read();
@@ -118,6 +122,11 @@ export class Download implements Reading {
   /** Puts it in the cache, once it has loaded well. */
   async store(): Promise<void> {
     await this.#entry?.store(this.#version);
+  }
+
+  /** Says whether the cache now has these bytes in place of the download's. */
+  async replaceInCache(bytes: Blob): Promise<boolean> {
+    return (await this.#entry?.replace(bytes, this.#version)) === true;
   }
 
   /** Drops it from the cache, and has its next download come from the server. */

@@ -4,13 +4,15 @@ import { pastLimit } from '../errors.js';
 import { type Chunks, retained } from './chunks.js';
 
 /** After gunzip. No key within its limit has a witness or a circuit near theirs. */
-export const MOST_MIB = { zkey: 4096, wtns: 1024, wasm: 1024, setup: 16 };
+export const MOST_MIB = { zkey: 4096, pkey: 4096, wtns: 1024, wasm: 1024, setup: 16 };
 
 /** What messages call a file. It also decides the file's limit. */
 export type FileName = keyof typeof MOST_MIB;
 
 const MIB = 2 ** 20;
 const USUAL_BYTES = 2 * MIB;
+/** It is seconds of a download. A faster source loses little by waiting. */
+const MOST_BYTES_AHEAD = 16 * MIB;
 
 /** Reads a file in pieces of the caller's own lengths, whatever chunks it arrives in. */
 export class Reader {
@@ -24,6 +26,8 @@ export class Reader {
   /** What has arrived and is not read yet. */
   #queue: Uint8Array[] = [];
   #block = new Uint8Array();
+  /** The chunk that is on its way, or the failure to get one. */
+  #arrival: Promise<boolean> | undefined;
 
   /** The signal ends any wait, whatever the source does about it. */
   constructor(name: FileName, chunks: Chunks, signal: AbortSignal) {
@@ -38,7 +42,24 @@ export class Reader {
   }
 
   /** Takes in one more chunk for later reads, unless the file has ended. */
-  async readAhead(): Promise<boolean> {
+  readAhead(): Promise<boolean> {
+    this.#arrival ??= this.#takeChunk().then((hasArrived) => {
+      this.#arrival = undefined;
+      return hasArrived;
+    });
+    return this.#arrival;
+  }
+
+  /** Takes in the file's first chunks while it waits for something else, which it then gives. */
+  async readAheadDuring<T>(wait: Promise<T>, onChunk: () => void): Promise<T> {
+    const outcome = abortable(this.#signal, wait);
+    const ending = outcome.then(() => false);
+    ending.catch(() => {});
+    while (this.received < MOST_BYTES_AHEAD && (await Promise.race([ending, this.readAhead()]))) onChunk();
+    return outcome;
+  }
+
+  async #takeChunk(): Promise<boolean> {
     const [last, mostMib] = [this.#queue.pop(), MOST_MIB[this.#name]];
     if (last) this.#queue.push(retained(last));
     try {

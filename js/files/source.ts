@@ -151,6 +151,16 @@ export async function* storedChunks(name: string, part: Part, signal: AbortSigna
   else yield* recycledChunksOf(name, part.stream(), signal);
 }
 
+/**
+ * The URL or the path that a source names, as it was given. Other sources have none.
+ * @internal
+ */
+export function locationOf(source: unknown): string | undefined {
+  if (typeof source === 'string' || tagOf(source) === 'URL') return String(source);
+  const { type, fileName } = Object(source) as { type?: unknown; fileName?: unknown };
+  return type === 'file' && typeof fileName === 'string' ? fileName : undefined;
+}
+
 function unread<T>(name: string, part: T, isUsed: boolean): T {
   if (!isUsed) return part;
   throw new PrimeshadeError('invalid-input', `${name} is a ${tagOf(part)} that has been read; expected a new one`);

@@ -5,7 +5,7 @@ import { type Context, contexts, endOf } from '../context.js';
 import { PrimeshadeError } from '../errors.js';
 import { checkCache } from '../files/cache.js';
 import { Shelf } from '../files/shelf.js';
-import { type Source, SourceFile } from '../files/source.js';
+import { locationOf, type Source, SourceFile } from '../files/source.js';
 import { type Attempt, FileStore } from '../files/store.js';
 import { type CircuitFile, circuitFile } from '../formats/circuit.js';
 import type { ProofLike, ProofWithSignals, VerificationKeyLike } from '../formats/groth16-json.js';
@@ -16,6 +16,7 @@ import { type Job, type Progress, runJob, TASK_KEYS, type TaskOptions } from '..
 import { ProofAttempt, type Proved, type Shared } from './attempt.js';
 import { solidityCalldataText } from './calldata.js';
 import { type Fallback, ownMethods } from './fallback.js';
+import type { KeyFiles } from './placement.js';
 import { verify } from './prover-verifier.js';
 import { Router } from './router.js';
 import type { CacheOptions } from './witness.js';
@@ -25,10 +26,15 @@ export interface Groth16Options extends CacheOptions, Pick<TaskOptions, 'onProgr
   /** The context to use. By default the object makes its own, replaces that if it is lost, and disposes of it. */
   context?: Context | undefined;
   /**
-   * Loads snarkjs, which then takes the proofs that the GPU cannot: with no GPU or a software one, while the kernels
-   * compile, and after a fault. Without it a call waits for its kernels, and otherwise rejects.
+   * Loads snarkjs, which then takes the proofs that the GPU cannot: with no GPU or a software one, after a fault,
+   * and while the kernels compile if snarkjs would be quicker. Without it a call waits for its kernels, and otherwise rejects.
    */
   fallback?: Fallback | undefined;
+  /**
+   * Takes a key's URL or path, and gives that of its packed form, if it has one. The GPU then proves from the packed key, and
+   * only a proof that goes to the fallback fetches the `.zkey`.
+   */
+  packed?: ((zkey: string) => Source | undefined) | undefined;
 }
 
 /** Whatever snarkjs takes as one. It is `unknown` spelt out, so that editors still suggest the options beside it. */
@@ -84,23 +90,31 @@ function optionsAndLogger(given: unknown): [TaskOptions, unknown] {
 
 /** Returns at once. It opens the GPU and compiles BN254's kernels in the background. */
 export function createGroth16(options?: Groth16Options): Groth16 {
-  const given = optionsOf(options, ['context', 'cache', 'onProgress', 'fallback']);
-  const { context, onProgress, fallback } = given as Groth16Options;
+  const given = optionsOf(options, ['context', 'cache', 'onProgress', 'fallback', 'packed']);
+  const { context, onProgress, fallback, packed } = given as Groth16Options;
   if (context !== undefined) contexts.of(context, 'context');
   checkCallback('onProgress', onProgress);
   checkCallback('fallback', fallback);
+  checkCallback('packed', packed);
   const cache = checkCache(given.cache);
 
   const router = new Router(context, fallback !== undefined);
-  void router.warmUp('bn128');
+  // With `packed`, a key may come in either form, since a cache keeps it expanded.
+  void router.warmUp({ curve: 'bn128', isPacked: packed ? undefined : false });
   const shared: Shared = { router, fallback, keys: new Shelf(MOST_KEPT), circuits: new Shelf(MOST_KEPT) };
   const disposal = new AbortController();
   const store = new FileStore(cache, disposal.signal);
   // With no fallback, nothing can be proved once the caller's own context has ended.
   const ends = context && !fallback ? [disposal.signal, endOf(context)] : [disposal.signal];
 
+  function keyFiles(zkey: Source): KeyFiles {
+    const [file, location] = [SourceFile.of('zkey', zkey), locationOf(zkey)];
+    const packedSource = location === undefined ? undefined : packed?.(location);
+    return { zkey: file, packed: packedSource === undefined ? undefined : SourceFile.of('pkey', packedSource) };
+  }
+
   /** An abort, or the object's disposal, stops the work and closes the caller's streams. */
-  function run<T>(files: CircuitFile[], own: TaskOptions, work: (job: Job) => Promise<T>): Promise<T> {
+  function run<T>(files: (CircuitFile | undefined)[], own: TaskOptions, work: (job: Job) => Promise<T>): Promise<T> {
     checkCallback('onProgress', own.onProgress);
     const toBoth = (progress: Progress) => Promise.all([onProgress?.(progress), own.onProgress?.(progress)]);
     const workOrCancel = async (job: Job): Promise<T> => {
@@ -129,14 +143,14 @@ export function createGroth16(options?: Groth16Options): Groth16 {
   const groth16: Groth16 = {
     stats: router.stats,
     async fullProve(inputs, wasm, zkey, optionsOrLogger, _witnessOptions, proverOptions) {
-      const [circuit, key] = [circuitFile(wasm), SourceFile.of('zkey', zkey)];
+      const [circuit, key] = [circuitFile(wasm), keyFiles(zkey)];
       const [signals, [options, logger]] = [signalsOf(inputs), optionsAndLogger(optionsOrLogger)];
       const attempt = (files: Attempt, job: Job) =>
         new ProofAttempt(shared, files, key, [logger, proverOptions]).fullProve(signals, circuit, job);
-      return counted(await run([circuit, key], options, (job) => store.use(job, attempt)));
+      return counted(await run([circuit, key.zkey, key.packed], options, (job) => store.use(job, attempt)));
     },
     async prove(zkey, wtns, optionsOrLogger, proverOptions) {
-      const [key, witness] = [SourceFile.of('zkey', zkey), SourceFile.of('wtns', wtns)];
+      const [key, witness] = [keyFiles(zkey), SourceFile.of('wtns', wtns)];
       const [options, logger] = optionsAndLogger(optionsOrLogger);
       const prove = (job: Job) => {
         // A stream can be read only once, so every attempt shares this reading.
@@ -146,12 +160,14 @@ export function createGroth16(options?: Groth16Options): Groth16 {
           new ProofAttempt(shared, files, key, [logger, proverOptions]).prove(reading, job),
         );
       };
-      return counted(await run([key, witness], options, prove));
+      return counted(await run([key.zkey, key.packed, witness], options, prove));
     },
     async preload(wasm, zkey, options) {
-      const [circuit, key] = [circuitFile(wasm), SourceFile.of('zkey', zkey)];
+      const [circuit, key] = [circuitFile(wasm), keyFiles(zkey)];
       const attempt = (files: Attempt, job: Job) => new ProofAttempt(shared, files, key).preload(circuit, job);
-      return run([circuit, key], optionsOf(options, TASK_KEYS) as TaskOptions, (job) => store.use(job, attempt));
+      return run([circuit, key.zkey, key.packed], optionsOf(options, TASK_KEYS) as TaskOptions, (job) =>
+        store.use(job, attempt),
+      );
     },
     verify,
     exportSolidityCallData: async (proof, publicSignals) => solidityCalldataText(proof, publicSignals),

@@ -1,5 +1,6 @@
 // A key, and perhaps its circuit, from their sources.
 
+import { abortable } from '../abort.js';
 import type { Copy } from '../files/copy.js';
 import type { Reader } from '../files/reader.js';
 import type { SourceFile } from '../files/source.js';
@@ -40,15 +41,19 @@ export function withKey<T>(raw: RawProver, use: (key: RawKey) => T): T {
   }
 }
 
-/** Loads both at once, and checks that they match. */
+/** Loads both at once, and checks that they match. Neither download waits for the device. */
 export async function loadFiles(
-  context: RawContext,
+  opening: Promise<RawContext>,
   [zkey, wasm]: [SourceFile, CircuitFile | undefined],
   files: Attempt,
   job: Job,
 ): Promise<ProverFiles> {
-  const upload = (file: SourceFile, job: Job): Promise<RawProver> =>
-    file.bytes ? uploadKey(context, file.bytes, job) : file.read(job, (reader) => uploadKey(context, reader, job));
+  const upload = async (file: SourceFile, job: Job): Promise<RawProver> => {
+    const { bytes } = file;
+    if (bytes) return uploadKey(await abortable(job.signal, opening), bytes, job);
+    const report = () => job.report('download', 0);
+    return file.read(job, async (reader) => uploadKey(await reader.readAheadDuring(opening, report), reader, job));
+  };
   const loadKey = async (job: Job) => {
     const { value: raw, copy } = await files.load(zkey, job, upload);
     return { raw, keyCopy: copy, free: () => raw.free() };

@@ -1,3 +1,4 @@
+import { onAbort, withController } from '../abort.js';
 import { flag, optionsOf } from '../arguments.js';
 import { type Context, contexts, endOf } from '../context.js';
 import { hasCode, PrimeshadeError } from '../errors.js';
@@ -13,10 +14,12 @@ import {
   verificationKeyJson,
 } from '../formats/groth16-json.js';
 import { type CircuitInputs, signalsOf } from '../formats/inputs.js';
+import type { RawContext } from '../generated/glue.js';
 import { Handles } from '../handles.js';
 import { split, until } from '../jobs.js';
 import { type Job, runJob, TASK_KEYS, type TaskOptions } from '../task.js';
 import { runInWasm } from '../wasm.js';
+import { cacheExpandedForm } from './expansion.js';
 import { loadFiles, type ProverFiles, withKey } from './load.js';
 import {
   type CacheOptions,
@@ -127,6 +130,7 @@ function prove(
       if (share > 0) first.report('upload', 1);
       const proved = proofJson(await runInWasm(second, (task) => raw.prove(wtns, isVerified, task)));
       for (const copy of suspects) copy.isTrusted ||= isVerified;
+      cacheExpandedForm(raw, keyCopy);
       return proved;
     } catch (error) {
       // A wrong bit in a key's coefficients or in a circuit's constants shows only now.
@@ -138,18 +142,49 @@ function prove(
 }
 
 /**
- * Reads a snarkjs Groth16 `.zkey` file, checks it, and keeps its bases and coefficients on the GPU. They go there as
- * they arrive, while the kernels and the circuit compile.
+ * Reads a snarkjs Groth16 `.zkey` file or a packed key, checks it, and keeps its bases and coefficients on the GPU. They go
+ * there as they arrive, while the kernels and the circuit compile. With a promise of a context, as from `createContext()`,
+ * the downloads start while the device opens.
  */
-export async function loadProver(gpu: Context, zkey: Source, options?: LoadOptions): Promise<Prover> {
-  const context = contexts.of(gpu, 'gpu');
+export async function loadProver(
+  gpu: Context | PromiseLike<Context>,
+  zkey: Source,
+  options?: LoadOptions,
+): Promise<Prover> {
+  if (typeof Object(gpu).then !== 'function') contexts.of(gpu, 'gpu');
+  const opening = Promise.resolve(gpu);
+  opening.catch(() => {});
   const given = optionsOf(options, ['wasm', 'cache', ...TASK_KEYS]);
   const store = new FileStore(checkCache(given.cache));
   const [key, wasm] = [SourceFile.of('zkey', zkey), given.wasm === undefined ? undefined : circuitFile(given.wasm)];
-  const load = (job: Job) => store.use(job, (files, job) => loadFiles(context, [key, wasm], files, job));
+  const load = (context: Promise<RawContext>, job: Job) =>
+    store.use(job, (files, job) => loadFiles(context, [key, wasm], files, job));
   try {
-    return new Prover(gpu, await runJob(given, (job) => until(endOf(gpu), job, load)));
+    const files = await runJob(given, (job) => whileOpen(opening, job, load));
+    return new Prover(await opening, files);
   } finally {
     for (const file of [key, wasm]) if (file instanceof SourceFile) file.cancel();
   }
+}
+
+/** Starts the work at once, and stops it if the context does not open or later ends. */
+async function whileOpen<T>(
+  opening: Promise<Context>,
+  job: Job,
+  work: (context: Promise<RawContext>, job: Job) => Promise<T>,
+): Promise<T> {
+  const ending = new AbortController();
+  return withController(job.signal, ({ signal }) => {
+    const context = opening.then((gpu) => {
+      const raw = contexts.of(gpu, 'gpu');
+      // The context's end outlives this call, and must not keep a listener for it.
+      onAbort(
+        signal,
+        onAbort(endOf(gpu), (reason) => ending.abort(reason)),
+      );
+      return raw;
+    });
+    context.catch((error) => ending.abort(error));
+    return until(ending.signal, job, (job) => work(context, job));
+  });
 }

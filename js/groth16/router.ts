@@ -1,46 +1,84 @@
-// Whether a proof goes to the GPU or to the fallback.
+// Whether the GPU can take a proof, and how long that is worth waiting for.
 
+import { abortable } from '../abort.js';
 import { type Context, contexts } from '../context.js';
 import type { DeviceManager } from '../device-manager.js';
-import { RawProver } from '../generated/glue.js';
+import { type KeyShape, RawProver } from '../generated/glue.js';
 import { fallbackReasonOf, manageContext } from '../managed-context.js';
 
-const LONGEST_PAUSE_MS = 3000;
-const SOFTWARE_REFUSAL = 'the adapter is software, which is slower than the fallback';
+/** What decides the kernels that a key needs. Its curve goes by its name in snarkjs. */
+interface KeyKind {
+  curve: string;
+  /** If this is not known yet, the kernels that load the key are left out. */
+  isPacked?: boolean | undefined;
+}
 
-/** Curves go by their names in snarkjs. */
+const SOFTWARE_REFUSAL = 'the adapter is software, which is slower than the fallback';
+/** To open a device and compile a proof's kernels. It is between a first visit's time and a second's, on a fast machine. */
+const USUAL_WARM_UP_MS = 450;
+/** At 50 megabits a second. */
+const DOWNLOADED_BYTES_PER_MS = 6250;
+
+const nameOf = ({ curve, isPacked }: KeyKind): string => `${curve} ${isPacked}`;
+
+/**
+ * Roughly the time that snarkjs takes to load and to prove, as measured on BN254 with 4 and 16 cores. For a key that it
+ * cannot read, that includes a download of the gzipped `.zkey`.
+ */
+function fallbackMilliseconds({ signals, rows, suitsSnarkjs }: KeyShape): number {
+  const cores = globalThis.navigator?.hardwareConcurrency ?? 4;
+  const download = suitsSnarkjs ? 0 : (250 * signals + 64 * rows) / DOWNLOADED_BYTES_PER_MS;
+  return 300 + (signals + rows / 4) / (10 * Math.sqrt(cores)) + download;
+}
+
 export class Router {
   readonly stats: { gpuProofs: number; cpuProofs: number; fallbackReason?: string } = { gpuProofs: 0, cpuProofs: 0 };
   readonly hasFallback: boolean;
   readonly devices: DeviceManager<Context>;
-  /** The first proof by the fallback, or the longest pause for it. */
-  #firstFallback: Promise<unknown> | undefined;
+  /** When each warm-up that is in progress began. */
+  readonly #warmUpStarts = new Map<string, number>();
 
   constructor(given: Context | undefined, hasFallback: boolean) {
     this.hasFallback = hasFallback;
     this.devices = manageContext(given, hasFallback ? SOFTWARE_REFUSAL : undefined, (error) => this.noteFailure(error));
   }
 
-  /** With no fallback every proof does, and waits for what it needs. */
-  goesToGpu(curve: string | undefined): boolean {
-    return !this.hasFallback || (curve !== undefined && this.devices.isReady(curve));
+  isReady(kind: KeyKind): boolean {
+    return this.devices.isReady(nameOf(kind));
   }
 
-  /** Compiles a curve's kernels, on a new device if the last was lost. It never rejects. */
-  warmUp(curve: string): Promise<boolean> {
-    const wasOpen = this.devices.current !== undefined;
-    return this.devices.warmUp(curve, (gpu) => {
-      const compile = () => RawProver.warmUp(contexts.of(gpu), curve);
-      // Compiling would slow the fallback by a tenth. So it lets a proof that began before the device opened go first.
-      return wasOpen || !this.#firstFallback ? compile() : this.#firstFallback.then(compile);
-    });
+  /** Whether the device is open, and at work on these kernels. */
+  isCompiling(kind: KeyKind): boolean {
+    return this.devices.current !== undefined && this.#warmUpStarts.has(nameOf(kind));
   }
 
-  noteFallback(proving: Promise<unknown>): void {
-    this.#firstFallback ??= new Promise((resolve) => {
-      const timer = setTimeout(resolve, LONGEST_PAUSE_MS);
-      proving.then(resolve, resolve).finally(() => clearTimeout(timer));
+  /** Compiles the kernels, on a new device if the last was lost, and says whether they are then ready. It never rejects. */
+  warmUp(kind: KeyKind): Promise<boolean> {
+    const name = nameOf(kind);
+    if (!this.#warmUpStarts.has(name)) this.#warmUpStarts.set(name, performance.now());
+    return this.devices
+      .warmUp(name, (gpu) => RawProver.warmUp(contexts.of(gpu), kind.curve, kind.isPacked))
+      .finally(() => this.#warmUpStarts.delete(name));
+  }
+
+  /**
+   * Waits for a key's kernels for as long as that is likely to be quicker than the fallback, and says whether they are ready.
+   *
+   * Nothing tells how long a compilation has left. So it is expected to end at the usual time, or else to go on for as long
+   * again as it has taken. Starting the fallback sooner has a price, since it takes every core and cannot be stopped.
+   */
+  async waitForKernels(key: KeyShape, signal: AbortSignal): Promise<boolean> {
+    const warming = this.warmUp(key);
+    if (this.isReady(key)) return true;
+    const [elapsed, rival] = [
+      performance.now() - (this.#warmUpStarts.get(nameOf(key)) ?? 0),
+      fallbackMilliseconds(key),
+    ];
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const impatience = new Promise<false>((resolve) => {
+      timer = setTimeout(resolve, USUAL_WARM_UP_MS - elapsed > rival ? 0 : Math.max(0, rival - elapsed), false);
     });
+    return abortable(signal, Promise.race([warming, impatience])).finally(() => clearTimeout(timer));
   }
 
   noteFailure(error: unknown): void {

@@ -18,6 +18,7 @@ const KEYS = {
 const CASES = ['tests/runtimes/cases.js', 'tests/kzg/cases.js'];
 
 makeOrCopy(KEYS, () => run(process.execPath, ['tests/fixtures.js']));
+run(process.execPath, ['tests/packed-fixtures.js']);
 run(process.execPath, ['tests/kzg/fixtures.js']);
 run(process.execPath, ['tests/doc-examples.js']);
 run('npm', ['pack', '--ignore-scripts', '--loglevel=error', '--pack-destination', 'build']);

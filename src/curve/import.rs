@@ -37,6 +37,8 @@ impl Family for Import {
 pub(crate) struct Unchecked {
     pub(crate) bases: Bases,
     pub(super) findings: Findings,
+    /// The points at infinity that no kernel was given, and so none has counted.
+    pub(super) unseen_infinities: u32,
 }
 
 impl Curve {
@@ -120,7 +122,7 @@ impl<'a> Importer<'a> {
     }
 
     fn finish(self, chunks: Chunks) -> Unchecked {
-        Unchecked { bases: Bases::new(self.curve, chunks), findings: self.findings }
+        Unchecked { bases: Bases::new(self.curve, chunks), findings: self.findings, unseen_infinities: 0 }
     }
 }
 
@@ -131,7 +133,7 @@ impl Unchecked {
     }
 
     pub(super) async fn check_named(&self, name_of: PointNames<'_>) -> Result<Bases> {
-        let infinities = self.findings.check(&self.bases.curve, name_of).await?;
+        let infinities = self.findings.check(&self.bases.curve, name_of).await? + self.unseen_infinities;
         Ok(Bases { has_few_infinities: 8 * infinities as usize <= self.bases.len(), ..self.bases.clone() })
     }
 }

@@ -8,6 +8,7 @@ mod key;
 pub(crate) mod ladder;
 mod operations;
 mod pieces;
+pub(crate) mod unpack;
 mod upload;
 
 use std::fmt;

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join_all, try_join3};
 use num_bigint::BigUint;
-use primeshade_host::formats::malformed;
-use primeshade_host::formats::zkey::COEFFICIENT_BYTES;
-use primeshade_host::{ErrorCode, Result};
+use primeshade_host::Result;
+use primeshade_host::formats::key::COEFFICIENT_BYTES;
 
 use crate::field::{Field, Prime, Vector, field_preludes, sample_values};
 use crate::gpu::{Chunking, Chunks, Family, Gpu, Kernel, Prelude, Program, Target, kernels};
@@ -18,7 +17,7 @@ pub(super) struct Constraints {
     /// Plain and little-endian, with snarkjs's root.
     field: Field,
     rows: u32,
-    coefficients: Chunks,
+    pub(super) coefficients: Chunks,
 }
 
 #[derive(PartialEq)]
@@ -46,23 +45,22 @@ pub(super) fn program(field: &Field) -> Program {
     field.gpu.program(Evaluation(field.prime.clone()))
 }
 
-/// The shift by the root of order 2·rows, or an error if the field or a binding has no room for these rows.
+/// The shift by the root of order 2·rows, which a key's reader has checked to exist. It fails if a binding has
+/// no room for these rows.
 pub(super) fn coset(field: &Field, rows: u32) -> Result<NttOptions> {
-    let shift = field.roots.get(rows.ilog2() as usize + 1);
-    let shift = shift.ok_or_else(|| malformed("zkey", format_args!("has {rows} rows, more than its field allows")))?;
-    let options = NttOptions::new().shift(shift.clone());
+    let options = NttOptions::new().shift(field.roots[rows.ilog2() as usize + 1].clone());
     Transform::new(field, rows.into(), Kind::Forward, &options)?;
     Ok(options)
 }
 
 impl Constraints {
-    /// They may be used only once [`Constraints::check`] has passed.
+    /// They may be used only once [`Constraints::first_outside`] has found none.
     pub(super) fn new(field: &Field, rows: u32, coefficients: Chunks) -> Self {
         Self { field: field.clone(), rows, coefficients }
     }
 
-    /// Fails unless every coefficient lies in a circuit of so many signals.
-    pub(super) async fn check(&self, signals: u32) -> Result<()> {
+    /// The index of the first coefficient that lies outside a circuit of so many signals.
+    pub(super) async fn first_outside(&self, signals: u32) -> Result<Option<u32>> {
         let (gpu, program, coefficients) = (&self.field.gpu, program(&self.field), &self.coefficients);
         let first_outside = gpu.upload_words(&[u32::MAX])?;
         for (buffer, (start, count)) in coefficients.buffers.iter().zip(coefficients.chunking.spans()) {
@@ -76,10 +74,7 @@ impl Constraints {
             };
             gpu.dispatch(&program, arguments).threads(count, 500);
         }
-        match gpu.read_words(&first_outside, 1).await?[0] {
-            u32::MAX => Ok(()),
-            index => Err(malformed("zkey", format_args!("is damaged: coefficient {index} lies outside the circuit"))),
-        }
+        Ok(Some(gpu.read_words(&first_outside, 1).await?[0]).filter(|&index| index != u32::MAX))
     }
 
     /// The memory that [`Constraints::quotient_scalars`] takes, for a, b, c and their transforms' scratch.
@@ -164,10 +159,7 @@ async fn sums_known_rows(field: Field) -> Result<bool> {
     let chunking = Chunking::new(values.len() as u64, COEFFICIENT_BYTES, field.gpu.limits())?;
     let buffers = field.gpu.upload(list.as_slice(), &chunking.sizes())?;
     let constraints = Constraints::new(&field, ROWS, Chunks { chunking, buffers });
-    let is_inside = async |signals| match constraints.check(signals).await {
-        Err(error) if error.code() == ErrorCode::InvalidInput => Ok(false),
-        outcome => outcome.map(|()| true),
-    };
+    let is_inside = async |signals| Ok(constraints.first_outside(signals).await?.is_none());
     let [a, b] = constraints.evaluate(&field.upload(&field.raw_bytes(values[..SIGNALS as usize].to_vec()))?)?;
     let [c, d] = [a.try_clone()?, b.try_clone()?];
     constraints.multiply([&a, &b, &c], None);

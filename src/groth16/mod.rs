@@ -2,7 +2,10 @@
 //!
 //! The protocol is that of Groth, "On the Size of Pairing-based Non-interactive Arguments" (2016).
 
+mod algebra;
 pub(crate) mod constraints;
+#[cfg(all(target_arch = "wasm32", feature = "npm"))]
+mod expansion;
 mod load;
 mod tables;
 
@@ -11,8 +14,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use num_bigint::BigUint;
 use primeshade_host::bytes::ByteSource;
+use primeshade_host::formats::key::{Circuit, Key};
 use primeshade_host::formats::wtns::Witness;
-use primeshade_host::formats::zkey::{Circuit, Key};
 use primeshade_host::groth16::assembly::{Assembly, FixedPoints, HOST_PUBLIC_SIGNALS, Sum};
 use primeshade_host::groth16::verification_key;
 use primeshade_host::random::random_bytes;
@@ -27,7 +30,7 @@ use crate::{Bases, Context, Field, TaskOptions, Vector};
 pub use primeshade_host::groth16::{Proof, SolidityCalldata, VerificationKey, verify};
 
 #[cfg(all(target_arch = "wasm32", feature = "npm"))]
-pub(crate) use self::load::Algebra;
+pub(crate) use self::algebra::Algebra;
 
 /// The milliseconds of the pairings in wasm, for progress reports.
 const VERIFY_TIME: f64 = 6.0;
@@ -78,7 +81,7 @@ pub struct Prover {
 }
 
 impl Prover {
-    /// Reads a `.zkey`, checks it, and keeps its bases and coefficients on the GPU.
+    /// Reads a `.zkey` or a packed key, checks it, and keeps its bases and coefficients on the GPU.
     pub async fn load(context: &Context, zkey: &[u8], task: &TaskOptions) -> Result<Self> {
         Self::load_whole(context, &zkey, task).await
     }

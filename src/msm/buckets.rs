@@ -50,7 +50,7 @@ impl Family for BucketSums {
 }
 
 impl Curve {
-    pub(super) fn bucket_program(&self) -> Program {
+    pub(crate) fn bucket_program(&self) -> Program {
         self.base.gpu.program(BucketSums(self.key()))
     }
 }

@@ -80,7 +80,7 @@ impl Curve {
     }
 
     /// All that an MSM from arrays runs on.
-    pub(crate) fn msm_programs(&self) -> Vec<Program> {
+    fn msm_programs(&self) -> Vec<Program> {
         let programs = [self.bucket_program(), self.import_program(), self.base.gpu.program(Sorting)];
         programs.into_iter().chain(self.scalar.byte_order_program()).collect()
     }

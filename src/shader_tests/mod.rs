@@ -117,6 +117,11 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
         if record.degree() == 1 {
             families.push(Box::new(msm::pairs::PairSums(key.clone())));
         }
+        if record.degree() == 2 {
+            let g1 = primeshade_host::curve::record::Record::named(&record.name.replace("g2", "g1")).unwrap();
+            families
+                .push(Box::new(curve::unpack::Unpacking([curve::CurveKey { record: g1, ..key.clone() }, key.clone()])));
+        }
         if record.name == "bls12_381.g1" {
             families.push(Box::new(kzg::points::ShiftedCopies(key.clone())));
             families.push(Box::new(kzg::transform::PointTransforms(key.clone())));

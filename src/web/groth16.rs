@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 use futures_util::{FutureExt, TryFutureExt};
-use js_sys::{Object, Promise, Uint8Array};
+use js_sys::{Function, Object, Promise, Uint8Array};
 use primeshade_host::Result;
 use primeshade_host::bytes::JsBytes;
+use primeshade_host::formats::key::{Circuit, Form, Key};
 use primeshade_host::formats::wtns::Witness;
-use primeshade_host::formats::zkey::{Circuit, Key, KeyReader};
-use primeshade_host::formats::{Cursor, PairingCurve, malformed};
+use primeshade_host::formats::{Cursor, KeyFile, PairingCurve};
 use primeshade_host::groth16::{alpha_beta, verification_key};
 use primeshade_host::web::groth16::{key_record, proof_record};
+use primeshade_host::web::stream::{JsStream, Reader};
 use primeshade_host::web::{decimals, record};
 use wasm_bindgen::prelude::*;
 
 use super::completion;
 use super::context::RawContext;
-use super::stream::{JsStream, Reader};
 use super::task::RawTask;
 use crate::groth16::{Algebra, ProveOptions, Prover};
 
@@ -38,11 +38,13 @@ impl RawProver {
         task.run(async move |task| Prover::load_from(&context, &mut zkey, &task).await.map(Self))
     }
 
-    /// Compiles a curve's kernels. Gives nothing to wait for if they are ready.
+    /// Compiles a curve's kernels, with those that load a packed key or any other if that is known. Gives nothing to wait for
+    /// if they are ready.
     #[wasm_bindgen(js_name = warmUp, unchecked_return_type = "Promise<void> | undefined")]
-    pub fn warm_up(context: &RawContext, curve: &str) -> Result<Option<Promise>> {
+    pub fn warm_up(context: &RawContext, curve: &str, is_packed: Option<bool>) -> Result<Option<Promise>> {
+        let form = is_packed.map(|is_packed| if is_packed { Form::Packed } else { Form::Zkey });
         let mut compiling =
-            try_join_all(Algebra::new(&context.0, PairingCurve::named(curve)?)?.programs()).map_ok(drop);
+            try_join_all(Algebra::new(&context.0, PairingCurve::named(curve)?)?.programs(form)).map_ok(drop);
         match (&mut compiling).now_or_never() {
             Some(outcome) => outcome.map(|()| None),
             None => Ok(Some(completion(compiling))),
@@ -56,6 +58,18 @@ impl RawProver {
 
     pub fn key(&self) -> RawKey {
         RawKey(self.0.key.clone())
+    }
+
+    /// Gives the key's expanded form to `write`. The key stays on the GPU until that has ended.
+    #[wasm_bindgen(js_name = writeExpanded, unchecked_return_type = "Promise<void>")]
+    pub fn write_expanded(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "(bytes: Uint8Array<ArrayBuffer>) => void")] write: Function,
+    ) -> Promise {
+        let prover = self.0.clone();
+        // A piece that is missed leaves the file cut short, which its reader notices.
+        let mut write = move |bytes: &[u8]| drop(write.call1(&JsValue::UNDEFINED, &Uint8Array::from(bytes)));
+        completion(async move { prover.write_expanded(&mut write).await })
     }
 
     #[wasm_bindgen(unchecked_return_type = "Promise<RawProof>")]
@@ -76,7 +90,7 @@ pub struct RawKey(Arc<Key>);
 impl RawKey {
     /// Checks the file's form, and the points of its verification key.
     pub fn parse(zkey: Uint8Array) -> Result<Self> {
-        let key = Key::parse(&JsBytes::from(zkey))?;
+        let key = KeyFile::parse(&JsBytes::from(zkey))?;
         verification_key(&key).map(|_| Self(Arc::new(key)))
     }
 
@@ -85,17 +99,20 @@ impl RawKey {
     pub fn peek(start: Uint8Array) -> Result<Option<Object>> {
         let start = JsBytes::from(start);
         let mut stream = Cursor::prefix(&start);
-        let Some(mut file) = KeyReader::open(&mut stream).now_or_never().transpose()? else { return Ok(None) };
-        file.next_bulk().now_or_never().transpose()?;
-        let known = file.circuit().zip(file.expected_length());
-        Ok(known.map(|(circuit, length)| {
-            record(&[("shape", shape_of(&circuit).into()), ("length", (length as f64).into())])
-        }))
+        let known = match KeyFile::open(&mut stream).now_or_never().transpose()? {
+            Some(KeyFile::Sections(mut file)) => {
+                file.next_bulk().now_or_never().transpose()?;
+                file.circuit().map(|circuit| shape_of(file.form, &circuit)).zip(file.expected_length())
+            }
+            Some(KeyFile::Packed(file)) => Some((shape_of(Form::Packed, &file.key.circuit), file.expected_length())),
+            None => None,
+        };
+        Ok(known.map(|(shape, length)| record(&[("shape", shape.into()), ("length", (length as f64).into())])))
     }
 
     #[wasm_bindgen(unchecked_return_type = "KeyShape")]
     pub fn shape(&self) -> Object {
-        shape_of(&self.0.circuit)
+        shape_of(self.0.form, &self.0.circuit)
     }
 
     #[wasm_bindgen(js_name = checkWitness)]
@@ -111,20 +128,28 @@ impl RawKey {
     /// The values of e(α, β), which verification does not need.
     #[wasm_bindgen(js_name = alphaBeta, unchecked_return_type = "string[]")]
     pub fn alpha_beta(&self) -> Result<JsValue> {
-        let outside = || malformed("zkey", "is damaged: a point of its verification key is outside its subgroup");
+        let outside = || self.0.form.damaged("a point of its verification key is outside its subgroup");
         Ok(decimals(&alpha_beta(&verification_key(&self.0)?).ok_or_else(outside)?))
     }
 }
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
-/** A key's curve, the modulus of its scalars in decimal, and the length of its witnesses. */
-export interface KeyShape { curve: string; modulus: string; signals: number }";
+/** A key's curve, the modulus of its scalars in decimal, the length of its witnesses, and its count of rows. */
+export interface KeyShape {
+  curve: string; modulus: string; signals: number; rows: number;
+  isPacked: boolean;
+  /** Whether its file is one that snarkjs can prove from. */
+  suitsSnarkjs: boolean;
+}";
 
-fn shape_of(Circuit { curve, signals, .. }: &Circuit) -> Object {
+fn shape_of(form: Form, Circuit { curve, signals, rows, .. }: &Circuit) -> Object {
     record(&[
         ("curve", curve.snarkjs_name().into()),
         ("modulus", curve.scalar_modulus().to_string().into()),
         ("signals", (*signals).into()),
+        ("rows", (*rows).into()),
+        ("isPacked", (form == Form::Packed).into()),
+        ("suitsSnarkjs", (form == Form::Zkey).into()),
     ])
 }

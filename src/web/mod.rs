@@ -17,8 +17,6 @@ mod groth16;
 mod kzg;
 #[cfg(feature = "npm")]
 mod stark;
-#[cfg(feature = "npm")]
-mod stream;
 mod task;
 #[cfg(feature = "npm")]
 mod values;

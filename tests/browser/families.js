@@ -40,5 +40,6 @@ export const FAMILIES = {
   async 'operations on points'(gpu) {
     await checkPoints(gpu, 'bn254.g1', bn254.G1.Point);
   },
-  'a Groth16 proof': (gpu) => checkProof(gpu, 'bn254-one'),
+  'a Groth16 proof': (gpu) => checkProof(gpu, 'bn254-one.zkey'),
+  'a Groth16 proof from a packed key': (gpu) => checkProof(gpu, 'bn254-one.pkey'),
 };

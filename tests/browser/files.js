@@ -1,7 +1,8 @@
 // Files in the forms that users give them, and a server of them that counts its requests.
 
+import { sectionsOf } from '../sections.js';
 import { wrap } from './inject.js';
-import { fixture, range, sectionsOf, seeded } from './support.js';
+import { fixture, range, seeded } from './support.js';
 
 export const ARRAYS_INPUTS = {
   secret: 3,

@@ -29,6 +29,8 @@ const NEEDS = {
   memory: { platform: 'browser', ownPage: true },
   msm: { platform: 'webgpu' },
   'own-wasm': { platform: 'browser', ownPage: true },
+  'packed-routes': { platform: 'browser' },
+  packed: { platform: 'webgpu' },
   'plonky3-faults': { platform: 'webgpu', ownPage: true },
   plonky3: { platform: 'webgpu', ownPage: true },
   points: { platform: 'webgpu' },

@@ -2,7 +2,7 @@
 // their bases and run side by side, and its transforms are told that they may use their input up.
 
 import { buildBn128 } from 'ffjavascript';
-import { sectionsOf } from './support.js';
+import { sectionsOf } from '../sections.js';
 
 const POINTS_IN_A_READ = 5;
 

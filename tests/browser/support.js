@@ -131,19 +131,6 @@ export async function fixture(name) {
   return new Uint8Array(await response.arrayBuffer());
 }
 
-/** The number, bytes and offset of each section of a .zkey or a .wtns. */
-export function sectionsOf(file) {
-  const [view, sections] = [new DataView(file.buffer), []];
-  for (let offset = 12; offset < file.length; offset += 12 + sections.at(-1)[1].length) {
-    sections.push([
-      view.getUint32(offset, true),
-      file.slice(offset + 12, offset + 12 + view.getUint32(offset + 4, true)),
-      offset + 12,
-    ]);
-  }
-  return sections;
-}
-
 /** Runs a long call, whose progress must never fall, and must end at 1. */
 export async function checkProgress(call) {
   const reports = [];
@@ -196,8 +183,10 @@ export async function checkLongCall(gpu, call, mostAborts = 3) {
 /** The self-tests so far whose subject has this text. */
 export const outcomes = (gpu, subject) => gpu.diagnostics.filter((test) => test.subject.includes(subject));
 
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 export async function until(condition) {
-  for (const start = performance.now(); !condition(); await new Promise((resolve) => setTimeout(resolve, 10))) {
+  for (const start = performance.now(); !(await condition()); await pause(10)) {
     assert.isBelow(performance.now() - start, 60_000, `the time spent waiting for ${condition}`);
   }
 }
@@ -205,6 +194,6 @@ export async function until(condition) {
 export async function collectGarbage() {
   for (const _ of range(3)) {
     globalThis.gc();
-    await new Promise((resolve) => setTimeout(resolve, 10));
+    await pause(10);
   }
 }

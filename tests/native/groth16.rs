@@ -11,8 +11,7 @@ use crate::bad_input::assert_refused;
 use crate::support::*;
 
 fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(format!("build/fixtures/{name}"))
-        .expect("`node tests/fixtures.js` makes this file, as `npm test` does")
+    std::fs::read(format!("build/fixtures/{name}")).expect("`npm test` makes this file")
 }
 
 fn json(name: &str) -> Value {
@@ -87,6 +86,28 @@ fn a_key_that_is_split_across_buffers_proves_within_a_budget() {
     let key = key_of(&json("bn254-past.json"));
     assert_eq!(prover.verification_key().unwrap(), key);
     assert!(verify(&key, &proof));
+}
+
+#[test]
+fn a_packed_key_serves_wherever_a_zkey_does() {
+    let gpu = context(ContextOptions::new().limit("maxStorageBufferBindingSize", 1024).memory_budget(40 << 10));
+    for (family, gpu) in [("bn254", &gpu), ("bls12_381", &*GPU)] {
+        let [pkey, wtns] = ["pkey", "wtns"].map(|ending| fixture(&format!("{family}-past.{ending}")));
+        let key = key_of(&json(&format!("{family}-past.json")));
+        assert_eq!(VerificationKey::from_zkey(&pkey).unwrap(), key);
+        let prover = block_on(Prover::load(gpu, &pkey, &TaskOptions::new()).boxed()).unwrap();
+        assert!(verify(&key, &block_on(prover.prove(&wtns, &ProveOptions::new())).unwrap()));
+    }
+}
+
+#[test]
+fn any_changed_bit_of_a_packed_key_is_refused() {
+    let pkey = fixture("bls12_381-one.pkey");
+    for bit in 0..8 * pkey.len() {
+        let mut changed = pkey.clone();
+        changed[bit / 8] ^= 1 << (bit % 8);
+        assert_refused(VerificationKey::from_zkey(&changed), InvalidInput, "key file");
+    }
 }
 
 #[test]

@@ -14,14 +14,19 @@ const project = await newProject();
 const installed = join(project.folder, 'node_modules', 'primeshade');
 const runTool = (path, ...args) => project.run(process.execPath, [join(ROOT, 'node_modules', path), ...args]);
 
-test('the tarball is within 700 KB besides its two separate modules, and has both licences', () => {
+test('the tarball is within 700 KB besides its two separate modules and its command, and has both licences', () => {
   const bytesOf = (pattern) => {
     const names = readdirSync(join(installed, 'dist'), { recursive: true }).filter((name) => pattern.test(name));
     return gzipSync(Buffer.concat(names.map((name) => readFileSync(join(installed, 'dist', name))))).length;
   };
-  const [plonky3, verifier] = [bytesOf(/plonky3.*\./), bytesOf(/generated.verifier/)];
-  const rest = statSync(TARBALL).size - plonky3 - verifier;
-  assert(plonky3 <= 700_000 && verifier <= 150_000 && rest <= 700_000, JSON.stringify({ plonky3, verifier, rest }));
+  const [plonky3, verifier, command] = [/plonky3.*\./, /generated.verifier/, /command.*\.|generated.tools/].map(
+    bytesOf,
+  );
+  const rest = statSync(TARBALL).size - plonky3 - verifier - command;
+  assert(
+    plonky3 <= 700_000 && verifier <= 150_000 && command <= 200_000 && rest <= 700_000,
+    JSON.stringify({ plonky3, verifier, command, rest }),
+  );
   assert.deepEqual(readdirSync(installed), ['LICENSE-APACHE', 'LICENSE-MIT', 'README.md', 'dist', 'package.json']);
 });
 
@@ -50,12 +55,12 @@ test('each export bundles one wasm module', async () => {
   }
 });
 
-test('a page that proves is within 520 KB, and one that only verifies within 150 KB', async () => {
+test('a page that proves is within 540 KB, and one that only verifies within 150 KB', async () => {
   const proving = await pageWith(
     `export { createContext } from 'primeshade'; export { loadProver } from 'primeshade/groth16';`,
   );
   const verifying = await pageWith(`export { verify } from 'primeshade/groth16';`);
-  assert(proving.bytes <= 520_000, `the page that proves has ${proving.bytes} bytes`);
+  assert(proving.bytes <= 540_000, `the page that proves has ${proving.bytes} bytes`);
   assert(verifying.bytes <= 150_000, `the page that verifies has ${verifying.bytes} bytes`);
 });
 
@@ -104,6 +109,8 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       const isValid: boolean = await verify(prover.verificationKey, publicSignals, proof);
       const x: bigint = solidityCalldata(proof, publicSignals)[1][0][1];
       using groth16 = createGroth16({ fallback: async () => ({ groth16: { prove: async (_: Uint8Array) => ({}) } }) });
+      createGroth16({ packed: (zkey) => (zkey.endsWith('.zkey') ? zkey + '.pkey' : undefined) });
+      await loadProver(createContext(), 'circuit.pkey');
       await groth16.prove({ type: 'mem', data: root }, await calculateWitness('w', {}), console);
       const proved: ProofWithSignals = await groth16.fullProve({}, new Int8Array(), { type: 'file', fileName: 'k' }, { signal: AbortSignal.abort(), onProgress: ({ fraction }) => fraction });
       const calldata: SolidityCalldata = solidityCalldata(proved.proof, proved.publicSignals);

@@ -94,6 +94,35 @@ test('Next.js proves in the page, and verifies on the server', { skip: SKIP_IF_Q
   }
 });
 
+test('the alias serves an SDK that imports more of snarkjs than groth16', async () => {
+  const project = await newProject();
+  project.borrow('snarkjs', 'snarkjs-cpu');
+  project.write({
+    ...recipe('groth16.js', 'vite.config.js'),
+    ...CIRCUIT,
+    'node_modules/sdk/package.json': '{ "name": "sdk", "type": "module", "main": "index.js" }',
+    'node_modules/sdk/index.js': `
+      import * as snarkjs from 'snarkjs';
+      import { groth16, wtns } from 'snarkjs';
+      export async function prove(inputs) {
+        const witness = { type: 'mem' };
+        await wtns.calculate(inputs, '/circuit.wasm', witness);
+        const proved = await groth16.prove('/circuit.zkey', witness);
+        return { ...proved, key: await snarkjs.zKey.exportVerificationKey('/circuit.zkey') };
+      }`,
+    'index.html': HTML,
+    'main.js': `
+      import { prove } from 'sdk';
+      import { groth16 } from './groth16.js';
+      globalThis.app = async () => ({ ...(await prove({ a: 3, b: 11 })), stats: groth16.stats });`,
+  });
+  const page = await openPage(await builtByVite(project));
+  const { key, proof, publicSignals, stats } = await page.evaluate(() => app());
+  assert.deepEqual([publicSignals, stats.gpuProofs + stats.cpuProofs], [['33'], 1]);
+  assert(await snarkjs.groth16.verify(key, publicSignals, proof));
+  await page.close();
+});
+
 test("Semaphore's SDK", async (context) => {
   const project = await newProject();
   project.borrow('@semaphore-protocol');

@@ -22,7 +22,7 @@ const CASES = {
 
   async 'a Semaphore proof'() {
     const name = gpu.info.software ? 'semaphore-1' : 'semaphore-32';
-    await checkProof(gpu, name, await json(`${name}.input.json`));
+    await checkProof(gpu, `${name}.zkey`, await json(`${name}.input.json`));
     assertVariant(gpu, 'bucket sums on the curve bn254.g2', gpu.info.software ? 'integer' : 'float');
   },
 

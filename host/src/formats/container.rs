@@ -1,5 +1,9 @@
 //! The container format of circom's and snarkjs's files: four letters, a version, and numbered sections
 //! in any order. Nothing is allocated by a length that a file merely claims.
+//!
+//! ZK Email's fork of snarkjs gives each section of a key a file of its own. Such a *section file* starts with `zky` and a
+//! letter for its section, which is `b` for 1. Then come the version, a count of 1, the section's length and its bytes.
+//! Section files are read one after another, as if they were one container.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -19,49 +23,117 @@ const HEADER_BYTES: u64 = 12;
 /// So many of a wrong file's first bytes are enough to guess what it is.
 const TELLING_BYTES: u64 = 64;
 /// No file may be larger, so this keeps sums of claimed lengths from overflowing.
-const MOST_FILE_BYTES: u64 = 1 << 32;
+pub(super) const MOST_FILE_BYTES: u64 = 1 << 32;
 
 /// Reads a file's sections in the order that they come.
 pub(super) struct Container<'a> {
     kind: &'static str,
     stream: &'a mut dyn ByteStream,
     position: u64,
-    sections_left: u32,
+    rest: Rest,
     found: Vec<u32>,
     /// What is being read, for messages, and where that ends.
     part: (String, u64),
+}
+
+/// Which sections are still to come.
+enum Rest {
+    Count(u32),
+    /// Section files, up to the stream's end. The first one's number is known before it is due.
+    Files {
+        first: Option<u32>,
+    },
 }
 
 pub fn malformed(kind: &str, cause: impl Display) -> Error {
     Error::new(ErrorCode::InvalidInput, format!("the .{kind} file {cause}"))
 }
 
-fn cut_short(kind: &str, part: impl Display, needed: u64, left: u64) -> Error {
+pub(super) fn cut_short(kind: &str, part: impl Display, needed: u64, left: u64) -> Error {
     malformed(kind, format_args!("is cut short or damaged: its {part} needs {needed} more bytes, and {left} are left"))
+}
+
+/// Reads a file's first four bytes. If they are not accepted, the error says what the file seems to be.
+pub(super) async fn read_magic(
+    kind: &str,
+    stream: &mut dyn ByteStream,
+    is_accepted: impl Fn(&[u8; 4]) -> bool,
+) -> Result<[u8; 4]> {
+    let mut start = Vec::new();
+    stream.read(4).await?.append_to(&mut start)?;
+    ensure!(!start.is_empty(), InvalidInput, "the .{kind} file is empty; expected its bytes");
+    if let Some(magic) = start.first_chunk().filter(|magic| is_accepted(magic)) {
+        return Ok(*magic);
+    }
+    stream.read(TELLING_BYTES).await?.append_to(&mut start)?;
+    Err(malformed(kind, format_args!("{}; expected one that starts with \"{kind}\"", identify(&start))))
+}
+
+/// The number of the section, if a section file starts with these bytes.
+pub(super) fn section_of_file(magic: &[u8]) -> Option<u32> {
+    match magic {
+        [b'z', b'k', b'y', letter @ b'b'..=b'z'] => Some((letter - b'a').into()),
+        _ => None,
+    }
 }
 
 impl<'a> Container<'a> {
     /// `kind` is both the file's first four bytes and its usual ending.
     pub(super) async fn open(kind: &'static str, stream: &'a mut dyn ByteStream) -> Result<Self> {
-        let mut start = Vec::new();
-        stream.read(4).await?.append_to(&mut start)?;
-        ensure!(!start.is_empty(), InvalidInput, "the .{kind} file is empty; expected its bytes");
-        if start != kind.as_bytes() {
-            stream.read(TELLING_BYTES).await?.append_to(&mut start)?;
-            let cause = format!("{}; expected one that starts with \"{kind}\"", identify(&start));
-            return Err(malformed(kind, cause));
-        }
+        let magic = read_magic(kind, stream, |magic| magic == kind.as_bytes()).await?;
+        Self::after_magic(kind, magic, stream).await
+    }
 
-        let part = ("header".into(), HEADER_BYTES);
-        let mut file = Self { kind, stream, position: 4, sections_left: 0, found: Vec::new(), part };
-        let (version, count) = (file.u32().await?, file.u32().await?);
+    pub(super) async fn after_magic(
+        kind: &'static str,
+        magic: [u8; 4],
+        stream: &'a mut dyn ByteStream,
+    ) -> Result<Self> {
+        let (first, part) = (section_of_file(&magic), ("header".into(), HEADER_BYTES));
+        let mut file = Self { kind, stream, position: 4, rest: Rest::Files { first }, found: Vec::new(), part };
+        let count = file.section_count().await?;
+        if first.is_none() {
+            file.rest = Rest::Count(count);
+        }
+        Ok(file)
+    }
+
+    /// Reads the part of a header that follows its magic.
+    async fn section_count(&mut self) -> Result<u32> {
+        let (kind, version, count) = (self.kind, self.u32().await?, self.u32().await?);
         if !(1..=LATEST_VERSION).contains(&version) {
             return Err(malformed(kind, format_args!("has version {version}; expected 1 to {LATEST_VERSION}")));
         }
         if count > MOST_SECTIONS {
             return Err(malformed(kind, format_args!("claims {count} sections; expected at most {MOST_SECTIONS}")));
         }
-        Ok(Self { sections_left: count, ..file })
+        Ok(count)
+    }
+
+    /// Reads up to the next section's length, and gives that section's number.
+    async fn next_number(&mut self) -> Result<Option<u32>> {
+        // A section file's header has 20 bytes, with the section's length.
+        let header_bytes = if matches!(self.rest, Rest::Files { first: None }) { 20 } else { HEADER_BYTES };
+        self.part = ("list of sections".into(), self.position + header_bytes);
+        match &mut self.rest {
+            Rest::Count(0) => Ok(None),
+            Rest::Count(count) => {
+                *count -= 1;
+                self.u32().await.map(Some)
+            }
+            Rest::Files { first: first @ Some(_) } => Ok(first.take()),
+            Rest::Files { .. } => {
+                let mut magic = Vec::new();
+                self.stream.read(4).await?.append_to(&mut magic)?;
+                if magic.is_empty() {
+                    return Ok(None);
+                }
+                let cause = || format!("has a part that {}; expected only files of one section each", identify(&magic));
+                let number = section_of_file(&magic).ok_or_else(|| malformed(self.kind, cause()))?;
+                self.position += 4;
+                self.section_count().await.map(|_| Some(number))
+            }
+        }
     }
 
     /// Passes over what is left of this section, and on to the next of the wanted ones.
@@ -70,11 +142,11 @@ impl<'a> Container<'a> {
             while self.left() > 0 {
                 self.read(self.left().min(PIECE_BYTES)).await?;
             }
-            let Some(sections_left) = self.sections_left.checked_sub(1) else { return Ok(None) };
-            (self.sections_left, self.part) =
-                (sections_left, ("list of sections".into(), self.position + HEADER_BYTES));
-            let (number, length) =
-                (self.u32().await?, u64::from(self.u32().await?) | u64::from(self.u32().await?) << 32);
+            let Some(number) = self.next_number().await? else {
+                self.part.1 = self.position;
+                return Ok(None);
+            };
+            let length = u64::from(self.u32().await?) | u64::from(self.u32().await?) << 32;
             let (name, room) = (format!("section {number}"), self.known_length().unwrap_or(MOST_FILE_BYTES));
             if length > room.saturating_sub(self.position) {
                 return Err(match self.known_length() {
@@ -145,11 +217,13 @@ impl<'a> Container<'a> {
     }
 
     /// Fails unless the file has had each of these sections. Call it at the end of the file.
-    pub(super) fn check_found(&self, mut wanted: RangeInclusive<u32>) -> Result<()> {
-        match wanted.find(|number| !self.found.contains(number)) {
-            Some(number) => Err(malformed(self.kind, format_args!("has no section {number}; expected it once"))),
-            None => Ok(()),
-        }
+    pub(super) fn check_found(&self, mut wanted: impl Iterator<Item = u32>) -> Result<()> {
+        let Some(number) = wanted.find(|number| !self.found.contains(number)) else { return Ok(()) };
+        let expected = match self.rest {
+            Rest::Count(_) => "it once".into(),
+            Rest::Files { .. } => format!("a list of parts with the .zkey{} file", char::from(b'a' + number as u8)),
+        };
+        Err(malformed(self.kind, format_args!("has no section {number}; expected {expected}")))
     }
 }
 
@@ -185,6 +259,6 @@ impl<'a> Fields<'a> {
     }
 }
 
-fn word(bytes: &[u8]) -> u32 {
+pub(super) fn word(bytes: &[u8]) -> u32 {
     u32::from_le(bytemuck::pod_read_unaligned(bytes))
 }

@@ -1,6 +1,6 @@
 //! The curves that circom's and snarkjs's files can be for.
 
-use ark_ff::PrimeField;
+use ark_ff::{FftField, PrimeField};
 use num_bigint::BigUint;
 
 use crate::error::{Error, ErrorCode, Result};
@@ -54,6 +54,14 @@ impl PairingCurve {
         match self {
             Self::Bn254 => ark_bn254::Fq::MODULUS.into(),
             Self::Bls12_381 => ark_bls12_381::Fq::MODULUS.into(),
+        }
+    }
+
+    /// The scalars have roots of unity of every order up to 2 to this power.
+    pub(super) fn two_adicity(self) -> u32 {
+        match self {
+            Self::Bn254 => ark_bn254::Fr::TWO_ADICITY,
+            Self::Bls12_381 => ark_bls12_381::Fr::TWO_ADICITY,
         }
     }
 

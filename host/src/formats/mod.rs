@@ -2,7 +2,11 @@
 
 mod container;
 mod curve;
+pub mod expanded;
 mod identify;
+pub mod key;
+mod key_file;
+pub mod packed;
 mod stream;
 pub mod trusted_setup;
 pub mod wtns;
@@ -10,6 +14,7 @@ pub mod zkey;
 
 pub use self::container::malformed;
 pub use self::curve::PairingCurve;
+pub use self::key_file::KeyFile;
 pub use self::stream::{ByteStream, Cursor};
 
 /// The size of a scalar, which is the same on both curves.

@@ -2,8 +2,8 @@
 
 use super::container::{Container, Fields, malformed};
 use super::curve::is_modulus;
+use super::key::Circuit;
 use super::stream::{Cursor, without_waiting};
-use super::zkey::Circuit;
 use super::{PairingCurve, SCALAR_BYTES};
 use crate::bytes::{ByteSource, Excerpt};
 use crate::error::Result;

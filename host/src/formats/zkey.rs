@@ -1,56 +1,32 @@
-//! snarkjs's Groth16 `.zkey` file. Its small sections come to the host, and its bulk is left to the caller.
-//!
-//! Points are affine, little-endian and in Montgomery form.
+//! snarkjs's Groth16 `.zkey` file, and the other forms that have its sections. Its small sections come to the host, and
+//! its bulk is left to the caller.
 
+use super::PairingCurve;
 use super::container::{Container, Fields, malformed};
 use super::curve::is_modulus;
-use super::stream::{ByteStream, Cursor, without_waiting};
-use super::{PairingCurve, SCALAR_BYTES};
-use crate::bytes::{ByteSource, Excerpt};
-use crate::error::{Error, Limit, Result};
+use super::key::{
+    BASES, BySection, COEFFICIENT_BYTES, COEFFICIENTS, Circuit, Form, Key, MOST_PUBLIC_SIGNALS, VERIFIER_POINTS,
+};
+use super::stream::ByteStream;
+use crate::bytes::Excerpt;
+use crate::error::{Error, Result};
 
-/// The size of one coefficient of the constraints: its matrix, its row and its signal as a word each, and then its
-/// value.
-pub const COEFFICIENT_BYTES: u64 = 12 + SCALAR_BYTES;
-/// A proof's public signals are numbers on the host, where wasm has little memory.
-const MOST_PUBLIC_SIGNALS: u32 = 1 << 20;
+pub(super) const MAGIC: [u8; 4] = *b"zkey";
 /// The size of a point in BLS12-381's G1, which is the larger.
 const MOST_G1_BYTES: u64 = 96;
 const MOST_HEADER_BYTES: u64 = 2048;
 
-const PROTOCOL: u32 = 1;
-const HEADER: u32 = 2;
-pub const VERIFIER_POINTS: u32 = 3;
-pub const COEFFICIENTS: u32 = 4;
-/// The sections that hold the bases of a proof's four MSMs: A, B in G2, C and H.
-pub const BASES: [u32; 4] = [5, 7, 8, 9];
-/// The bases of B in G1. Only snarkjs's way of blinding needs them, so a reader passes over them.
+pub(super) const PROTOCOL: u32 = 1;
+pub(super) const HEADER: u32 = 2;
+/// The bases of B in G1. Only snarkjs's way of blinding needs them, so the reader passes over them, and only a `.zkey`
+/// must have them.
 const UNUSED_BASES: u32 = 6;
-pub const BASES_IN_G2: u32 = 7;
-
-/// A value for each section, indexed by the section's number.
-pub type BySection<T> = [Option<T>; 10];
-
-#[derive(Clone, Copy)]
-pub struct Circuit {
-    pub curve: PairingCurve,
-    /// The witness's length: the constant 1, the public signals, and then the private ones.
-    pub signals: u32,
-    pub public_signals: u32,
-    pub rows: u32,
-}
-
-/// All of a key that the host needs.
-pub struct Key {
-    pub circuit: Circuit,
-    /// α, β in G1, β in G2, γ in G2, δ in G1 and δ in G2.
-    pub fixed_points: Vec<u8>,
-    /// A point for the constant 1, and one for each public signal.
-    pub verifier_points: Vec<u8>,
-}
+/// What the section [`PROTOCOL`] holds.
+pub(super) const GROTH16: u32 = 1;
 
 /// Reads a key's sections in the order that they come, and checks each as soon as the header allows.
 pub struct KeyReader<'a> {
+    pub form: Form,
     file: Container<'a>,
     is_groth16: bool,
     header: Option<Vec<u8>>,
@@ -61,46 +37,12 @@ pub struct KeyReader<'a> {
     lengths: BySection<u64>,
 }
 
-impl Circuit {
-    pub fn item_bytes(&self, section: u32) -> u64 {
-        match section {
-            COEFFICIENTS => COEFFICIENT_BYTES,
-            BASES_IN_G2 => 2 * self.curve.g1_bytes(),
-            _ => self.curve.g1_bytes(),
-        }
-    }
-
-    fn point_count(&self, section: u32) -> u32 {
-        match section {
-            VERIFIER_POINTS => self.public_signals + 1,
-            8 => self.signals - self.public_signals - 1,
-            9 => self.rows,
-            _ => self.signals,
-        }
-    }
-
-    fn point_section_bytes(&self, section: u32) -> u64 {
-        u64::from(self.point_count(section)) * self.item_bytes(section)
-    }
-}
-
-impl Key {
-    /// Checks the file's form, and passes over its bulk.
-    pub fn parse(file: &dyn ByteSource) -> Result<Self> {
-        without_waiting(async {
-            let mut stream = Cursor::whole(file);
-            let mut reader = KeyReader::open(&mut stream).await?;
-            while reader.next_bulk().await?.is_some() {}
-            reader.finish()
-        })
-    }
-}
-
 impl<'a> KeyReader<'a> {
-    pub async fn open(stream: &'a mut dyn ByteStream) -> Result<Self> {
+    /// Takes a stream whose magic has been read.
+    pub(super) async fn open(form: Form, magic: [u8; 4], stream: &'a mut dyn ByteStream) -> Result<Self> {
         let (header, circuit, fixed_points, verifier_points, lengths) = Default::default();
-        let file = Container::open("zkey", stream).await?;
-        Ok(Self { file, is_groth16: false, header, circuit, fixed_points, verifier_points, lengths })
+        let file = Container::after_magic("zkey", magic, stream).await?;
+        Ok(Self { form, file, is_groth16: false, header, circuit, fixed_points, verifier_points, lengths })
     }
 
     /// Reads on to the next section of bulk, which is the coefficients or a list of bases. Gives its number, and its
@@ -132,9 +74,11 @@ impl<'a> KeyReader<'a> {
     }
 
     pub fn finish(self) -> Result<Key> {
-        self.file.check_found(PROTOCOL..=9)?;
+        let Self { form, file, fixed_points, verifier_points, .. } = self;
+        file.check_found((PROTOCOL..=9).filter(|&section| section != UNUSED_BASES || form == Form::Zkey))?;
         let circuit = self.circuit.expect("the protocol and the header were found");
-        Ok(Key { circuit, fixed_points: self.fixed_points, verifier_points: self.verifier_points })
+        let coefficient_count = (self.lengths[COEFFICIENTS as usize].unwrap_or(0) / COEFFICIENT_BYTES) as u32;
+        Ok(Key { form, circuit, coefficient_count, fixed_points, verifier_points })
     }
 
     /// Known once the header has come, which is usually first.
@@ -166,14 +110,15 @@ impl<'a> KeyReader<'a> {
         self.file.known_length().or_else(|| {
             let usual_coefficients = 4 * u64::from(self.circuit?.rows) * COEFFICIENT_BYTES;
             let coefficients = if self.lengths[COEFFICIENTS as usize].is_some() { 0 } else { usual_coefficients };
-            let bases = self.bases_to_come().into_iter().chain(self.bytes_to_come(UNUSED_BASES)).sum::<u64>();
+            let unused = self.bytes_to_come(UNUSED_BASES).filter(|_| self.form != Form::Expanded);
+            let bases = self.bases_to_come().into_iter().chain(unused).sum::<u64>();
             Some(self.position() + self.file.left() + coefficients + bases)
         })
     }
 
     async fn read_protocol(&mut self) -> Result<()> {
         let protocol = match self.file.u32().await? {
-            1 => {
+            GROTH16 => {
                 self.is_groth16 = true;
                 return Ok(());
             }
@@ -192,13 +137,8 @@ impl<'a> KeyReader<'a> {
         };
         let curve = PairingCurve::ALL.into_iter().find(is_named);
         let curve = curve.ok_or_else(|| malformed("zkey", "is for an unknown curve; expected BN254 or BLS12-381"))?;
-        let (signals, public_signals, rows) = (header.u32()?, header.u32()?, header.u32()?);
-        if public_signals >= signals || !rows.is_power_of_two() {
-            let claim = format!("{public_signals} public signals of {signals}, and {rows} rows");
-            return Err(malformed("zkey", format_args!("claims {claim}; expected fewer than all, and a power of two")));
-        }
-        self.fixed_points = header.take(9 * curve.g1_bytes())?.to_vec();
-        self.circuit = Some(Circuit { curve, signals, public_signals, rows });
+        let (circuit, fixed_points) = Circuit::read(self.form, curve, &mut header)?;
+        (self.circuit, self.fixed_points) = (Some(circuit), fixed_points);
         Ok(())
     }
 
@@ -234,11 +174,6 @@ impl<'a> KeyReader<'a> {
         let known = self.circuit.zip(self.lengths[section as usize]).filter(|_| section != COEFFICIENTS);
         let Some((circuit, length)) = known else { return Ok(()) };
         self.file.check_items(section, length, circuit.point_count(section), circuit.item_bytes(section))?;
-        if section == VERIFIER_POINTS && circuit.public_signals > MOST_PUBLIC_SIGNALS {
-            let count = circuit.public_signals;
-            let message = format!("zkey has {count} public signals; expected at most {MOST_PUBLIC_SIGNALS}");
-            return Err(Error::too_large(Some(Limit::File), message));
-        }
-        Ok(())
+        if section == VERIFIER_POINTS { circuit.check_public_signals() } else { Ok(()) }
     }
 }

@@ -25,7 +25,7 @@ use crate::curve::multiplication::{FixedBase, multi_scalar_product, scaled};
 use crate::curve::points::{Term, coordinates, total};
 use crate::error::Result;
 use crate::formats::PairingCurve;
-use crate::formats::zkey::Key;
+use crate::formats::key::Key;
 
 /// A prover's verification multiplies this many public signals by their points on the host, which takes about as
 /// long as one more MSM would. Any others go to the GPU.

@@ -9,8 +9,7 @@ use num_bigint::BigUint;
 use crate::curve::membership::Membership;
 use crate::curve::points::{affine_unchecked, elements, is_on_curve, pairing_product, reduced_element};
 use crate::error::Result;
-use crate::formats::malformed;
-use crate::formats::zkey::Key;
+use crate::formats::key::Key;
 
 /// A pairing, with the curves of its groups G1 and G2.
 pub(super) trait Groups: Pairing<G1Affine = Affine<Self::First>, G2Affine = Affine<Self::Second>> {
@@ -54,8 +53,10 @@ impl<E: Groups> Verifier<E> {
     pub(super) fn read(key: &Key, public_signals: u32) -> Result<Self> {
         let (fixed, size) = (&key.fixed_points, key.circuit.curve.g1_bytes() as usize);
         let public = &key.verifier_points[..size * (1 + public_signals as usize)];
-        let mut in_g1 = stored_points(&[&fixed[..2 * size], &fixed[6 * size..7 * size], public].concat(), size)?;
-        let in_g2 = stored_points(&[&fixed[2 * size..6 * size], &fixed[7 * size..]].concat(), 2 * size)?;
+        let in_g1 = stored_points(&[&fixed[..2 * size], &fixed[6 * size..7 * size], public].concat(), size);
+        let in_g2 = stored_points(&[&fixed[2 * size..6 * size], &fixed[7 * size..]].concat(), 2 * size);
+        let off_curve = || key.form.damaged("a point of its verification key is not on the curve");
+        let (mut in_g1, in_g2) = in_g1.zip(in_g2).ok_or_else(off_curve)?;
         let public = in_g1.split_off(3);
         Ok(Self { alpha: in_g1[0], beta: in_g2[0], gamma: in_g2[1], delta: in_g2[2], public })
     }
@@ -68,14 +69,14 @@ impl<E: Groups> Verifier<E> {
     }
 }
 
-/// Points of `size` bytes each, as a key holds them.
-fn stored_points<C: SWCurveConfig>(bytes: &[u8], size: usize) -> Result<Vec<Affine<C>>> {
+/// Points of `size` bytes each, as a key holds them, if all are on the curve.
+fn stored_points<C: SWCurveConfig>(bytes: &[u8], size: usize) -> Option<Vec<Affine<C>>> {
     let element_bytes = size as u64 / (2 * C::BaseField::extension_degree());
     let range = <C::BaseField as Field>::BasePrimeField::from(256u32).pow([element_bytes]);
     let decoding = range.inverse().expect("the modulus is odd");
     let point = |stored: &[u8]| {
         let [x, y] = elements::<C::BaseField, 2>(stored).map(|stored| stored.mul_by_base_prime_field(&decoding));
-        affine(x, y).ok_or_else(|| malformed("zkey", "is damaged: a point of its verification key is not on the curve"))
+        affine(x, y)
     };
     bytes.chunks(size).map(point).collect()
 }

@@ -9,8 +9,8 @@ use super::proof::{Proof, g1_of, g2_of};
 use crate::curve::multiplication::multi_scalar_product;
 use crate::curve::points::{coordinates, pairing_product, values};
 use crate::error::Result;
-use crate::formats::PairingCurve;
-use crate::formats::zkey::Key;
+use crate::formats::key::Key;
+use crate::formats::{KeyFile, PairingCurve};
 
 /// What a verifier needs of a key. Its points are in the form of a [`Proof`]'s.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,9 +41,9 @@ impl VerificationKey {
         Ok(Self { alpha, beta, gamma, delta, ic, curve: PairingCurve::named(curve)?.snarkjs_name() })
     }
 
-    /// Reads it from a `.zkey`, with no GPU.
+    /// Reads it from a `.zkey` or a packed key, with no GPU.
     pub fn from_zkey(zkey: &[u8]) -> Result<Self> {
-        verification_key(&Key::parse(&zkey)?)
+        verification_key(&KeyFile::parse(&zkey)?)
     }
 }
 

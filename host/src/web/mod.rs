@@ -2,6 +2,8 @@
 
 #[cfg(feature = "npm")]
 pub mod groth16;
+#[cfg(feature = "npm-streams")]
+pub mod stream;
 
 use js_sys::{Array, Object, Reflect};
 use num_bigint::BigUint;

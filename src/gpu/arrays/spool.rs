@@ -31,16 +31,18 @@ impl Spool {
         Self { gpu, length, chunk_bytes, segments, filled: 0, allocated: 0, uploader: None }
     }
 
-    /// The length that the next piece must have, unless the array is full.
-    pub(crate) fn next_length(&self) -> Option<u64> {
-        (self.filled < self.length).then(|| self.rest_of_chunk().min(PIECE_BYTES))
+    /// The most bytes that the next piece may have, unless the array is full.
+    pub(crate) fn room(&self) -> Option<u64> {
+        let in_segment = Some(self.allocated - self.filled).filter(|&room| room > 0);
+        (self.filled < self.length).then(|| in_segment.unwrap_or(self.rest_of_chunk()).min(PIECE_BYTES))
     }
 
     /// Sends the next piece. A new segment is no larger than `seen_bytes`, the bytes that its file has shown so far.
     pub(crate) async fn push(&mut self, piece: &dyn ByteSource, seen_bytes: u64) -> Result<()> {
         if self.filled == self.allocated {
-            let rest = self.rest_of_chunk();
-            let size = if rest <= seen_bytes { rest } else { seen_bytes / PIECE_BYTES * PIECE_BYTES };
+            // Whole pieces keep later ones long.
+            let (rest, in_whole_pieces) = (self.rest_of_chunk(), seen_bytes / PIECE_BYTES * PIECE_BYTES);
+            let size = if rest <= seen_bytes { rest } else { in_whole_pieces.max(piece.byte_length()) };
             self.segments.push_back((lease_for_upload(self.gpu.queue(), &[size])?.remove(0), size));
             self.allocated += size;
         }
@@ -51,6 +53,17 @@ impl Spool {
         // This frees the staging buffers for the next upload.
         self.uploader.take_if(|_| self.filled == self.length);
         Ok(())
+    }
+
+    /// Adds zeros for a kernel to write over, in place of a piece. They have a buffer of their own, which holds so many bytes or
+    /// else ends with its chunk. An array takes either such buffers or pieces.
+    pub(crate) fn push_zeros(&mut self, most_bytes: u64) -> Result<(Buffer, u64)> {
+        let size = self.rest_of_chunk().min(most_bytes);
+        let buffer = self.gpu.allocate(&[size])?.remove(0);
+        self.gpu.queue().clear(&buffer, size);
+        self.segments.push_back((buffer.clone(), size));
+        (self.filled, self.allocated) = (self.filled + size, self.allocated + size);
+        Ok((buffer, size))
     }
 
     /// The full array. A segment that is a whole chunk stays, and the others are copied together, one chunk at a time.
@@ -96,7 +109,7 @@ fn any_guess_of_the_item_size_gives_the_same_chunks_in_memory_that_follows_the_b
         let gpu = block_on(Context::new(&options)).unwrap().gpu;
         for (guess, item_bytes) in [(44, 44), (96, 96), (4, 96), (64, 96)] {
             let (mut spool, mut seen) = (Spool::new(&gpu, length as u64, guess), 0);
-            while let Some(piece) = spool.next_length() {
+            while let Some(piece) = spool.room() {
                 seen += piece;
                 block_on(spool.push(&&bytes[(seen - piece) as usize..seen as usize], seen)).unwrap();
                 assert!(spool.allocated <= 2 * seen);

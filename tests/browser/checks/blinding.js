@@ -2,8 +2,9 @@
 
 import { bn254 } from '@noble/curves/bn254.js';
 import { assert } from 'chai';
+import { sectionsOf } from '../../sections.js';
 import { wrap } from '../inject.js';
-import { fromBytes, randomBytes, sectionsOf } from '../support.js';
+import { fromBytes, randomBytes } from '../support.js';
 import { g1, g2 } from './groth16.js';
 
 const { Fp, Fr } = bn254.fields;

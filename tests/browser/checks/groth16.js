@@ -22,11 +22,11 @@ function verifies(key, { proof, publicSignals }) {
 }
 
 /**
- * A proof from the fixtures' key of this name, against their verification key. A circuit that has inputs is proved from
+ * A proof from the fixtures' key in this file, against their verification key. A circuit that has inputs is proved from
  * them, with its files from a URL and from gzip.
  */
-export async function checkProof(gpu, name, inputs) {
-  const url = `${globalThis.SERVER ?? '/'}fixtures/${name}.zkey`;
+export async function checkProof(gpu, file, inputs) {
+  const [url, name] = [`${globalThis.SERVER ?? '/'}fixtures/${file}`, file.replace(/\.[zp]key$/, '')];
   using prover = await loadProver(
     gpu,
     url,

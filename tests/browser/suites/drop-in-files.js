@@ -74,8 +74,8 @@ export default {
     await Promise.all(range(5).map((name) => assertProves(groth16, wasm, `/served/${name}`)));
     const { memoryUsed } = gpu;
     groth16.dispose();
-    assert.isAtLeast(memoryUsed - gpu.memoryUsed, 4 * 2500);
-    assert.isBelow(gpu.memoryUsed - before, 2500);
+    assert.isAtLeast(memoryUsed - gpu.memoryUsed, 4 * 2400);
+    assert.isBelow(gpu.memoryUsed - before, 2400);
     await rejects(groth16.fullProve(ARRAYS_INPUTS, wasm, zkey), 'disposed');
   },
 

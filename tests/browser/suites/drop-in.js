@@ -23,9 +23,19 @@ import {
 } from '../checks/drop-in.js';
 import { assertVerifies } from '../checks/snarkjs.js';
 import { ARRAYS_INPUTS, BUSES_INPUTS, flipped, gzipped, offsetOf, serve, streamOf, text } from '../files.js';
-import { captureDevices, disguiseAdapter, dropSubmits, holdCompilation, wrap } from '../inject.js';
+import { disguiseAdapter, dropSubmits, holdCompilation } from '../inject.js';
 import { contextOnSharedDevice, onSharedDevice } from '../shared-context.js';
-import { byTier, checkProgress, range, rejects, throws, until } from '../support.js';
+import { byTier, checkProgress, fixture, pause, range, rejects, throws, until } from '../support.js';
+
+/** With this count of cores, the fallback is expected to take minutes. */
+const VERY_SLOW = 1e-9;
+
+/** Only the library's estimate sees the count. snarkjs has started its workers by then. */
+async function withCores(count) {
+  await snarkjs.curves.getCurveFromName('bn128');
+  Object.defineProperty(navigator, 'hardwareConcurrency', { value: count, configurable: true });
+  return { [Symbol.dispose]: () => delete navigator.hardwareConcurrency };
+}
 
 export const FULL_ONLY = [
   'a key or a proof that is too large for the GPU goes to the fallback, with no more downloads',
@@ -72,25 +82,45 @@ export default {
     assert.sameMembers(server.requests, ['zkey', 'wasm']);
   },
 
-  async 'compilation lets a proof that began before the device opened go first'() {
-    const [opening, proving] = [Promise.withResolvers(), Promise.withResolvers()];
-    using _ = disguiseAdapter({ software: false });
-    using __ = wrap(GPU.prototype, 'requestAdapter', (request, options) =>
-      opening.promise.then(() => request(options)),
-    );
-    using devices = captureDevices();
+  async 'a proof waits for the kernels while the fallback is expected to take longer'() {
+    using _ = await withCores(VERY_SLOW);
+    using context = await contextOnSharedDevice();
     using compilation = holdCompilation();
-    using groth16 = createGroth16({
-      fallback: () => proving.promise,
-      onProgress: ({ stage }) => stage === 'fallback' && opening.resolve(),
-    });
-    const proved = assertProves(groth16, wasm, zkey);
-    await until(() => devices.length > 0);
-    await new Promise((resolve) => setTimeout(resolve, 200));
-    assert.isEmpty(compilation.names);
-    proving.resolve(snarkjs);
-    await proved;
-    await until(() => compilation.names.length > 0);
+    const fallback = spyFallback();
+    using groth16 = createGroth16({ context, fallback });
+    const proving = assertProves(groth16, wasm, zkey);
+    await pause(700);
+    compilation.release();
+    await proving;
+    assert.deepEqual([groth16.stats, fallback.calls], [{ gpuProofs: 1, cpuProofs: 0 }, []]);
+  },
+
+  async 'the GPU overtakes a fallback that is slow, or that does not load'() {
+    for (const load of [() => new Promise(() => {}), () => Promise.reject(new Error('offline'))]) {
+      using context = await contextOnSharedDevice();
+      using compilation = holdCompilation();
+      const fallback = () => {
+        setTimeout(compilation.release, 50);
+        return load();
+      };
+      using groth16 = createGroth16({ context, fallback });
+      await assertProves(groth16, wasm, zkey);
+      assert.deepEqual(groth16.stats, { gpuProofs: 1, cpuProofs: 0 });
+    }
+  },
+
+  async 'a long key goes to the GPU while the kernels compile, unless they take longer than the fallback would'() {
+    const [key, witness] = await Promise.all(['bn254-spread.zkey', 'bn254-spread.wtns'].map(fixture));
+    for (const cores of [VERY_SLOW, 1e6]) {
+      using _ = await withCores(cores);
+      using context = await contextOnSharedDevice();
+      using compilation = holdCompilation();
+      using groth16 = createGroth16({ context, fallback: spyFallback() });
+      const proving = groth16.prove(new Blob([key]), witness);
+      if (cores === VERY_SLOW) await until(() => context.memoryUsed > key.length / 2).then(compilation.release);
+      await assertVerifies(key, await proving);
+      assert.deepEqual(groth16.stats, { gpuProofs: +(cores === VERY_SLOW), cpuProofs: +(cores !== VERY_SLOW) });
+    }
   },
 
   async 'a download that outlasts the compilation goes on to the GPU'() {

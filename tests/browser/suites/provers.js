@@ -6,13 +6,14 @@ import { loadProver } from 'primeshade/groth16';
 import * as snarkjs from 'snarkjs';
 import { syntheticFiles } from '../../../harness/synthetic-key.ts';
 import { container } from '../../../scripts/lib/circom-files.js';
+import { sectionsOf } from '../../sections.js';
 import { checkBlinding } from '../checks/blinding.js';
 import { assertVerifies } from '../checks/snarkjs.js';
 import { proveUntilTables } from '../checks/tables.js';
 import { ARRAYS_INPUTS, BUSES_INPUTS, flipped, json, mutator, offsetOf } from '../files.js';
 import { wrap } from '../inject.js';
 import { gpu } from '../shared-context.js';
-import { assertVariant, byTier, checkLongCall, fixture, range, rejects, same, sectionsOf, throws } from '../support.js';
+import { assertVariant, byTier, checkLongCall, fixture, range, rejects, same, throws } from '../support.js';
 
 const [zkey, wtns] = [await fixture('bn254-past.zkey'), await fixture('bn254-past.wtns')];
 

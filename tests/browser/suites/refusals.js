@@ -11,7 +11,7 @@ import { byTier, range, rejects } from '../support.js';
 
 const CALLS = {
   'an MSM': (gpu) => checkMsm(gpu, 'bn254.g1', bn254.G1.Point, 5),
-  'a proof': (gpu) => checkProof(gpu, 'bn254-one'),
+  'a proof': (gpu) => checkProof(gpu, 'bn254-one.zkey'),
   'a commitment': (gpu) => checkCommitment(gpu, 'blake3', 4, 3, 1),
 };
 

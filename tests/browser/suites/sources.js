@@ -3,6 +3,7 @@
 import { assert } from 'chai';
 import { createGroth16, loadProver } from 'primeshade/groth16';
 import { container } from '../../../scripts/lib/circom-files.js';
+import { sectionsOf } from '../../sections.js';
 import { assertVerifies } from '../checks/snarkjs.js';
 import { proveUntilTables } from '../checks/tables.js';
 import {
@@ -30,7 +31,6 @@ import {
   range,
   rejects,
   same,
-  sectionsOf,
   seeded,
   until,
 } from '../support.js';
@@ -100,6 +100,14 @@ export default {
         await assertVerifies(zkey, await prover.prove(witnesses[kind]()));
       }
     }
+  },
+
+  async 'so does each kind for a packed key, also in parts'() {
+    const pkey = await fixture('bn254-arrays.pkey');
+    for (const makers of [pkey, await gzipped(pkey)].map(kindsOf)) {
+      for (const make of makers) await assertProves(loadProver(gpu, make(), { wasm }));
+    }
+    await assertProves(loadProver(gpu, [await gzipped(pkey.subarray(0, 6)), streamOf(pkey.subarray(6))], { wasm }));
   },
 
   async 'parts of any kinds may end anywhere, and sections come in any order'() {

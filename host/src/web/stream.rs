@@ -4,11 +4,12 @@ use futures_channel::oneshot;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use js_sys::{Promise, Uint8Array};
-use primeshade_host::bytes::{Excerpt, JsBytes};
-use primeshade_host::formats::ByteStream;
-use primeshade_host::{Error, ErrorCode, Result};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
+
+use crate::bytes::{Excerpt, JsBytes};
+use crate::error::{Error, ErrorCode, Result};
+use crate::formats::ByteStream;
 
 #[wasm_bindgen]
 extern "C" {
@@ -19,7 +20,7 @@ extern "C" {
     fn read(this: &Reader, length: f64) -> Promise;
 }
 
-pub(super) struct JsStream {
+pub struct JsStream {
     reader: Reader,
     last_piece: Option<JsBytes>,
 }
