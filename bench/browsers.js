@@ -1,4 +1,4 @@
-// Calls an export of a built module in a new browser, which has an empty profile.
+// Calls an export of a built module in a new browser.
 
 import { openPages } from '../scripts/lib/pages.js';
 import { openRemote } from '../scripts/lib/remote.js';
@@ -10,7 +10,9 @@ import { fail, output } from '../scripts/lib/shell.js';
  * @property {string} module Its path in `build/`.
  * @property {string} name
  * @property {unknown[]} [args]
- * @property {string} [shaderCache] The folder of the driver's shader cache, which is otherwise off.
+ * @property {string} [profile] A folder for the browser's caches and the driver's. Without it the profile is empty, and the
+ * driver has no cache.
+ * @property {number} [port] That of the page's origin.
  */
 
 /** @typedef {(call: Call) => Promise<{ value: unknown, driver: string }>} InBrowser */
@@ -26,8 +28,8 @@ function cacheEnvironment(folder) {
 }
 
 /** @type {InBrowser} */
-export async function inChromium({ module, name, args = [], shaderCache }) {
-  const pages = await openPages({ env: cacheEnvironment(shaderCache) });
+export async function inChromium({ module, name, args = [], profile, port }) {
+  const pages = await openPages({ env: cacheEnvironment(profile), profile, port });
   try {
     const page = await pages.newPage();
     const call = `import('/${module}').then((module) => module.${name}(...${JSON.stringify(args)}))`;
@@ -38,9 +40,9 @@ export async function inChromium({ module, name, args = [], shaderCache }) {
 }
 
 /** @type {InBrowser} */
-export async function inFirefox({ module, name, args = [], shaderCache }) {
-  const runtime = firefox() ?? fail('install Firefox, or set FIREFOX to its path');
-  const remote = await openRemote(runtime, cacheEnvironment(shaderCache));
+export async function inFirefox({ module, name, args = [], profile, port }) {
+  const runtime = firefox(profile) ?? fail('install Firefox, or set FIREFOX to its path');
+  const remote = await openRemote(runtime, cacheEnvironment(profile), port);
   try {
     const driver = output(runtime.program, ['--version']) ?? 'Firefox';
     return { value: await remote.call(module, name, ...args), driver };

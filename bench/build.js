@@ -3,16 +3,18 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { copyKzgWasm } from '../scripts/lib/kzg-wasm.js';
-import { buildForNode, buildPages, buildWithOtherPackage, PAGES } from '../scripts/lib/pages.js';
+import { buildForNode, buildPages, buildSites, buildWithOtherPackage, PAGES } from '../scripts/lib/pages.js';
 import { buildWasm, generateGlue } from '../scripts/lib/rust.js';
 import { attempt, fail } from '../scripts/lib/shell.js';
 import { writeTrustedSetup } from '../scripts/lib/trusted-setup.js';
 import { readArguments } from './arguments.js';
 
-const ENTRY_POINTS = ['bench/page.ts', 'bench/visit.ts'];
+const [PAGE, VISIT] = ['bench/page.ts', 'bench/visit.ts'];
+const WAYS = ['snarkjs', 'hook', 'prover', 'drop-in'].map((way) => `bench/ways/${way}.ts`);
 
 const { baseline } = readArguments().values;
-await buildPages(ENTRY_POINTS);
+await buildPages([PAGE, VISIT]);
+await buildSites(WAYS);
 copyKzgWasm(PAGES);
 writeTrustedSetup();
 const plonky3 = buildWasm('bench-starks', [], { profile: 'release', RUSTFLAGS: '-C target-feature=+simd128' });
@@ -26,6 +28,6 @@ if (baseline !== undefined) {
   if (!attempt('tar', ['-xzf', tarball, '-C', folder]) || !existsSync(join(folder, 'package/dist/groth16.js'))) {
     fail(`${tarball} holds no build of primeshade; expected a tarball from npm pack`);
   }
-  await buildWithOtherPackage(ENTRY_POINTS, join(folder, 'package'), folder);
+  await buildWithOtherPackage({ modules: [PAGE], sites: WAYS }, join(folder, 'package'), folder);
   copyKzgWasm(folder);
 }

@@ -1,12 +1,10 @@
 // Runs the built benchmark in Chromium or Firefox, and prints a table or JSON.
 
-import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
-import { fail, ROOT, run } from '../scripts/lib/shell.js';
+import { fail, run } from '../scripts/lib/shell.js';
 import { readArguments, USAGE } from './arguments.js';
 import { inChromium, inFirefox } from './browsers.js';
-import { medianVisit, visitRows } from './visits.js';
+import { medianVisit, VISIT_GROUPS, visitRows } from './visits.js';
 
 /** @typedef {import('../harness/measure.js').Row} Row */
 
@@ -24,7 +22,7 @@ function formatRow({ backend, operation, size, residentMs, withCopiesMs, note = 
 function printLine(cells) {
   console.log(
     cells
-      .map((cell, column) => cell.padEnd([21, 34, 7, 28, 24][column] ?? 0))
+      .map((cell, column) => cell.padEnd([23, 34, 7, 28, 24][column] ?? 0))
       .join(' ')
       .trimEnd(),
   );
@@ -56,7 +54,7 @@ const inBrowser = values.firefox ? inFirefox : inChromium;
 const builds = values.baseline === undefined ? [''] : ['', 'baseline/'];
 const { value, driver } = await inBrowser({ module: 'bench/page.js', name: 'describe' });
 const { device, software, groups } = /** @type {Awaited<ReturnType<typeof import('./page.js').describe>>} */ (value);
-groups.push('visit');
+groups.push(...Object.keys(VISIT_GROUPS));
 const unknown = positionals.find((start) => !groups.some((group) => group.startsWith(start)));
 if (unknown) fail(`there is no group "${unknown}"; expected one of ${groups.join(', ')}\n${USAGE}`);
 if (software) console.error('This adapter is software: sizes are small, and the times say nothing about a GPU.');
@@ -68,9 +66,12 @@ if (!values.json) {
 }
 const chosen = groups.filter((name) => !positionals.length || positionals.some((start) => name.startsWith(start)));
 const quick = software || values.quick === true;
-const needsKeys = !quick && chosen.some((name) => ['groth16-circuits', 'groth16-inputs', 'visit'].includes(name));
-if (needsKeys && !existsSync(join(ROOT, 'build/circuits/sha256.input.json')))
-  run(process.execPath, ['bench/circuits/make.js']);
+const circuits = chosen.flatMap((name) =>
+  ['groth16-circuits', 'groth16-inputs'].includes(name)
+    ? ['semaphore-32', 'poseidon', 'sha256']
+    : (VISIT_GROUPS[name]?.circuit ?? []),
+);
+if (!quick && circuits.length > 0) run(process.execPath, ['bench/circuits/make.js', ...circuits]);
 if (chosen.includes('groth16-download')) run(process.execPath, ['build/node/large-key.js', quick ? 'quick' : 'full']);
 
 /** @param {string} group */
@@ -79,7 +80,8 @@ async function rowsOfBuilds(group) {
     console.error(`Skipped ${group}, which has no small size.`);
     return [];
   }
-  if (group === 'visit') return visitRows(inBrowser, builds);
+  const series = VISIT_GROUPS[group];
+  if (series) return visitRows(inBrowser, builds, series);
   const rows = [];
   for (const build of builds) {
     const args = [group, { quick, withPeers: build === '' }];

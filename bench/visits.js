@@ -1,15 +1,71 @@
-// Whole visits, each in a new browser.
+// Whole visits over a network link, each in a new browser.
 
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { PAGES } from '../scripts/lib/pages.js';
+import { serve } from '../scripts/lib/server.js';
+import { gzipped, openLink } from './link.js';
 
-/** @typedef {import('./visit.js').Visit} Visit */
-/** @typedef {import('./visit.js').Way} Way */
+/** @typedef {import('./visit.js').Visit & { bytes: number }} Visit */
 /** @typedef {import('../harness/measure.js').Row} Row */
 
+/**
+ * A way to prove, as a row names it.
+ * @typedef {object} Route
+ * @property {string} backend
+ * @property {string} way Its module in `ways/`.
+ * @property {boolean} [isPacked]
+ * @property {boolean} [hasCache]
+ */
+
+/**
+ * Visits that are compared with each other.
+ * @typedef {object} Series
+ * @property {string} circuit
+ * @property {number} constraints
+ * @property {number} megabits A second, on the link.
+ * @property {number} visitors For each route.
+ * @property {Route[]} routes snarkjs comes first.
+ * @property {boolean} returns Whether each visitor makes a second visit.
+ */
+
 const VISITS = 3;
-const CONSTRAINTS = { 'semaphore-32': 9383, poseidon: 62_040 };
+
+const SNARKJS = { backend: 'snarkjs', way: 'snarkjs' };
+const DROP_IN = { backend: 'createGroth16', way: 'drop-in' };
+const PACKED = { backend: 'createGroth16+packed', way: 'drop-in', isPacked: true };
+const PROVER = { backend: 'loadProver', way: 'prover' };
+/** @type {Route[]} */
+const ROUTES = [
+  SNARKJS,
+  PROVER,
+  DROP_IN,
+  PACKED,
+  { ...DROP_IN, backend: 'cache', hasCache: true },
+  { ...PACKED, backend: 'cache+packed', hasCache: true },
+];
+/** @type {Route[]} */
+const MORE_ROUTES = [
+  { ...PROVER, backend: 'loadProver+packed', isPacked: true },
+  { backend: 'snarkjs+hook', way: 'hook' },
+];
+
+const SEMAPHORE = { circuit: 'semaphore-32', constraints: 9383 };
+const PRIVACY_POOLS = { circuit: 'withdraw', constraints: 36_832 };
+const EMAIL = { circuit: 'email', constraints: 535_950 };
+const USUAL = { megabits: 50, visitors: VISITS, routes: [...ROUTES, ...MORE_ROUTES], returns: true };
+const SLOW = { megabits: 10, visitors: 1, routes: [SNARKJS, PACKED], returns: false };
+
+/** @type {Record<string, Series>} */
+export const VISIT_GROUPS = {
+  'visit-semaphore': { ...SEMAPHORE, ...USUAL },
+  'visit-privacy-pools': { ...PRIVACY_POOLS, ...USUAL },
+  'visit-email': { ...EMAIL, ...USUAL, visitors: 1, routes: ROUTES },
+  'visit-slow-semaphore': { ...SEMAPHORE, ...SLOW },
+  'visit-slow-privacy-pools': { ...PRIVACY_POOLS, ...SLOW },
+  'visit-slow-email': { ...EMAIL, ...SLOW },
+};
 
 /** @param {number[]} samples */
 function timingOf(samples) {
@@ -31,66 +87,78 @@ export async function medianVisit(visit) {
 }
 
 /**
- * Each build's rows of the `visit` group. Builds take turns, so that a drift in the machine's speed falls on all alike.
+ * What the middle visit has to say.
+ * @param {Visit[]} visits
+ * @param {number} snarkjsMilliseconds
+ */
+function noteOn(visits, snarkjsMilliseconds) {
+  const middle = /** @type {Visit} */ (visits.toSorted((a, b) => a.milliseconds - b.milliseconds)[visits.length >> 1]);
+  const { milliseconds, bytes, longestTask, note } = middle;
+  const ratio = `${(milliseconds / snarkjsMilliseconds).toFixed(2)} × snarkjs`;
+  return [ratio, `${(bytes / 1e6).toFixed(1)} MB`, `longest task ${Math.round(longestTask)}`, note ?? []]
+    .flat()
+    .join('; ');
+}
+
+/**
+ * Each build's rows of a series. Routes and builds take turns, so that a drift in the machine's speed falls on all alike.
  * @param {import('./browsers.js').InBrowser} inBrowser
  * @param {string[]} builds The start of each one's paths in `build/`.
+ * @param {Series} series
  * @returns {Promise<Row[][]>}
  */
-export async function visitRows(inBrowser, builds) {
-  const caches = mkdtempSync(join(tmpdir(), 'primeshade-'));
-  /** @type {Row[][]} */
-  const rows = builds.map(() => []);
-  /**
-   * @param {Way} way
-   * @param {string} operation
-   * @param {(visits: Visit[]) => Pick<Row, 'backend' | 'withCopiesMs' | 'note'>} summary
-   * @param {keyof typeof CONSTRAINTS} circuit
-   */
-  async function measure(way, operation, summary, circuit = 'semaphore-32') {
-    const isSecond = operation === 'second-visit';
-    const runs = builds.slice(0, way === 'snarkjs' ? 1 : undefined).map((build) => ({
-      call: { module: `${build}bench/visit.js`, name: 'visit', args: [way, circuit] },
-      cache: isSecond ? { shaderCache: mkdtempSync(join(caches, way)) } : {},
-      visits: /** @type {Visit[]} */ ([]),
-    }));
-    // One more visit fills the cache.
-    for (let turn = isSecond ? -1 : 0; turn < VISITS; turn++) {
-      for (const { call, cache, visits } of runs) {
-        const { value } = await inBrowser({ ...call, ...cache });
-        if (turn >= 0) visits.push(/** @type {Visit} */ (value));
+export async function visitRows(inBrowser, builds, { circuit, constraints, megabits, visitors, routes, returns }) {
+  const [zkey] = await Promise.all(['zkey', 'pkey', 'wasm'].map((ending) => gzipped(`circuits/${circuit}.${ending}`)));
+  const packedShare = statSync(join(PAGES, `circuits/${circuit}.pkey`)).size / (zkey?.length ?? NaN);
+  const [link, profiles] = [await openLink(megabits), mkdtempSync(join(tmpdir(), 'primeshade-'))];
+  // A page's cache belongs to its origin, so every visit's page is served from the same free port.
+  const probe = await serve(PAGES);
+  probe.close();
+  const port = Number(new URL(probe.url).port);
+
+  const operations = returns ? ['first-visit', 'second-visit'] : ['first-visit'];
+  const runs = builds.flatMap((build) =>
+    routes
+      .filter(({ way, isPacked }) => !build || (way !== 'snarkjs' && !isPacked))
+      .map((route) => ({ build, route, visits: operations.map(() => /** @type {Visit[]} */ ([])) })),
+  );
+  try {
+    for (let visitor = 0; visitor < visitors; visitor++) {
+      for (const { build, route, visits } of runs) {
+        const { way, isPacked = false, hasCache = false } = route;
+        const script = `${build}bench/ways/${way}.js`;
+        const plan = { site: link.url, script, circuit, isPacked, hasCache, isBaseline: build !== '' };
+        const profile = mkdtempSync(join(profiles, way));
+        await gzipped(script);
+        for (const earlier of visits) {
+          const before = link.bytesSent;
+          const { value } = await inBrowser({ module: 'bench/visit.js', name: 'visit', args: [plan], profile, port });
+          earlier.push({ .../** @type {Visit} */ (value), bytes: link.bytesSent - before });
+        }
+        rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
       }
     }
-    for (const [build, { visits }] of runs.entries()) {
-      rows[build]?.push({ operation, size: CONSTRAINTS[circuit], verified: true, ...summary(visits) });
-    }
+  } finally {
+    link.close();
+    rmSync(profiles, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  const stagesOf = (/** @type {Visit[]} */ visits) =>
-    Object.keys(visits[0]?.stages ?? {})
-      .map((name) => `${name} ${timingOf(visits.map(({ stages }) => stages[name] ?? NaN)).median}`)
-      .join(', ');
-  const wholeWait = (/** @type {string} */ backend) => (/** @type {Visit[]} */ visits) => {
-    const withCopiesMs = timingOf(visits.map(({ total }) => total));
-    const latestOfSnarkjs = rows[0]?.findLast((row) => row.backend === 'snarkjs')?.withCopiesMs;
-    const ratio = backend === 'snarkjs' ? 1 : withCopiesMs.median / (latestOfSnarkjs?.median ?? NaN);
-    return { backend, withCopiesMs, note: `${ratio.toFixed(2)} × snarkjs; ${stagesOf(visits)}` };
+  const timingAt = (/** @type {Visit[]} */ visits = []) => timingOf(visits.map(({ milliseconds }) => milliseconds));
+  /** @type {(run: (typeof runs)[number], operation: string, turn: number) => Row} */
+  const rowOf = ({ route, visits }, operation, turn) => {
+    const note = noteOn(visits[turn] ?? [], timingAt(runs[0]?.visits[turn]).median);
+    return {
+      backend: route.backend,
+      operation: `${operation}-${circuit}-${megabits}mbit`,
+      size: constraints,
+      verified: true,
+      withCopiesMs: timingAt(visits[turn]),
+      note: route === PACKED && turn === 0 ? `${note}; key ${packedShare.toFixed(3)} × the gzipped .zkey` : note,
+    };
   };
-  try {
-    await measure('snarkjs', 'first-visit', wholeWait('snarkjs'));
-    for (const operation of ['first-visit', 'second-visit']) {
-      await measure('hook', operation, wholeWait('snarkjs+hook'));
-      await measure('createGroth16', operation, wholeWait('createGroth16'));
-      await measure('prover', operation, wholeWait('browser'));
-    }
-    await measure('blocking', 'longest-task', (visits) => ({
-      backend: 'browser',
-      withCopiesMs: timingOf(visits.map(({ stages }) => Math.max(...Object.values(stages)))),
-      note: stagesOf(visits),
-    }));
-    await measure('snarkjs', 'first-visit', wholeWait('snarkjs'), 'poseidon');
-    await measure('prover', 'first-visit', wholeWait('browser'), 'poseidon');
-    return rows;
-  } finally {
-    rmSync(caches, { recursive: true, force: true });
-  }
+  return builds.map((build) =>
+    operations.flatMap((operation, turn) =>
+      runs.filter((run) => run.build === build).map((run) => rowOf(run, operation, turn)),
+    ),
+  );
 }

@@ -39,12 +39,4 @@ declare module 'snarkjs' {
   export const curves: { getCurveFromName(name: string): Promise<unknown> };
   export const zKey: { exportVerificationKey(zkey: File): Promise<object> };
   export const wtns: { calculate(input: object, wasm: File, output: string | { type: string }): Promise<void> };
-  export const r1cs: {
-    exportJson(file: string): Promise<{
-      nVars: number;
-      nOutputs: number;
-      nPubInputs: number;
-      constraints: Record<string, string>[][];
-    }>;
-  };
 }

@@ -48,19 +48,35 @@ function findHeadlessShell() {
   return needsSwiftShader() && !process.env.CHROMIUM ? findOnPath('chromium-headless-shell') : undefined;
 }
 
-/**
- * Starts a headless browser with an empty profile, and so with no shader cache of its own.
- * @param {{ env?: Record<string, string> }} [options]
- */
-export async function launchChromium({ env = {} } = {}) {
-  // It takes half a second to load, which programs that start no browser are spared.
-  const { chromium } = await import('playwright-core');
+/** @param {Record<string, string>} env */
+function launchOptions(env) {
   const args = ['--disable-quic', '--js-flags=--expose-gc', '--enable-precise-memory-info', '--enable-unsafe-webgpu'];
   if (!needsSwiftShader()) {
     args.push('--enable-gpu', '--ignore-gpu-blocklist');
     if (process.platform === 'linux')
       args.push('--use-angle=vulkan', '--enable-features=Vulkan', '--disable-vulkan-surface');
   }
-  const executablePath = findHeadlessShell() ?? ensureChromium();
-  return chromium.launch({ executablePath, args, env: { ...process.env, ...env } });
+  return { executablePath: findHeadlessShell() ?? ensureChromium(), args, env: { ...process.env, ...env } };
+}
+
+/** It takes half a second to load, which programs that start no browser are spared. */
+const playwright = () => import('playwright-core');
+
+/**
+ * Starts a headless browser with an empty profile, and so with no shader cache of its own.
+ * @param {{ env?: Record<string, string> | undefined }} [options]
+ */
+export async function launchChromium({ env = {} } = {}) {
+  return (await playwright()).chromium.launch(launchOptions(env));
+}
+
+/**
+ * Starts one whose profile is this folder. Its HTTP cache has room for a key of 250 MB.
+ * @param {string} profile
+ * @param {Record<string, string>} [env]
+ */
+export async function launchChromiumIn(profile, env = {}) {
+  const options = launchOptions(env);
+  options.args.push('--disk-cache-size=2000000000');
+  return (await playwright()).chromium.launchPersistentContext(profile, options);
 }

@@ -3,7 +3,7 @@
 
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { launchChromium } from './chromium.js';
+import { launchChromium, launchChromiumIn } from './chromium.js';
 import { KZG_WASM_EXTERNALS } from './kzg-wasm.js';
 import { serve } from './server.js';
 import { ROOT } from './shell.js';
@@ -62,12 +62,23 @@ export async function buildForNode(entryPoint) {
 }
 
 /**
- * Bundles each module with the build of the package that lies in another folder.
+ * Bundles each module alone and minified, as a site would its own script.
  * @param {string[]} entryPoints
+ * @param {import('esbuild').BuildOptions} [options]
+ */
+export async function buildSites(entryPoints, options = { outdir: PAGES }) {
+  await Promise.all(
+    entryPoints.map((entryPoint) => bundle([], { ...options, entryPoints: [entryPoint], minify: true })),
+  );
+}
+
+/**
+ * Bundles modules and sites with the build of the package that lies in another folder.
+ * @param {{ modules: string[], sites: string[] }} entryPoints
  * @param {string} packageFolder
  * @param {string} outdir
  */
-export function buildWithOtherPackage(entryPoints, packageFolder, outdir) {
+export async function buildWithOtherPackage({ modules, sites }, packageFolder, outdir) {
   /** @type {import('esbuild').Plugin} */
   const plugin = {
     name: 'other-package',
@@ -79,19 +90,21 @@ export function buildWithOtherPackage(entryPoints, packageFolder, outdir) {
         return found.errors.length > 0 ? { external: true } : found;
       }),
   };
-  return bundle(entryPoints, { outdir, plugins: [plugin] });
+  await bundle(modules, { outdir, plugins: [plugin] });
+  await buildSites(sites, { outdir, plugins: [plugin] });
 }
 
 /**
  * Starts a browser, and a server of the built pages.
- * @param {Parameters<typeof launchChromium>[0]} [options]
+ * @param {{ env?: Record<string, string>, profile?: string | undefined, port?: number | undefined }} [options] A profile is
+ * a folder in which the browser's caches outlast it.
  */
-export async function openPages(options) {
+export async function openPages({ env, profile, port = 0 } = {}) {
   // In this order, so that no server keeps the process alive if the browser cannot start.
-  const browser = await launchChromium(options);
-  const server = await serve(PAGES);
+  const browser = await (profile ? launchChromiumIn(profile, env) : launchChromium({ env }));
+  const server = await serve(PAGES, { port });
   return {
-    version: browser.version(),
+    version: ('version' in browser ? browser : browser.browser())?.version(),
     /**
      * An empty page, in which `import('/path.js')` loads a built module.
      * @param {import('playwright-core').BrowserContextOptions} [device]

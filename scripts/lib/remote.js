@@ -11,10 +11,12 @@ import { ROOT } from './shell.js';
  * Starts `remote-client.js`. Each of its requests brings the outcome of one call, and is answered with the next.
  * @param {import('./runtimes.js').Runtime} runtime
  * @param {NodeJS.ProcessEnv} [moreEnv]
+ * @param {number} [port] By default, any that is free.
  */
-export async function openRemote({ program, argumentsFor, env, isBrowser }, moreEnv = {}) {
+export async function openRemote({ program, argumentsFor, env, isBrowser }, moreEnv = {}, port = 0) {
   const requests = new EventEmitter();
   const server = await serve(PAGES, {
+    port,
     onPost: async (request, response) => requests.emit('request', await json(request), response),
   });
   const child = spawn(program, argumentsFor(server.url), { cwd: ROOT, env: { ...process.env, ...env, ...moreEnv } });

@@ -45,14 +45,15 @@ function findFirefox() {
 }
 
 /**
- * Headless, with an empty profile.
+ * Headless.
+ * @param {string} [keptProfile] A folder that the caller removes. By default each start has an empty profile.
  * @returns {Runtime | undefined} Undefined if Firefox is missing and cannot be installed.
  */
-export function firefox() {
+export function firefox(keptProfile) {
   const program = process.env.FIREFOX ?? findFirefox();
   const argumentsFor = (/** @type {string} */ url) => {
-    const profile = mkdtempSync(join(tmpdir(), 'primeshade-firefox-'));
-    process.once('exit', () => rmSync(profile, { recursive: true, force: true, maxRetries: 5 }));
+    const profile = keptProfile ?? mkdtempSync(join(tmpdir(), 'primeshade-firefox-'));
+    if (!keptProfile) process.once('exit', () => rmSync(profile, { recursive: true, force: true, maxRetries: 5 }));
     const lines = Object.entries(FIREFOX_PREFERENCES).map(([name, value]) => `user_pref("${name}", ${value});\n`);
     writeFileSync(join(profile, 'user.js'), lines.join(''));
     return ['--headless', '--no-remote', '--profile', profile, `${url}remote.html`];
