@@ -22,7 +22,7 @@ function formatRow({ backend, operation, size, residentMs, withCopiesMs, note = 
 function printLine(cells) {
   console.log(
     cells
-      .map((cell, column) => cell.padEnd([23, 34, 7, 28, 24][column] ?? 0))
+      .map((cell, column) => cell.padEnd([26, 34, 7, 28, 24][column] ?? 0))
       .join(' ')
       .trimEnd(),
   );

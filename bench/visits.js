@@ -33,35 +33,28 @@ import { gzipped, openLink } from './link.js';
 const VISITS = 3;
 
 const SNARKJS = { backend: 'snarkjs', way: 'snarkjs' };
-const DROP_IN = { backend: 'createGroth16', way: 'drop-in' };
-const PACKED = { backend: 'createGroth16+packed', way: 'drop-in', isPacked: true };
 const PROVER = { backend: 'loadProver', way: 'prover' };
-/** @type {Route[]} */
-const ROUTES = [
-  SNARKJS,
-  PROVER,
-  DROP_IN,
-  PACKED,
-  { ...DROP_IN, backend: 'cache', hasCache: true },
-  { ...PACKED, backend: 'cache+packed', hasCache: true },
-];
-/** @type {Route[]} */
-const MORE_ROUTES = [
-  { ...PROVER, backend: 'loadProver+packed', isPacked: true },
-  { backend: 'snarkjs+hook', way: 'hook' },
-];
+const DROP_IN = { backend: 'createGroth16', way: 'drop-in' };
+const HOOK = { backend: 'snarkjs+hook', way: 'hook' };
+/** @type {(route: Route) => Route} */
+const packed = (route) => ({ ...route, backend: `${route.backend}+packed`, isPacked: true });
+/** @type {(route: Route) => Route} */
+const cached = (route) => ({ ...route, backend: `${route.backend}+cache`, hasCache: true });
+const WITH_CACHES = [cached(DROP_IN), cached(packed(DROP_IN))];
+const ROUTES = [SNARKJS, HOOK, PROVER, DROP_IN, packed(DROP_IN), ...WITH_CACHES];
 
 const SEMAPHORE = { circuit: 'semaphore-32', constraints: 9383 };
 const PRIVACY_POOLS = { circuit: 'withdraw', constraints: 36_832 };
 const EMAIL = { circuit: 'email', constraints: 535_950 };
-const USUAL = { megabits: 50, visitors: VISITS, routes: [...ROUTES, ...MORE_ROUTES], returns: true };
-const SLOW = { megabits: 10, visitors: 1, routes: [SNARKJS, PACKED], returns: false };
+const USUAL = { megabits: 50, visitors: VISITS, routes: ROUTES, returns: true };
+const SLOW = { megabits: 10, visitors: 1, routes: [SNARKJS, packed(DROP_IN)], returns: false };
 
 /** @type {Record<string, Series>} */
 export const VISIT_GROUPS = {
   'visit-semaphore': { ...SEMAPHORE, ...USUAL },
   'visit-privacy-pools': { ...PRIVACY_POOLS, ...USUAL },
-  'visit-email': { ...EMAIL, ...USUAL, visitors: 1, routes: ROUTES },
+  // A browser's HTTP cache does not keep so large a key.
+  'visit-email': { ...EMAIL, ...USUAL, visitors: 1, routes: [SNARKJS, cached(PROVER), ...WITH_CACHES] },
   'visit-slow-semaphore': { ...SEMAPHORE, ...SLOW },
   'visit-slow-privacy-pools': { ...PRIVACY_POOLS, ...SLOW },
   'visit-slow-email': { ...EMAIL, ...SLOW },
@@ -153,7 +146,7 @@ export async function visitRows(inBrowser, builds, { circuit, constraints, megab
       size: constraints,
       verified: true,
       withCopiesMs: timingAt(visits[turn]),
-      note: route === PACKED && turn === 0 ? `${note}; key ${packedShare.toFixed(3)} × the gzipped .zkey` : note,
+      note: route.isPacked && turn === 0 ? `${note}; key ${packedShare.toFixed(3)} × the gzipped .zkey` : note,
     };
   };
   return builds.map((build) =>

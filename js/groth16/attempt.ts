@@ -151,8 +151,10 @@ export class ProofAttempt {
       // snarkjs cannot be stopped, so it must not start on a key that is out of date.
       await abortable(job.signal, this.#files.checked());
       job.report('fallback', 0);
-      const fallback = this.#shared.fallback as Fallback;
-      return abortable(job.signal, proveWithFallback(fallback, key.verificationKey, [zkey, wtns, ...this.#extras]));
+      const { fallback, router } = this.#shared;
+      const proving = proveWithFallback(fallback as Fallback, key.verificationKey, [zkey, wtns, ...this.#extras]);
+      router.noteFallback(proving);
+      return abortable(job.signal, proving);
     });
     job.report('verify', 1);
     return { result, counter: 'cpuProofs' };

@@ -1,6 +1,6 @@
 // Whether the GPU can take a proof, and how long that is worth waiting for.
 
-import { abortable } from '../abort.js';
+import { abortable, timeLimited } from '../abort.js';
 import { type Context, contexts } from '../context.js';
 import type { DeviceManager } from '../device-manager.js';
 import { type KeyShape, RawProver } from '../generated/glue.js';
@@ -16,6 +16,7 @@ interface KeyKind {
 const SOFTWARE_REFUSAL = 'the adapter is software, which is slower than the fallback';
 /** To open a device and compile a proof's kernels. It is between a first visit's time and a second's, on a fast machine. */
 const USUAL_WARM_UP_MS = 450;
+const LONGEST_PAUSE_SECONDS = 3;
 /** At 50 megabits a second. */
 const DOWNLOADED_BYTES_PER_MS = 6250;
 
@@ -37,6 +38,8 @@ export class Router {
   readonly devices: DeviceManager<Context>;
   /** When each warm-up that is in progress began. */
   readonly #warmUpStarts = new Map<string, number>();
+  /** The first proof by the fallback, or the longest pause for it. */
+  #firstFallback: Promise<unknown> | undefined;
 
   constructor(given: Context | undefined, hasFallback: boolean) {
     this.hasFallback = hasFallback;
@@ -56,9 +59,17 @@ export class Router {
   warmUp(kind: KeyKind): Promise<boolean> {
     const name = nameOf(kind);
     if (!this.#warmUpStarts.has(name)) this.#warmUpStarts.set(name, performance.now());
-    return this.devices
-      .warmUp(name, (gpu) => RawProver.warmUp(contexts.of(gpu), kind.curve, kind.isPacked))
-      .finally(() => this.#warmUpStarts.delete(name));
+    const wasOpen = this.devices.current !== undefined;
+    const warming = this.devices.warmUp(name, (gpu) => {
+      const compile = () => RawProver.warmUp(contexts.of(gpu), kind.curve, kind.isPacked);
+      // A proof that went to the fallback before the device opened is a short one, and compiling would slow it by half.
+      return wasOpen || !this.#firstFallback ? compile() : this.#firstFallback.then(compile);
+    });
+    return warming.finally(() => this.#warmUpStarts.delete(name));
+  }
+
+  noteFallback(proving: Promise<unknown>): void {
+    this.#firstFallback ??= timeLimited(LONGEST_PAUSE_SECONDS, proving).catch(() => {});
   }
 
   /**

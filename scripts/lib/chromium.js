@@ -71,12 +71,10 @@ export async function launchChromium({ env = {} } = {}) {
 }
 
 /**
- * Starts one whose profile is this folder. Its HTTP cache has room for a key of 250 MB.
+ * Starts one whose profile is this folder.
  * @param {string} profile
  * @param {Record<string, string>} [env]
  */
 export async function launchChromiumIn(profile, env = {}) {
-  const options = launchOptions(env);
-  options.args.push('--disk-cache-size=2000000000');
-  return (await playwright()).chromium.launchPersistentContext(profile, options);
+  return (await playwright()).chromium.launchPersistentContext(profile, launchOptions(env));
 }

@@ -23,7 +23,7 @@ import {
 } from '../checks/drop-in.js';
 import { assertVerifies } from '../checks/snarkjs.js';
 import { ARRAYS_INPUTS, BUSES_INPUTS, flipped, gzipped, offsetOf, serve, streamOf, text } from '../files.js';
-import { disguiseAdapter, dropSubmits, holdCompilation } from '../inject.js';
+import { captureDevices, disguiseAdapter, dropSubmits, holdCompilation, wrap } from '../inject.js';
 import { contextOnSharedDevice, onSharedDevice } from '../shared-context.js';
 import { byTier, checkProgress, fixture, pause, range, rejects, throws, until } from '../support.js';
 
@@ -80,6 +80,27 @@ export default {
     await assertProves(groth16);
     assert.deepEqual(groth16.stats, { gpuProofs: 1, cpuProofs: 1 });
     assert.sameMembers(server.requests, ['zkey', 'wasm']);
+  },
+
+  async 'compilation lets a proof that began before the device opened go first'() {
+    const [opening, proving] = [Promise.withResolvers(), Promise.withResolvers()];
+    using _ = disguiseAdapter({ software: false });
+    using __ = wrap(GPU.prototype, 'requestAdapter', (request, options) =>
+      opening.promise.then(() => request(options)),
+    );
+    using devices = captureDevices();
+    using compilation = holdCompilation();
+    using groth16 = createGroth16({
+      fallback: () => proving.promise,
+      onProgress: ({ stage }) => stage === 'fallback' && opening.resolve(),
+    });
+    const proved = assertProves(groth16, wasm, zkey);
+    await until(() => devices.length > 0);
+    await pause(200);
+    assert.isEmpty(compilation.names);
+    proving.resolve(snarkjs);
+    await proved;
+    await until(() => compilation.names.length > 0);
   },
 
   async 'a proof waits for the kernels while the fallback is expected to take longer'() {
