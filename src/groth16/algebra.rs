@@ -47,7 +47,7 @@ impl Algebra {
             Some(_) => vec![g2.import_program(), g1.import_program()],
         };
         // Every size of transform has the same kernels in these fields.
-        let proving = vec![g2.bucket_program(), field.transform_program(1), g1.bucket_program()];
+        let proving = vec![g2.bucket_program(), g1.bucket_program(), field.transform_program(1)];
         [proving, loading, vec![constraints::program(field)]].concat()
     }
 }

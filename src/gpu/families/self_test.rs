@@ -73,10 +73,12 @@ impl Trial {
 
     async fn try_out(&self, prelude: &Prelude) -> Result<Arc<Pipelines>, Failure> {
         let family = &self.family;
-        // In this order, so that nothing compiles once a prerequisite has failed.
-        let prerequisites = try_join_all(self.prerequisites.iter().map(|other| other.program.clone()));
+        let programs = || self.prerequisites.iter().map(|other| other.program.clone());
+        // Nothing compiles once a prerequisite has failed. Otherwise this family goes first, as it is usually the slower.
+        try_join_all(programs().filter(|program| !program.is_cold())).await.map_err(Failure::Untested)?;
         let compiling = Pipelines::compile(&self.queues.device, prelude, family.kernels());
-        let (_, pipelines) = try_join(prerequisites.map_err(Failure::Untested), compiling.err_into()).await?;
+        let (pipelines, _) =
+            try_join(compiling.err_into(), try_join_all(programs()).map_err(Failure::Untested)).await?;
         let mut limits = self.queues.device.info.limits;
         limits.max_storage_buffer_binding_size = limits.max_storage_buffer_binding_size.min(TEST_BINDING_BYTES);
         // In the test's registry this variant has already passed, so that the real code paths reach it.
