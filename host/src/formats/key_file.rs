@@ -18,7 +18,7 @@ pub enum KeyFile<'a> {
 fn form_of(magic: &[u8; 4]) -> Option<Form> {
     match *magic {
         zkey::MAGIC => Some(Form::Zkey),
-        packed::MAGIC => Some(Form::Packed),
+        packed::pieces::MAGIC => Some(Form::Packed),
         expanded::MAGIC => Some(Form::Expanded),
         _ => section_of_file(magic).map(|_| Form::SectionFiles),
     }

@@ -115,7 +115,7 @@ export default {
     using bases = await G.upload(points);
     assert.deepEqual(await waitsOf(() => G.msm(points, scalars)), [1, 2]);
     assert.deepEqual(await waitsOf(() => bases.msm(scalars)), [1, 1]);
-    assert.deepEqual(await waitsOf(async () => (await loadProver(gpu, zkey)).dispose()), [1, 6]);
+    assert.deepEqual(await waitsOf(async () => (await loadProver(gpu, zkey)).dispose()), [1, 5]);
     // The sums of each group come back together, that over the public signals too.
     for (const files of [{ zkey, wtns }, await syntheticFiles(await buildBn128(true), 32, 17)]) {
       // Each proves once, since a second proof starts the key's tables, which have waits of their own.

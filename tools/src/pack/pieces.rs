@@ -1,8 +1,7 @@
 //! Writes what [`primeshade_host::formats::packed::pieces`] reads.
 
 use miniz_oxide::deflate::compress_to_vec;
-use primeshade_host::formats::packed::pieces::Checksum;
-use primeshade_host::formats::packed::{MAGIC, VERSION};
+use primeshade_host::formats::packed::pieces::{Checksum, MAGIC, VERSION};
 
 /// Packing must give the same bytes in every release. So neither this nor the version of the library may change unless
 /// the tests' stored digests stay as they are.

@@ -13,8 +13,6 @@ use super::key::{BASES, COEFFICIENTS, Circuit, Form, Key, VERIFIER_POINTS};
 use super::{ByteStream, PairingCurve};
 use crate::error::{Error, Limit, Result};
 
-pub const MAGIC: [u8; 4] = *b"pkey";
-pub const VERSION: u32 = 1;
 /// The header names a curve by its index here.
 pub const CURVES: [PairingCurve; 2] = [PairingCurve::Bn254, PairingCurve::Bls12_381];
 /// The sections in the order that they come, after the header.

@@ -13,12 +13,15 @@ use std::sync::LazyLock;
 use crc::{CRC_32_ISO_HDLC, Crc, Digest, Table};
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
 
-use super::{MAGIC, VERSION};
 use crate::bytes::{ByteSource, PIECE_BYTES};
 use crate::error::{Error, Result};
 use crate::formats::ByteStream;
 use crate::formats::container::{cut_short, malformed, word};
 use crate::formats::key::Form;
+
+/// A file starts with these two, and the checksums cover them.
+pub const MAGIC: [u8; 4] = *b"pkey";
+pub const VERSION: u32 = 1;
 
 /// gzip's CRC. Its 16 KB of tables are made at run time, so that no visitor downloads them.
 static CRC_32: LazyLock<Crc<u32, Table<16>>> = LazyLock::new(|| Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC));
