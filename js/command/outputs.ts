@@ -16,6 +16,10 @@ export class Output {
   readonly #descriptor: number;
 
   constructor(name: string) {
+    // Only the rename would fail, and by then another output may have been published.
+    if (/(^|[\\/])$/.test(name)) {
+      throw new PrimeshadeError('invalid-input', `"${name}" is empty or ends in a slash; expected a file's name`);
+    }
     this.#name = name;
     const existing = this.#naming(() => statSync(name, { throwIfNoEntry: false }));
     if (!existing || existing.isFile()) {

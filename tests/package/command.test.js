@@ -179,6 +179,7 @@ test("wtns calculate gives snarkjs's bytes, and numbers keep all their digits", 
   await folder.refuses('wtns calculate circuit.wasm absent.json', /absent.json does not exist/);
   await folder.refuses('wtns calculate input.json circuit.wasm', /circuit.wasm could not be read .*expected JSON/);
   await folder.refuses('wtns calculate circuit.wasm input.json ./input.json', /named twice/);
+  await folder.refuses('groth16 prove circuit_final.zkey witness.wtns proof.json new/', /"new\/" .* ends in a slash/);
 });
 
 test("groth16 verify agrees with snarkjs's", async () => {
