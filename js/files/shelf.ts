@@ -34,9 +34,9 @@ export class Shelf<T> {
   lease(id: string | symbol): [Slot<T>, () => void] {
     const found = this.#slots.get(id);
     const slot = found && !found.isRetired ? found : new Slot<T>();
-    this.#slots.delete(id);
+    if (found === slot) this.#slots.delete(id);
+    else this.drop(id);
     this.#slots.set(id, slot);
-    if (found !== slot && found?.leases === 0) discard(found.loaded?.value);
     slot.leases++;
     const release = (): void => {
       if (--slot.leases > 0) return;
@@ -49,14 +49,18 @@ export class Shelf<T> {
     return [slot, release];
   }
 
+  /** Frees a file's value, or leaves that to its last lease. */
+  drop(id: string | symbol): void {
+    const slot = this.#slots.get(id);
+    this.#slots.delete(id);
+    if (slot?.leases === 0) discard(slot.loaded?.value);
+  }
+
   /** Of all but the newest `most` values, frees those that are not in use. Says whether there were any. */
   trim(most: number): boolean {
     const full = [...this.#slots].filter(([, { loaded }]) => loaded);
     const oldest = full.slice(0, Math.max(0, full.length - most)).filter(([, { leases }]) => leases === 0);
-    for (const [id, { loaded }] of oldest) {
-      this.#slots.delete(id);
-      discard(loaded?.value);
-    }
+    for (const [id] of oldest) this.drop(id);
     return oldest.length > 0;
   }
 

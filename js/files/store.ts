@@ -144,6 +144,11 @@ export class Attempt {
     return slot.loaded;
   }
 
+  /** Takes a file's value off the shelf, if it is there. */
+  async drop<T>(shelf: Shelf<T>, given: SourceFile, job: Job): Promise<void> {
+    shelf.drop((await identify(this.#call.recorded(given), false, job)).id);
+  }
+
   /** The first bytes of a file that `kept` was given. It need not have loaded. */
   async peek(file: SourceFile, length: number, signal: AbortSignal): Promise<Uint8Array> {
     const { cache, bypasses, recorded } = this.#call;

@@ -2,6 +2,7 @@
 
 import { abortable, withController } from '../abort.js';
 import { hasCode } from '../errors.js';
+import type { Loaded } from '../files/copy.js';
 import type { Shelf } from '../files/shelf.js';
 import type { Attempt } from '../files/store.js';
 import { Suspicion, untrusted } from '../files/suspicion.js';
@@ -43,6 +44,7 @@ export class ProofAttempt {
   readonly #key: KeyPlacement;
   /** snarkjs's logger and its prover's options, which only the fallback takes. */
   readonly #extras: unknown[];
+  #circuit: LoadedCircuit | undefined;
 
   constructor(shared: Shared, files: Attempt, key: KeyFiles, extras: unknown[] = []) {
     this.#shared = shared;
@@ -69,21 +71,19 @@ export class ProofAttempt {
     const [loading, placing] = split(job, LOADING_SHARE);
     await this.#loadBoth(wasm, loading, async (_, job) => job.report('compile', 1));
     await this.#kernelsReady(job);
-    const isOnGpu = await this.#key.withGpu(placing, async ({ key, prover }) => {
-      if (prover) key.bytes = undefined;
-      return prover !== undefined;
-    });
+    const isOnGpu = await this.#key.withGpu(placing, ({ value }) =>
+      this.#key.releaseFallback(value, placing).then(() => true),
+    );
     if (!isOnGpu) await this.#key.forFallback(placing);
   }
 
   /** Loads the key while the circuit loads and runs. A mismatch of the two is reported before any fault in that run. */
   async #loadBoth<T>(wasm: CircuitFile, job: Job, run: (circuit: LoadedCircuit, job: Job) => Promise<T>): Promise<T> {
-    let circuit: LoadedCircuit | undefined;
     let hasRunFailed = false;
     const loadAndRun = async (job: Job): Promise<T> => {
       const [loading, running] = split(job, 0.7);
-      circuit = await loadCircuit(this.#files, wasm, loading, this.#shared.circuits);
-      return run(circuit, running).catch((error) => {
+      this.#circuit = await loadCircuit(this.#files, wasm, loading, this.#shared.circuits);
+      return run(this.#circuit, running).catch((error) => {
         hasRunFailed = !job.signal.aborted;
         throw error;
       });
@@ -92,7 +92,7 @@ export class ProofAttempt {
     await both.catch(() => {});
     // A failed run has stopped the key's download, and its header alone is quick to read.
     const shape = this.#key.shape ?? (hasRunFailed ? await this.#key.peekShape(job.signal) : undefined);
-    const mismatch = shape && circuit?.value.mismatch(shape);
+    const mismatch = shape && this.#circuit?.value.mismatch(shape);
     if (mismatch) throw new Suspicion(mismatch, 'outdated', this.#files.copies);
     return (await both)[1];
   }
@@ -104,10 +104,10 @@ export class ProofAttempt {
 
   async #prove(wtns: Uint8Array, job: Job): Promise<Proved> {
     const { router } = this.#shared;
-    if (router.hasFallback && this.#key.mayUseGpu) await router.waitForKernels(this.#key.shape as KeyShape, job.signal);
-    const proved = (await this.#proveOnGpu(wtns, job)) ?? (await this.#race(wtns, job));
-    for (const copy of this.#files.copies) copy.isTrusted = true;
-    return proved;
+    const { mayUseGpu, shape } = this.#key;
+    const goesToGpu =
+      !router.hasFallback || (mayUseGpu && (await router.waitForKernels(shape as KeyShape, job.signal)));
+    return (goesToGpu && (await this.#proveOnGpu(wtns, job))) || this.#race(wtns, job);
   }
 
   /** Starts the fallback. If the kernels become ready meanwhile, the GPU starts too, and the first proof wins. */
@@ -135,24 +135,23 @@ export class ProofAttempt {
   /** Gives nothing if the kernels are not ready, or if the GPU fails. */
   #proveOnGpu(wtns: Uint8Array, job: Job): Promise<Proved | undefined> {
     // The kernels may have become ready since the key loaded, so it is placed again.
-    return this.#key.withGpu({ ...job, report() {} }, async ({ key, copy, prover }) => {
-      if (!prover) return undefined;
+    return this.#key.withGpu({ ...job, report() {} }, async ({ prover, ...key }) => {
       const proof = await this.#suspecting(key, wtns, () => runInWasm(job, (task) => prover.prove(wtns, true, task)));
-      key.bytes = undefined;
-      cacheExpandedForm(prover, copy);
+      cacheExpandedForm(prover, key.copy);
+      await this.#key.releaseFallback(key.value, job);
       return { result: proofJson(proof), counter: 'gpuProofs' };
     });
   }
 
   async #proveWithFallback(wtns: Uint8Array, job: Job): Promise<Proved> {
     const key = await this.#key.forFallback({ ...job, report: (stage) => job.report(stage, 0) });
-    const zkey = key.bytes as Uint8Array;
+    const [zkey, { verificationKey }] = [key.value.bytes as Uint8Array, key.value];
     const result = await this.#suspecting(key, wtns, async () => {
       // snarkjs cannot be stopped, so it must not start on a key that is out of date.
       await abortable(job.signal, this.#files.checked());
       job.report('fallback', 0);
       const { fallback, router } = this.#shared;
-      const proving = proveWithFallback(fallback as Fallback, key.verificationKey, [zkey, wtns, ...this.#extras]);
+      const proving = proveWithFallback(fallback as Fallback, verificationKey, [zkey, wtns, ...this.#extras]);
       router.noteFallback(proving);
       return abortable(job.signal, proving);
     });
@@ -160,16 +159,18 @@ export class ProofAttempt {
     return { result, counter: 'cpuProofs' };
   }
 
-  /** A witness that does not fit the key, or whose proof does not verify, casts doubt on the files. */
-  async #suspecting<T>(key: KeptKey, wtns: Uint8Array, prove: () => Promise<T>): Promise<T> {
+  /** A witness that does not fit the key, or whose proof does not verify, casts doubt on the files. A proof that does clears its own. */
+  async #suspecting<T>(key: Loaded<KeptKey>, wtns: Uint8Array, prove: () => Promise<T>): Promise<T> {
     const suspects = () => untrusted(this.#files.copies);
     try {
-      key.header.checkWitness(wtns);
+      key.value.header.checkWitness(wtns);
     } catch (error) {
       throw new Suspicion(error, 'outdated', suspects());
     }
-    return prove().catch((error) => {
+    const proof = await prove().catch((error) => {
       throw hasCode(error, 'invalid-proof') ? new Suspicion(error, 'damaged', suspects()) : error;
     });
+    for (const copy of [key.copy, this.#circuit?.copy]) if (copy) copy.isTrusted = true;
+    return proof;
   }
 }

@@ -3,7 +3,7 @@
 import { abortable, withController } from '../abort.js';
 import { contexts } from '../context.js';
 import { hasCode, isPastLimit, messageOf, PrimeshadeError } from '../errors.js';
-import type { Copy, Loaded } from '../files/copy.js';
+import type { Loaded } from '../files/copy.js';
 import type { Reader } from '../files/reader.js';
 import type { Shelf } from '../files/shelf.js';
 import type { SourceFile } from '../files/source.js';
@@ -22,20 +22,28 @@ export interface KeyFiles {
   packed: SourceFile | undefined;
 }
 
-/** A key for the GPU. It has no prover while the kernels are not ready, and then has its bytes. */
-export interface PlacedKey {
-  key: KeptKey;
-  copy: Copy;
-  prover: RawProver | undefined;
+/** A key on the GPU. */
+export interface PlacedKey extends Loaded<KeptKey> {
+  prover: RawProver;
 }
 
-/** The fallback takes seconds over a longer key. So such a key goes to the GPU while the kernels still compile. */
-const MOST_BYTES_HELD_FOR_KERNELS = 16 << 20;
-/** Stops that, once the kernels have taken longer than the fallback would. */
-const TOO_SLOW = Symbol('too slow');
+/** The fallback takes seconds over a longer key. So such a key goes to the GPU as it arrives, and is not held. */
+const MOST_BYTES_HELD = 16 << 20;
+
+/**
+ * Stops a load on the GPU, once the kernels have taken longer than the fallback would. Calls that only joined that load have
+ * not seen the key's header, so it tells them the shape.
+ */
+class TooSlow {
+  readonly shape: KeyShape;
+
+  constructor(shape: KeyShape) {
+    this.shape = shape;
+  }
+}
 
 export class KeyPlacement {
-  /** Known once the key's header has come. */
+  /** Of the latest header to come. A cache's copy may give way to a file with another shape. */
   shape: KeyShape | undefined;
   readonly #router: Router;
   readonly #keys: Shelf<KeptKey>;
@@ -55,9 +63,11 @@ export class KeyPlacement {
     return this.#gpuFailure === undefined;
   }
 
-  /** Loads the key for the route that a proof would take now. */
+  /** Loads the key for the route that a proof would take now. If the kernels are too slow, it may load only its shape. */
   async load(job: Job): Promise<void> {
-    if (!(await this.withGpu(job, async () => true))) await this.forFallback(job);
+    await this.withGpu(job, async () => {});
+    if (!this.mayUseGpu) await this.forFallback(job);
+    job.report('check', 1);
   }
 
   /** Gives nothing if the header cannot be read. */
@@ -72,18 +82,22 @@ export class KeyPlacement {
   }
 
   /**
-   * Runs work on the GPU's key. After a want of memory it runs again, with idle keys out of its way. After any other failure
-   * of the GPU's it gives nothing, which leaves the proof to the fallback.
+   * Runs work on the GPU's key. After a want of memory it runs again, with idle keys out of its way. It gives nothing
+   * after any other failure of the GPU's, or if the kernels are too slow.
    */
   async withGpu<T>(job: Job, work: (placed: PlacedKey) => Promise<T>): Promise<T | undefined> {
     while (this.mayUseGpu) {
       try {
         return await work(await this.#forGpu(job));
       } catch (error) {
-        if (job.signal.aborted || !(error === TOO_SLOW || isGpuFailure(error))) throw error;
+        if (error instanceof TooSlow) {
+          this.shape = error.shape;
+          break;
+        }
+        if (job.signal.aborted || !isGpuFailure(error)) throw error;
         if ((hasCode(error, 'out-of-memory') || isPastLimit(error, 'spare memory')) && this.#keys.trim(0)) continue;
         if (!this.#router.hasFallback) throw error;
-        if (error !== TOO_SLOW) this.#router.noteFailure(error);
+        this.#router.noteFailure(error);
         this.#gpuFailure = { error };
       }
     }
@@ -91,17 +105,27 @@ export class KeyPlacement {
   }
 
   /** The `.zkey`, with its bytes. */
-  async forFallback(job: Job): Promise<KeptKey> {
+  async forFallback(job: Job): Promise<Loaded<KeptKey>> {
     for (;;) {
       if (!this.#given.packed) this.#checkSuitsSnarkjs(this.shape);
-      const { value: key, copy } = await this.#kept(this.#given.zkey, false, job);
-      this.#checkSuitsSnarkjs(key.shape);
-      if (key.bytes) {
+      // It may join another call's load for the GPU, and that may give up.
+      const kept = await this.#kept(this.#given.zkey, false, job).catch((error) => {
+        if (!(error instanceof TooSlow)) throw error;
+      });
+      if (!kept) continue;
+      this.#checkSuitsSnarkjs(kept.value.shape);
+      if (kept.value.bytes) {
         job.report('check', 1);
-        return key;
+        return kept;
       }
-      copy.isRetired = true;
+      kept.copy.isRetired = true;
     }
+  }
+
+  /** Frees what the host's memory holds for the fallback, once the GPU takes this key's proofs. */
+  async releaseFallback(key: KeptKey, job: Job): Promise<void> {
+    key.bytes = undefined;
+    if (this.#packed) await this.#files.drop(this.#keys, this.#given.zkey, job);
   }
 
   get #packed(): SourceFile | undefined {
@@ -119,19 +143,19 @@ export class KeyPlacement {
 
   async #forGpu(job: Job): Promise<PlacedKey> {
     for (;;) {
-      const { value: key, copy } = await this.#kept(this.#packed ?? this.#given.zkey, true, job);
-      const goesToGpu = this.#goesToGpu(key.shape);
-      const prover = goesToGpu ? await this.#proverOf(key, copy, job) : undefined;
-      if (goesToGpu ? prover : key.bytes) {
+      const kept = await this.#kept(this.#packed ?? this.#given.zkey, true, job);
+      // A key that has been held goes to the GPU while the last kernels compile.
+      const prover = await this.#unlessTooSlow(kept.value.shape, job, (job) => this.#proverOf(kept, job));
+      if (prover) {
         job.report('check', 1);
-        return { key, copy, prover };
+        return { ...kept, prover };
       }
       // It is only on a device that is lost.
-      copy.isRetired = true;
+      kept.copy.isRetired = true;
     }
   }
 
-  async #proverOf(key: KeptKey, copy: Copy, job: Job): Promise<RawProver | undefined> {
+  async #proverOf({ value: key, copy }: Loaded<KeptKey>, job: Job): Promise<RawProver | undefined> {
     const gpu = await abortable(job.signal, this.#router.devices.open());
     // Only the GPU checks the bases, so a key that has been in the host's memory may only now show its damage.
     return key.proverOn(gpu, job).catch((error) => {
@@ -142,13 +166,13 @@ export class KeyPlacement {
   async #kept(file: SourceFile, isForGpu: boolean, job: Job): Promise<Loaded<KeptKey>> {
     const read = (file: SourceFile, job: Job) => file.read(job, (reader) => this.#read(reader, isForGpu, job));
     const kept = await this.#files.kept(this.#keys, file, job, read);
-    this.#noteShape(kept.value.shape);
+    this.#noteShape(kept.value.shape, isForGpu);
     return kept;
   }
 
   /**
-   * While the kernels compile it holds what arrives, since the fallback would need it all. A long download outlasts them,
-   * and then goes on to the GPU.
+   * While the kernels compile it holds what arrives, so that nothing is downloaded twice if they are too slow. A long download
+   * outlasts them, and then goes on to the GPU.
    */
   async #read(reader: Reader, isForGpu: boolean, job: Job): Promise<KeptKey> {
     await loadWasm();
@@ -156,17 +180,17 @@ export class KeyPlacement {
     if (!router.hasFallback) return this.#streamToGpu(reader, job);
     const { shape, length = Infinity } = RawKey.peek(await reader.peek(HEADER_BYTES)) ?? {};
     const report = () => job.report('download', 0.9 * Math.min(1, reader.received / length));
-    if (shape) this.#noteShape(shape);
+    if (shape) this.#noteShape(shape, isForGpu);
     if (shape && isForGpu) {
-      // With no device there would be no use for the rest of this file.
-      if (!shape.suitsSnarkjs) await reader.readAheadDuring(router.devices.open(), report);
+      // With no device there is no use for the rest of a file that the fallback cannot read.
+      const refusal = new Promise<never>((_, reject) => shape.suitsSnarkjs || router.devices.open().catch(reject));
+      refusal.catch(() => {});
       do {
-        if (this.#goesToGpu(shape)) return this.#streamToGpu(reader, job);
-        if (reader.received > MOST_BYTES_HELD_FOR_KERNELS && router.isCompiling(shape)) {
-          return this.#streamUnlessTooSlow(reader, shape, job);
+        if (this.#goesToGpu(shape) || (reader.received > MOST_BYTES_HELD && router.isCompiling(shape))) {
+          return this.#unlessTooSlow(shape, job, (job) => this.#streamToGpu(reader, job));
         }
         report();
-      } while (await reader.readAhead());
+      } while (await Promise.race([refusal, reader.readAhead()]));
     }
     return KeptKey.inMemory(await reader.rest(report));
   }
@@ -176,21 +200,22 @@ export class KeyPlacement {
     return KeptKey.onGpu(gpu, await uploadKey(contexts.of(gpu), reader, job));
   }
 
-  #streamUnlessTooSlow(reader: Reader, shape: KeyShape, job: Job): Promise<KeptKey> {
+  #unlessTooSlow<T>(shape: KeyShape, job: Job, work: (job: Job) => Promise<T>): Promise<T> {
+    if (this.#goesToGpu(shape)) return work(job);
     return withController(job.signal, ({ signal, abort }) => {
       this.#router.waitForKernels(shape, signal).then(
-        (isReady) => isReady || abort(TOO_SLOW),
+        (isReady) => isReady || abort(new TooSlow(shape)),
         () => {},
       );
-      return this.#streamToGpu(reader, { ...job, signal });
+      return work({ ...job, signal });
     });
   }
 
-  /** The first time, this starts to compile the key's kernels. */
-  #noteShape(shape: KeyShape): void {
-    if (!this.shape && this.mayUseGpu) void this.#router.warmUp(shape);
+  /** This starts to compile the key's kernels. */
+  #noteShape(shape: KeyShape, isForGpu: boolean): void {
+    if (isForGpu) void this.#router.warmUp(shape);
     // The fallback's `.zkey` does not displace a packed key, whose kernels the proof may yet wait for.
-    this.shape ??= shape;
+    if (isForGpu || !this.#given.packed || !this.shape) this.shape = shape;
   }
 
   /** If the fallback could not take the proof, that goes to the GPU and waits for what it needs. */

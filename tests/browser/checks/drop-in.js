@@ -25,6 +25,16 @@ export function spyFallback() {
   return fallback;
 }
 
+/** With this count of cores, the fallback is expected to take minutes. */
+export const VERY_SLOW = 1e-9;
+
+/** Only the library's estimate sees the count. snarkjs has started its workers by then. */
+export async function withCores(count) {
+  await snarkjs.curves.getCurveFromName('bn128');
+  Object.defineProperty(navigator, 'hardwareConcurrency', { value: count, configurable: true });
+  return { [Symbol.dispose]: () => delete navigator.hardwareConcurrency };
+}
+
 export const withoutGpu = () => wrap(GPU.prototype, 'requestAdapter', async () => null);
 export const countsOf = ({ stats }) => [stats.gpuProofs, stats.cpuProofs];
 

@@ -1,4 +1,4 @@
-// A reader of packed keys and a writer of their pieces, from docs/reference/packed-keys.md alone.
+// A reader of packed keys and a writer of their pieces. They follow docs/reference/packed-keys.md, and use none of the package.
 
 import { bls12_381 } from '@noble/curves/bls12-381.js';
 import { bn254 } from '@noble/curves/bn254.js';

@@ -15,27 +15,19 @@ import {
   pastWitness,
   spyFallback,
   URLS,
+  VERY_SLOW,
   verificationKey,
   warm,
   wasm,
+  withCores,
   withoutGpu,
   zkey,
 } from '../checks/drop-in.js';
 import { assertVerifies } from '../checks/snarkjs.js';
-import { ARRAYS_INPUTS, BUSES_INPUTS, flipped, gzipped, offsetOf, serve, streamOf, text } from '../files.js';
+import { ARRAYS_INPUTS, BUSES_INPUTS, flipped, gzipped, immutable, offsetOf, serve, streamOf, text } from '../files.js';
 import { captureDevices, disguiseAdapter, dropSubmits, holdCompilation, wrap } from '../inject.js';
 import { contextOnSharedDevice, onSharedDevice } from '../shared-context.js';
 import { byTier, checkProgress, fixture, pause, range, rejects, throws, until } from '../support.js';
-
-/** With this count of cores, the fallback is expected to take minutes. */
-const VERY_SLOW = 1e-9;
-
-/** Only the library's estimate sees the count. snarkjs has started its workers by then. */
-async function withCores(count) {
-  await snarkjs.curves.getCurveFromName('bn128');
-  Object.defineProperty(navigator, 'hardwareConcurrency', { value: count, configurable: true });
-  return { [Symbol.dispose]: () => delete navigator.hardwareConcurrency };
-}
 
 export const FULL_ONLY = [
   'a key or a proof that is too large for the GPU goes to the fallback, with no more downloads',
@@ -136,11 +128,16 @@ export default {
       using _ = await withCores(cores);
       using context = await contextOnSharedDevice();
       using compilation = holdCompilation();
-      using groth16 = createGroth16({ context, fallback: spyFallback() });
-      const proving = groth16.prove(new Blob([key]), witness);
+      let proof;
+      const proveOnce = (...args) => (proof ??= snarkjs.groth16.prove(...args));
+      using groth16 = createGroth16({ context, fallback: async () => ({ groth16: { prove: proveOnce } }) });
+      using __ = serve({ zkey: () => immutable(key) });
+      // Of three calls, the last only ever joins the others' loads.
+      const count = cores === VERY_SLOW ? 1 : 3;
+      const proving = Promise.all(range(count).map(() => groth16.prove(URLS[1], witness)));
       if (cores === VERY_SLOW) await until(() => context.memoryUsed > key.length / 2).then(compilation.release);
-      await assertVerifies(key, await proving);
-      assert.deepEqual(groth16.stats, { gpuProofs: +(cores === VERY_SLOW), cpuProofs: +(cores !== VERY_SLOW) });
+      await assertVerifies(key, (await proving).at(-1));
+      assert.deepEqual(countsOf(groth16), cores === VERY_SLOW ? [1, 0] : [0, 3]);
     }
   },
 

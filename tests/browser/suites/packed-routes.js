@@ -5,16 +5,30 @@ import { createContext } from 'primeshade';
 import { createGroth16, loadProver } from 'primeshade/groth16';
 import { joined } from '../../../scripts/lib/circom-files.js';
 import { sectionsOf } from '../../sections.js';
-import { assertProves, countsOf, spyFallback, URLS, warm, wasm, withoutGpu, zkey } from '../checks/drop-in.js';
+import {
+  assertProves,
+  busesKey,
+  busesWasm,
+  countsOf,
+  spyFallback,
+  URLS,
+  VERY_SLOW,
+  warm,
+  wasm,
+  withCores,
+  withoutGpu,
+  zkey,
+} from '../checks/drop-in.js';
 import { assertVerifies } from '../checks/snarkjs.js';
-import { ARRAYS_INPUTS, cachedNames, emptyCache, flipped, immutable, serve, streamOf } from '../files.js';
-import { dropSubmits, holdCompilation } from '../inject.js';
+import { ARRAYS_INPUTS, BUSES_INPUTS, cachedNames, emptyCache, flipped, immutable, serve, streamOf } from '../files.js';
+import { dropSubmits, holdCompilation, wrap } from '../inject.js';
 import { contextOnSharedDevice, gpu } from '../shared-context.js';
-import { checkProgress, fixture, outcomes, pause, rejects, same, throws, until } from '../support.js';
+import { checkProgress, fixture, outcomes, pause, range, rejects, same, throws, until } from '../support.js';
 
 const [pkey, otherPkey, otherZkey] = await Promise.all(
   ['pkey', 'other.pkey', 'other.zkey'].map((ending) => fixture(`bn254-arrays.${ending}`)),
 );
+const busesPkey = await fixture('bn254-buses.pkey');
 const packed = (url) => url.replace(/zkey$/, 'pkey');
 
 const entryOf = async (cache, name) => (await cache.match(`/served/${name}`))?.bytes();
@@ -159,6 +173,62 @@ export default {
       await assertProves(groth16);
       assert.deepEqual(countsOf(groth16), [0, 1]);
       assert.sameMembers(server.requests, ['pkey', 'wasm', 'zkey']);
+    }
+  },
+
+  async 'slow kernels still give a proof if the .zkey cannot be had'() {
+    using context = await contextOnSharedDevice();
+    using compilation = holdCompilation();
+    const absent = () => {
+      setTimeout(compilation.release, 50);
+      throw new TypeError('offline');
+    };
+    using server = serve({ zkey: absent, pkey, wasm });
+    using groth16 = createGroth16({ context, fallback: spyFallback(), packed });
+    await assertProves(groth16);
+    assert.deepEqual(groth16.stats, { gpuProofs: 1, cpuProofs: 0 });
+    assert.sameMembers(server.requests, ['pkey', 'wasm', 'zkey']);
+  },
+
+  async 'calls that overlap slow kernels share their downloads, and the .zkey goes once the GPU proves'() {
+    using server = serve({ zkey, pkey, wasm });
+    using context = await contextOnSharedDevice();
+    using compilation = holdCompilation();
+    using groth16 = createGroth16({ context, fallback: spyFallback(), packed });
+    const preloading = groth16.preload(...URLS);
+    await Promise.all(range(3).map(() => assertProves(groth16)));
+    compilation.release();
+    await preloading;
+    await assertProves(groth16);
+    assert.sameMembers(server.requests.splice(0), ['pkey', 'wasm', 'zkey']);
+    context.dispose();
+    await assertProves(groth16);
+    assert.deepEqual([countsOf(groth16), server.requests.at(-1)], [[1, 4], 'zkey']);
+  },
+
+  async 'a device that never opens leaves the proof to the fallback'() {
+    using _ = wrap(GPU.prototype, 'requestAdapter', () => new Promise(() => {}));
+    using __ = serve({ zkey, pkey, wasm });
+    using groth16 = createGroth16({ fallback: spyFallback(), packed });
+    await assertProves(groth16);
+    assert.deepEqual(countsOf(groth16), [0, 1]);
+  },
+
+  async 'a cached key gives way to a new one of another shape, and its proof is made on the GPU'() {
+    using _ = await withCores(VERY_SLOW);
+    for (const options of [{}, { packed }]) {
+      using server = serve({ zkey, pkey, wasm }, { isImmutable: false });
+      const cache = await emptyCache();
+      using first = createGroth16({ context: gpu, cache, fallback: spyFallback(), ...options });
+      await assertProves(first);
+      if (options.packed) await untilExpanded(cache, 'pkey');
+      Object.assign(server.files, { zkey: busesKey, pkey: busesPkey, wasm: busesWasm });
+      // The server answers only once the copies' headers have been read.
+      using __ = wrap(globalThis, 'fetch', (fetch, ...args) => pause(200).then(() => fetch(...args)));
+      using context = await contextOnSharedDevice();
+      using second = createGroth16({ context, cache, fallback: spyFallback(), ...options });
+      await assertVerifies(busesKey, await second.fullProve(BUSES_INPUTS, ...URLS));
+      assert.deepEqual(countsOf(second), [1, 0]);
     }
   },
 
