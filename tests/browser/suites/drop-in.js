@@ -137,7 +137,8 @@ export default {
       const proving = Promise.all(range(count).map(() => groth16.prove(URLS[1], witness)));
       if (cores === VERY_SLOW) await until(() => context.memoryUsed > key.length / 2).then(compilation.release);
       await assertVerifies(key, (await proving).at(-1));
-      assert.deepEqual(countsOf(groth16), cores === VERY_SLOW ? [1, 0] : [0, 3]);
+      const [gpuProofs, cpuProofs] = cores === VERY_SLOW ? [count, 0] : [0, count];
+      assert.deepEqual(groth16.stats, { gpuProofs, cpuProofs });
     }
   },
 
