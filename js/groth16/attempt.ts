@@ -105,6 +105,7 @@ export class ProofAttempt {
   async #prove(wtns: Uint8Array, job: Job): Promise<Proved> {
     const { router } = this.#shared;
     const { mayUseGpu, shape } = this.#key;
+    // A long key whose load gave up on slow kernels must not start another download for the GPU until they are ready.
     const goesToGpu =
       !router.hasFallback || (mayUseGpu && (await router.waitForKernels(shape as KeyShape, job.signal)));
     return (goesToGpu && (await this.#proveOnGpu(wtns, job))) || this.#race(wtns, job);
@@ -132,7 +133,7 @@ export class ProofAttempt {
     });
   }
 
-  /** Gives nothing if the kernels are not ready, or if the GPU fails. */
+  /** Gives nothing if the kernels are too slow, or if the GPU fails. */
   #proveOnGpu(wtns: Uint8Array, job: Job): Promise<Proved | undefined> {
     // The kernels may have become ready since the key loaded, so it is placed again.
     return this.#key.withGpu({ ...job, report() {} }, async ({ prover, ...key }) => {
@@ -159,7 +160,10 @@ export class ProofAttempt {
     return { result, counter: 'cpuProofs' };
   }
 
-  /** A witness that does not fit the key, or whose proof does not verify, casts doubt on the files. A proof that does clears its own. */
+  /**
+   * A witness that does not fit the key, or whose proof does not verify, casts doubt on the files. After a proof that
+   * verifies, the key and the circuit that made it are trusted.
+   */
   async #suspecting<T>(key: Loaded<KeptKey>, wtns: Uint8Array, prove: () => Promise<T>): Promise<T> {
     const suspects = () => untrusted(this.#files.copies);
     try {

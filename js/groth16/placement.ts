@@ -43,7 +43,7 @@ class TooSlow {
 }
 
 export class KeyPlacement {
-  /** Of the latest header to come. A cache's copy may give way to a file with another shape. */
+  /** From the key's header. It can change, since a download may replace an outdated copy from the cache. */
   shape: KeyShape | undefined;
   readonly #router: Router;
   readonly #keys: Shelf<KeptKey>;
@@ -182,7 +182,8 @@ export class KeyPlacement {
     const report = () => job.report('download', 0.9 * Math.min(1, reader.received / length));
     if (shape) this.#noteShape(shape, isForGpu);
     if (shape && isForGpu) {
-      // With no device there is no use for the rest of a file that the fallback cannot read.
+      // With no device there is no use for the rest of a file that the fallback cannot read. So this promise rejects if
+      // the device then fails to open, which ends the download. Otherwise it never settles.
       const refusal = new Promise<never>((_, reject) => shape.suitsSnarkjs || router.devices.open().catch(reject));
       refusal.catch(() => {});
       do {
@@ -211,7 +212,7 @@ export class KeyPlacement {
     });
   }
 
-  /** This starts to compile the key's kernels. */
+  /** If the key is for the GPU, this also starts to compile its kernels. */
   #noteShape(shape: KeyShape, isForGpu: boolean): void {
     if (isForGpu) void this.#router.warmUp(shape);
     // The fallback's `.zkey` does not displace a packed key, whose kernels the proof may yet wait for.
