@@ -9,7 +9,7 @@ import { messageOf } from './errors.js';
 
 const { version } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8'));
 const program = new Command('primeshade')
-  .description('Zero-knowledge proofs on the GPU, and tools that make their files smaller')
+  .description('Zero-knowledge proofs on the GPU, and tools that make their files smaller and faster')
   .version(version)
   .showHelpAfterError('Add --help to see the arguments.');
 
@@ -22,6 +22,16 @@ program
   .usage('<circuit.zkey...> <circuit.pkey>')
   .argument('<files...>', "the key, or its parts in order, or ZK Email's .zkeyb to .zkeyk; and then the file to write")
   .action(async (files: string[]) => (await import('./command/pack.js')).pack(files));
+
+program
+  .command('optimize')
+  .description('write a circuit that computes the same witness many times as fast; needs no GPU')
+  .argument('<circuit.wasm>', 'the circuit, as circom wrote it')
+  .argument('<fast.wasm>', 'the file to write')
+  .option('--check <input.json>', 'also run both on these inputs, compare the witnesses and print the times')
+  .action(async (source: string, target: string, { check }: { check?: string }) =>
+    (await import('./command/optimize.js')).optimize(source, target, check),
+  );
 
 program
   .command('doctor')

@@ -1,4 +1,5 @@
 import './files/files.node.js';
 import './node.js';
+import './witness/thread.node.js';
 
 export * from './groth16.js';

@@ -5,10 +5,10 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gzipAsync } from '@gfx/zopfli';
+import { GENERATED, writeTextModule } from './lib/generated.js';
 import { buildWasm, generateGlue } from './lib/rust.js';
-import { fail, ROOT, runPackageProgram } from './lib/shell.js';
+import { fail, runPackageProgram } from './lib/shell.js';
 
-const GENERATED = join(ROOT, 'js', 'generated');
 const USE_WEBGPU = ['primeshade', 'primeshade-plonky3'];
 
 /** @param {string} path */
@@ -38,6 +38,5 @@ if (changedAt(inlined) <= Math.max(changedAt(compiled), changedAt(fileURLToPath(
   // Binaryen's own optimiser would save under 1%, for half as long again as the rest of the build.
   runPackageProgram('binaryen', 'wasm-opt', ['--reorder-functions-by-name', wasm, '-o', wasm]);
   const gzipped = Buffer.from(await gzipAsync(readFileSync(wasm), { numiterations: 2 }));
-  writeFileSync(join(GENERATED, `${prefix}module.d.ts`), 'declare const base64: string;\nexport default base64;\n');
-  writeFileSync(inlined, `export default '${gzipped.toString('base64')}';\n`);
+  writeTextModule(`${prefix}module`, gzipped.toString('base64'));
 }

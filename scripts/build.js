@@ -4,11 +4,11 @@ import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { bundleCommandLibraries } from './lib/command-libraries.js';
+import { GENERATED, writeCircuitRuntime, writeWitnessWorker } from './lib/generated.js';
 import { wasmToolchain } from './lib/rust.js';
 import { runTasks } from './lib/scheduler.js';
 import { ROOT, runPackageProgram } from './lib/shell.js';
 
-const GENERATED = join(ROOT, 'js', 'generated');
 const DIST = join(ROOT, 'dist');
 /**
  * Each wasm module's prefix in `js/generated/`, its crate and its cargo profile.
@@ -30,9 +30,12 @@ await runTasks(
     command: [process.execPath, 'scripts/build-module.js', prefix, crate, profile],
   })),
 );
+writeCircuitRuntime();
+writeWitnessWorker();
 rmSync(DIST, { recursive: true, force: true });
 runPackageProgram('typescript', 'tsc', ['--project', 'js']);
 const inlined = MODULES.flatMap(([prefix]) => [`${prefix}glue.js`, `${prefix}module.js`]);
+inlined.push('runtime-module.js', 'witness-worker.js');
 // Cloudflare Workers take the verifier as a file.
 for (const name of [...inlined, 'verifier-glue_bg.wasm']) cpSync(join(GENERATED, name), join(DIST, 'generated', name));
 await bundleCommandLibraries();

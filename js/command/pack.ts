@@ -4,13 +4,12 @@ import { statSync } from 'node:fs';
 import '../files/files.node.js';
 import { PrimeshadeError } from '../errors.js';
 import { SourceFile } from '../files/source.js';
-import initialise, { RawPacker } from '../generated/tools-glue.js';
-import base64 from '../generated/tools-module.js';
-import { loaderOf } from '../inlined.js';
+import { RawPacker } from '../generated/tools-glue.js';
 import { type Job, runJob } from '../task.js';
 import { inputStats, sourceAt } from './inputs.js';
 import { type Output, writing } from './outputs.js';
 import { withProgressBar } from './progress.js';
+import { loadTools } from './tools.js';
 
 const invalid = (message: string) => new PrimeshadeError('invalid-input', message);
 
@@ -26,7 +25,7 @@ async function checkReplaceable(path: string): Promise<void> {
 /** Gives the packed key's length. */
 async function packInto(output: Output, zkey: SourceFile, job: Job): Promise<number> {
   job.report('check', 0);
-  await loaderOf(base64, initialise)();
+  await loadTools();
   const packer = await zkey.read(job, RawPacker.survey);
   let length = 0;
   const write = (bytes: Uint8Array, fraction: number): void => {

@@ -19,7 +19,12 @@ interface Exports {
   setInputSignal(high: number, low: number, index: number): void;
   getWitness(index: number): void;
   getMessageChar(): number;
+  /** The address of all the witness's values. */
+  [WHOLE_WITNESS_EXPORT]?(): number;
 }
+
+/** Only a circuit from `primeshade optimize` has it. */
+export const WHOLE_WITNESS_EXPORT = 'getWitnessStart';
 
 export const REQUIRED_EXPORTS = [
   'memory',
@@ -87,6 +92,10 @@ export class CircomInstance {
     return this.#wasm.getWitnessSize();
   }
 
+  get isOptimised(): boolean {
+    return WHOLE_WITNESS_EXPORT in this.#wasm;
+  }
+
   get modulus(): bigint {
     this.#wasm.getRawPrime();
     return this.#sharedValue();
@@ -138,11 +147,13 @@ export class CircomInstance {
     wasm.init(0);
     const shared = this.#sharedWords();
     for (const { values, hash } of named) {
-      for (const [index, value] of values.entries()) {
-        let rest = ((value % modulus) + modulus) % modulus;
-        for (let place = 0; place < shared.length; place++, rest >>= 32n) shared[place] = Number(rest & 0xffffffffn);
-        wasm.setInputSignal(...hash, index);
-      }
+      const [high, low] = hash;
+      values.forEach((value, index) => {
+        let rest = value >= 0n && value < modulus ? value : ((value % modulus) + modulus) % modulus;
+        shared.fill(0);
+        for (let place = 0; rest > 0n; place++, rest >>= 32n) shared[place] = Number(rest & 0xffffffffn);
+        wasm.setInputSignal(high, low, index);
+      });
     }
   }
 
@@ -171,9 +182,14 @@ export class CircomInstance {
     const header = [0x736e7477, 2, 2, 1, size + 8, 0, size, ...shared, count, 2, count * size, 0];
     const file = new Uint32Array(header.length + count * shared.length);
     file.set(header);
-    for (let signal = 0, place = header.length; signal < count; signal++) {
-      wasm.getWitness(signal);
-      for (let word = 0; word < shared.length; word++) file[place++] = shared[word] as number;
+    const start = wasm[WHOLE_WITNESS_EXPORT]?.();
+    if (start !== undefined) {
+      file.set(new Uint32Array(wasm.memory.buffer, start >>> 0, count * shared.length), header.length);
+    } else {
+      for (let signal = 0, place = header.length; signal < count; signal++) {
+        wasm.getWitness(signal);
+        for (let word = 0; word < shared.length; word++) file[place++] = shared[word] as number;
+      }
     }
     return new Uint8Array(file.buffer);
   }

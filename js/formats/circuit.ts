@@ -6,10 +6,15 @@ import { messageOf, PrimeshadeError, wasmForbidden } from '../errors.js';
 import { SourceFile } from '../files/source.js';
 import type { KeyShape } from '../generated/glue.js';
 import type { Job } from '../task.js';
+import { computeWitness, prepareWorker } from '../witness/pool.js';
 import { CircomInstance, type OnLog, REQUIRED_EXPORTS } from './circom-instance.js';
 import type { Signals } from './inputs.js';
 
 export type CircuitFile = SourceFile | WebAssembly.Module;
+
+/** In milliseconds. */
+const PROGRESS_INTERVAL = 50;
+const [WIRES_PER_MS, OPTIMISED_WIRES_PER_MS] = [1000, 20_000];
 
 const refusal = (cause: string): PrimeshadeError => new PrimeshadeError('invalid-input', `the .wasm file ${cause}`);
 
@@ -20,16 +25,17 @@ export function circuitFile(wasm: unknown): CircuitFile {
 export class Circuit {
   readonly #module: WebAssembly.Module;
   readonly #shape: { modulus: bigint; signals: number };
-  /** The instance that told the shape, until the first witness takes it. */
-  #unused: CircomInstance | undefined;
+  /** A guess at a witness's time, in milliseconds. */
+  readonly #expectedTime: number;
 
-  private constructor(module: WebAssembly.Module, instance: CircomInstance) {
+  private constructor(module: WebAssembly.Module, { modulus, signals, isOptimised }: CircomInstance) {
     this.#module = module;
-    this.#shape = { modulus: instance.modulus, signals: instance.signals };
-    this.#unused = instance;
+    this.#shape = { modulus, signals };
+    this.#expectedTime = PROGRESS_INTERVAL + signals / (isOptimised ? OPTIMISED_WIRES_PER_MS : WIRES_PER_MS);
   }
 
   static async load(file: CircuitFile, job: Job): Promise<Circuit> {
+    prepareWorker();
     const start = async (module: WebAssembly.Module) => new Circuit(module, await CircomInstance.of(checked(module)));
     const circuit = await (file instanceof SourceFile
       ? abortable(job.signal, file.readWhole(job).then(compile).then(start))
@@ -48,11 +54,11 @@ export class Circuit {
 
   async witness(signals: Signals, onLog: OnLog | undefined, job: Job): Promise<Uint8Array<ArrayBuffer>> {
     job.report('witness', 0);
-    const unused = this.#unused;
-    this.#unused = undefined;
-    const instance = unused ?? (await CircomInstance.of(this.#module));
-    job.signal.throwIfAborted();
-    const wtns = instance.witness(signals, onLog);
+    // A circuit does not tell how far it has come, so the progress follows the clock. It is a half at the expected time.
+    const start = performance.now();
+    const tick = () => job.report('witness', 1 / (1 + this.#expectedTime / (performance.now() - start)));
+    const timer = setInterval(tick, PROGRESS_INTERVAL);
+    const wtns = await computeWitness(this.#module, signals, onLog, job.signal).finally(() => clearInterval(timer));
     job.report('witness', 1);
     return wtns;
   }

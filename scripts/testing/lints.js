@@ -32,6 +32,7 @@ export const LINTS = [
   clippyForWasm('npm verifier', ['--package', 'primeshade-host', '--features', 'npm']),
   clippyForWasm('npm plonky3', ['--package', 'primeshade-plonky3', '--features', 'npm']),
   clippyForWasm('npm tools', ['--package', 'primeshade-tools', '--features', 'npm']),
+  clippyForWasm('circuit runtime', ['--package', 'primeshade-runtime', '--features', 'machine']),
   clippyForWasm('examples', ['--package', 'own-wasm', '--package', 'bench-starks']),
   cargo('crate package', 'package', ['--allow-dirty', '--package', 'primeshade-host', '--package', 'primeshade']),
   cargo('rust docs', 'test', ['--workspace', '--doc'], nativeDriver()),

@@ -1,11 +1,20 @@
 //! The exports that the command calls.
 
-use js_sys::{Function, Uint8Array};
+use js_sys::{Array, Function, Object, Reflect, Uint8Array};
 use primeshade_host::web::stream::{JsStream, Reader};
 use primeshade_host::{Result, error};
 use wasm_bindgen::prelude::*;
 
+use crate::optimize::optimize;
 use crate::pack::Packer;
+
+#[wasm_bindgen(js_name = optimizeCircuit, unchecked_return_type = "{ module: Uint8Array<ArrayBuffer>; bailOuts: string[] }")]
+pub fn optimize_circuit(original: &[u8], runtime: &[u8]) -> Result<Object, JsValue> {
+    let (optimized, record) = (optimize(original, runtime)?, Object::new());
+    Reflect::set(&record, &"module".into(), &Uint8Array::from(&optimized.module[..]))?;
+    Reflect::set(&record, &"bailOuts".into(), &optimized.bail_outs.iter().map(JsValue::from).collect::<Array>())?;
+    Ok(record)
+}
 
 #[wasm_bindgen]
 pub struct RawPacker(Packer);

@@ -1,0 +1,133 @@
+//! The calls into circom's library, and to the host.
+
+use primeshade_runtime::bytecode::HostCall;
+use primeshade_runtime::field::Operator;
+
+use super::Draft;
+use super::cells::Counters;
+use super::messages::Messenger;
+use super::path::{Halt, Integer, Memory, Step};
+use crate::optimize::circom::{Intrinsic, unknown};
+use crate::optimize::residual::{Action, Cause, Event, Value, ZERO};
+
+impl Draft<'_> {
+    /// Gives the function's result, if it has one.
+    pub(super) fn call_intrinsic(
+        &mut self,
+        (function, intrinsic): (u32, Intrinsic),
+        arguments: &[Integer],
+        memory: &mut Memory,
+        counters: &mut Counters,
+    ) -> Step<Integer> {
+        match (intrinsic, arguments) {
+            (Intrinsic::Copy, &[to, from]) => {
+                let value = self.read(memory, from, counters)?;
+                self.write(memory, to, value, counters)?;
+            }
+            (Intrinsic::IsTrue, &[cell]) => {
+                return Ok(match self.operand(memory, cell, counters)? {
+                    condition @ Value::Register(_) => Integer::Truth { condition, when: true },
+                    constant => Integer::Known((constant != ZERO).into()),
+                });
+            }
+            (Intrinsic::ToIndex, &[cell]) => {
+                let value = self.operand(memory, cell, counters)?;
+                counters.extend(cell.known().ok().filter(|&address| address >= self.stack[1].start));
+                return Ok(match self.apply(Operator::ToIndex, value, ZERO) {
+                    Value::Small(index) => Integer::Known(index as u32),
+                    index => Integer::Indexed { base: 0, stride: 1, index },
+                });
+            }
+            (Intrinsic::ReserveStack, &[bytes]) => {
+                let top = memory.load(self.circuit, 0)?;
+                memory.store(
+                    self.circuit,
+                    0,
+                    top.checked_add(bytes.known()?).ok_or(Halt::BailOut(Cause::Recursion))?,
+                )?;
+                return Ok(Integer::Known(top));
+            }
+            (Intrinsic::Share, &[cell]) => {
+                let value = self.operand(memory, cell, counters)?;
+                self.builder.effect(Action::Share, &[value]);
+            }
+            (Intrinsic::BuildLog, _) => {
+                self.message = Some(Messenger::new(self.circuit, Memory::default()).build(function, arguments)?);
+            }
+            (Intrinsic::Host(call @ HostCall::ShowSharedMemory), []) => self.report(call, Vec::new()),
+            (Intrinsic::Host(call @ HostCall::WriteBufferMessage), []) => {
+                // circom stores the end of a line with no call.
+                let stored = || Messenger::new(self.circuit, memory.clone()).read();
+                let message = self.message.take().map_or_else(stored, Ok)?;
+                self.report(call, message);
+            }
+            // The library works in place, so a result must not be one of the operands. circom has a cell for each.
+            (_, &[result, ref operands @ ..]) if !operands.contains(&result) => {
+                let value = self.arithmetic(intrinsic, operands, memory, counters)?;
+                self.write(memory, result, Some(value), counters)?;
+            }
+            _ => return Err(unknown("calls its library in a new way").into()),
+        }
+        Ok(Integer::Unknown)
+    }
+
+    fn operand(&mut self, memory: &Memory, pointer: Integer, counters: &Counters) -> Step<Value> {
+        self.read(memory, pointer, counters)?.ok_or(Halt::BailOut(Cause::Unassigned))
+    }
+
+    fn arithmetic(
+        &mut self,
+        intrinsic: Intrinsic,
+        cells: &[Integer],
+        memory: &Memory,
+        counters: &mut Counters,
+    ) -> Step<Value> {
+        let (a, b) = match *cells {
+            [a] => (self.operand(memory, a, counters)?, ZERO),
+            [a, b] => (self.operand(memory, a, counters)?, self.operand(memory, b, counters)?),
+            _ => return Err(unknown("calls its library in a new way").into()),
+        };
+        if let Intrinsic::Apply(Operator::Less | Operator::LessOrEqual) | Intrinsic::ApplySwapped(_) = intrinsic
+            && a.register().or(b.register()).is_none()
+        {
+            counters.extend(cells[0].known().ok().filter(|&address| address >= self.stack[1].start));
+        }
+        Ok(match intrinsic {
+            Intrinsic::Apply(Operator::Power) => {
+                let base = self.base_of_power(a, cells)?;
+                self.apply(Operator::Power, base, b)
+            }
+            Intrinsic::Apply(operator) => self.apply(operator, a, b),
+            Intrinsic::ApplySwapped(operator) => self.apply(operator, b, a),
+            Intrinsic::Divide => {
+                let inverse = self.apply(Operator::Invert, b, ZERO);
+                self.apply(Operator::Multiply, a, inverse)
+            }
+            Intrinsic::Negate => self.apply(Operator::Subtract, ZERO, a),
+            Intrinsic::LogicalNot => self.apply(Operator::Equal, a, ZERO),
+            Intrinsic::Complement => {
+                let mask = self.evaluator.residual.constants.integer(self.circuit.field.mask());
+                self.apply(Operator::Subtract, mask, a)
+            }
+            _ => return Err(unknown("calls its library in a new way").into()),
+        })
+    }
+
+    /// circom's power converts the base to Montgomery form in place, and then the exponent back to plain form. So in `x ** x`,
+    /// where both are one cell, it takes a plain base for a Montgomery one. That is a fault of circom's, which is kept.
+    fn base_of_power(&mut self, base: Value, cells: &[Integer]) -> Step<Value> {
+        let is_constant =
+            |cell: &Integer| cell.known().is_ok_and(|address| self.circuit.layout.constants.contains(&address));
+        match *cells {
+            [a, b] if a == b => Ok(self.out_of_montgomery_form(base)),
+            [Integer::Known(_), Integer::Known(_)] => Ok(base),
+            _ if cells.iter().any(is_constant) => Ok(base),
+            _ => Err(Halt::BailOut(Cause::Index)),
+        }
+    }
+
+    fn report(&mut self, call: HostCall, message: Vec<u8>) {
+        let events = self.evaluator.residual.events.insert_full(vec![Event { call, code: 0, message }]).0 as u32;
+        self.builder.effect(Action::Report { events }, &[]);
+    }
+}
