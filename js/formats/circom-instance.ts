@@ -6,6 +6,9 @@
 import { messageOf, PrimeshadeError } from '../errors.js';
 import { inputNamed, type Signals } from './inputs.js';
 
+/** Only a circuit from `primeshade optimize` has it. */
+export const WHOLE_WITNESS_EXPORT = 'getWitnessStart';
+
 interface Exports {
   memory: WebAssembly.Memory;
   getSharedRWMemoryStart(): number;
@@ -22,9 +25,6 @@ interface Exports {
   /** The address of all the witness's values. */
   [WHOLE_WITNESS_EXPORT]?(): number;
 }
-
-/** Only a circuit from `primeshade optimize` has it. */
-export const WHOLE_WITNESS_EXPORT = 'getWitnessStart';
 
 export const REQUIRED_EXPORTS = [
   'memory',

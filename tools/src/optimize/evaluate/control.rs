@@ -37,6 +37,8 @@ struct Activation<'a> {
     /// Ways out of a split function's loops. Each runs to the function's end by itself.
     deferred: Vec<Parked>,
     splits_left: u32,
+    /// How many loops it is in. A deferred path could not take up an outer loop again, so only an outermost one is split.
+    loop_depth: u32,
     counters: Counters,
     /// Whether the innermost loop has tested an input in this turn.
     has_tested_input: bool,
@@ -73,6 +75,7 @@ impl Draft<'_> {
             parked: BTreeMap::new(),
             deferred: Vec::new(),
             splits_left: if self.is_split && self.callers.is_empty() { MOST_SPLITS } else { 0 },
+            loop_depth: 0,
             counters: Counters::default(),
             has_tested_input: false,
             has_rolled: false,
@@ -212,7 +215,7 @@ impl Draft<'_> {
         self.builder
             .effect(if jumps_when { Action::JumpUnlessZero(label) } else { Action::JumpIfZero(label) }, &[condition]);
         let fork = (label, Path { place: target, ..path.clone() });
-        if is_loop_test && activation.splits_left > 0 {
+        if is_loop_test && activation.loop_depth == 1 && activation.splits_left > 0 {
             activation.splits_left -= 1;
             activation.deferred.push(fork);
         } else {
@@ -262,9 +265,19 @@ impl Draft<'_> {
 
     /// `path` is at the start of the loop's body. It becomes the path that falls out of the loop.
     fn run_loop(&mut self, activation: &mut Activation, path: &mut Path, repeat: u32) -> Step {
-        let (start, exits_before) = (path.place, activation.parked_count());
         let outer_test = std::mem::take(&mut activation.has_tested_input);
-        let mut current = Some(std::mem::take(path));
+        activation.loop_depth += 1;
+        let outcome = self.unroll(activation, std::mem::take(path), repeat);
+        activation.loop_depth -= 1;
+        activation.has_tested_input = outer_test;
+        *path = outcome?.ok_or(Halt::Ended)?;
+        Ok(())
+    }
+
+    /// Evaluates one turn after another, until the loop ends or has to be rolled.
+    fn unroll(&mut self, activation: &mut Activation, entry: Path, repeat: u32) -> Step<Option<Path>> {
+        let (start, exits_before) = (entry.place, activation.parked_count());
+        let mut current = Some(entry);
         let mut turns = 0;
         while let Some(mut next) = current.take_if(|path| turns == 0 || path.place == repeat) {
             next.place = start;
@@ -279,9 +292,7 @@ impl Draft<'_> {
             }?;
             turns += 1;
         }
-        activation.has_tested_input = outer_test;
-        *path = current.ok_or(Halt::Ended)?;
-        Ok(())
+        Ok(current)
     }
 
     /// Evaluates a loop's body for any turn. Each attempt finds more cells that a turn changes, until one finds no more.

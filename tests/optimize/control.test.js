@@ -1,0 +1,92 @@
+// Control flow and indices that depend on inputs, one kind to a circuit, and what each costs in original code.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertAgree, compiled, edgeValues, PRIMES } from './compare.js';
+
+const EDGES = [...edgeValues(PRIMES.bn128), 3n, 4n, 5n, 6n, 9n, 100n, 1000n];
+const INDEX = /has an index that may be outside its array$/;
+
+/** `body` computes `out` from the input `x`. `bailsOut` is the cause for which the original code must be kept. */
+const CASES = {
+  'an index from an input reads what the original does, even far outside its array': {
+    body: 'signal list[3] <== [x + 1, x * x, 7]; out <-- list[x];',
+    bailsOut: INDEX,
+  },
+  'an index that is bounded needs no original code': {
+    body: `var table[4][2] = [[1, 2], [3, 4], [5, x], [7, 8]];
+      table[x % 4][0] = 9;
+      out <-- table[(x >> 1) & 3][x > 2] + table[1][0];`,
+  },
+  'logs from before an index leaves its array are not repeated': {
+    body: 'var list[2] = [5, 6]; log("before", x); var read = list[x]; log("after", read); assert(x != 100); out <-- read;',
+    bailsOut: INDEX,
+  },
+  'a function that counts digits in a loop, and then indexes by the count, needs no original code': {
+    functions: `function top(digits) {
+      var count = 4;
+      while (digits[count - 1] == 0) { count--; assert(count > 0); }
+      var sum = 0;
+      for (var i = 0; i < count; i++) sum = 10 * sum + digits[count - 1 - i];
+      return sum;
+    }`,
+    body: 'var digits[4] = [x & 1, x & 2, x & 4, x & 96]; out <-- top(digits);',
+  },
+  'a loop runs as long as an input says, and swaps its variables': {
+    body: 'var a = x; var b = 5 ** 90; while (b != 0) { var old = a; a = b; b = old % b; } out <-- a;',
+  },
+  'a loop with no test ends by a return': {
+    functions: 'function length(x) { var n = 0; while (1) { if (x == 0) return n; x >>= 1; n++; } return 0; }',
+    body: 'out <-- length(x);',
+  },
+  'a function calls itself as long as an input says': {
+    functions: 'function ones(x) { if (x == 0) return 0; return (x & 1) + ones(x >> 1); }',
+    body: 'out <-- ones(x);',
+    bailsOut: /may call itself very deeply$/,
+  },
+  'a division by zero traps only in the arm that is taken, and even if its result is not used': {
+    body: 'var unused = 7 \\ (x - 3); if (x == 4) { unused = x % (x - x); } out <-- x == 0 ? 1 : 100 \\ x;',
+    fails: /divide by zero/,
+  },
+  'a failure names each template and function that it passes through': {
+    functions: `function checked(x) { var s = x; for (var i = 0; i < 40; i++) s = s * s + i; assert(x != 5); return s; }
+      template Inner() { signal input x; signal output y; var s = checked(x); for (var i = 0; i < 40; i++) s *= s; y <-- s; assert(x != 6); }
+      template Outer() { signal input x; signal between <== Inner()(x); signal output y <== Inner()(between); }`,
+    body: 'out <== Outer()(x);',
+    fails: /function checked_0 line: 3\n.*template Inner_0 line: 4\n.*template Outer_1 line: 5\n.*template Main_2/,
+  },
+  'a signal that a branch does not assign is zero': {
+    body: 'if (x > 3) { out <-- x; }',
+  },
+  'a variable that circom 2.0.3 leaves unassigned has what was on the stack': {
+    functions: `function first(x) { var a[4]; for (var i = 0; i < 4; i++) a[i] = x + i; return a[0]; }
+      function second(x) { var a[4]; if (x > 3) a[2] = x; return a[2]; }`,
+    body: 'var a = first(x); var b = second(x); out <-- a + b;',
+    compiler: 'circom-2.0.3',
+    bailsOut: /may read a variable that has no value$/,
+  },
+};
+
+Object.entries(CASES).forEach(([name, { functions = '', body, compiler, bailsOut, fails }], number) => {
+  test(name, async () => {
+    const source = `
+      pragma circom 2.0.0;
+      ${functions}
+      template Main() { signal input x; signal output out; ${body} }
+      component main = Main();`;
+    const circuit = await compiled(`control-${number}`, source, { compiler });
+    assert.match(circuit.bailOuts.join('\n'), bailsOut ?? /^$/);
+    const failures = [];
+    for (const x of EDGES) failures.push(await assertAgree(circuit, { x }));
+    assert(failures.filter((failure) => !failure).length > EDGES.length / 2);
+    if (fails) assert.match(failures.join(), fails);
+  });
+});
+
+test('a circuit with no inputs', async () => {
+  const source = `pragma circom 2.0.0;
+    template Five() { signal output five <== 5; log("five"); }
+    template Main() { component part = Five(); signal output out <== part.five * part.five; }
+    component main = Main();`;
+  assert.equal(await assertAgree(await compiled('no-inputs', source), {}), undefined);
+});
