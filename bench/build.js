@@ -9,11 +9,11 @@ import { attempt, fail } from '../scripts/lib/shell.js';
 import { writeTrustedSetup } from '../scripts/lib/trusted-setup.js';
 import { readArguments } from './arguments.js';
 
-const [PAGE, VISIT] = ['bench/page.ts', 'bench/visit.ts'];
+const [PAGE, VISIT, WITNESS] = ['bench/page.ts', 'bench/visit.ts', 'bench/witness.ts'];
 const WAYS = ['snarkjs', 'hook', 'prover', 'drop-in'].map((way) => `bench/ways/${way}.ts`);
 
 const { baseline } = readArguments().values;
-await buildPages([PAGE, VISIT]);
+await buildPages([PAGE, VISIT, WITNESS]);
 await buildSites(WAYS);
 copyKzgWasm(PAGES);
 writeTrustedSetup();
@@ -28,6 +28,6 @@ if (baseline !== undefined) {
   if (!attempt('tar', ['-xzf', tarball, '-C', folder]) || !existsSync(join(folder, 'package/dist/groth16.js'))) {
     fail(`${tarball} holds no build of primeshade; expected a tarball from npm pack`);
   }
-  await buildWithOtherPackage({ modules: [PAGE], sites: WAYS }, join(folder, 'package'), folder);
+  await buildWithOtherPackage({ modules: [PAGE, WITNESS], sites: WAYS }, join(folder, 'package'), folder);
   copyKzgWasm(folder);
 }

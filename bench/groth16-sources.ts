@@ -5,8 +5,10 @@ import { groth16 as snarkjs } from 'snarkjs';
 import { elapsed, summarise, timeCalls, verify } from '../harness/measure.js';
 import { downloadedKey } from './circuits/downloaded-key.js';
 import { CONSTRAINTS, circuitFile, timeProver } from './groth16.js';
-import { type Group, timeAfterRest, timeWarmCalls } from './group.js';
+import { type Group, timeAfterRest, timeSettledCalls, timeWarmCalls } from './group.js';
+import { watchThread } from './thread.js';
 
+const EMAIL_CONSTRAINTS = 535_950;
 const DOWNLOADS = 5;
 const MIB = 2 ** 20;
 
@@ -41,6 +43,35 @@ export const fromInputs: Group = async function* ({ quick, withPeers }) {
       backend: 'createGroth16',
       withCopiesMs: byUrl,
       note: `${ratio(byUrl)}${byContent.median} ms from arrays`,
+    };
+    const optimised = await warmFullProve(name, 'fast.wasm');
+    yield { ...row, ...optimised, note: ratio(optimised.withCopiesMs) + optimised.note };
+  }
+};
+
+/** A warm, verified `fullProve` with the original circuit or the optimised one. */
+async function warmFullProve(name: string, ending: 'wasm' | 'fast.wasm') {
+  const { loadProver } = await import('primeshade/groth16');
+  const json = async (ending: string) => (await fetch(`/circuits/${name}.${ending}`)).json();
+  const inputs = await json('input.json');
+  using context = await createContext();
+  using prover = await loadProver(context, `/circuits/${name}.zkey`, { wasm: `/circuits/${name}.${ending}` });
+  const withCopiesMs = await timeSettledCalls(() => prover.fullProve(inputs));
+  const witness = await timeWarmCalls(() => prover.witness(inputs));
+  const stopWatching = watchThread();
+  const { proof, publicSignals } = await prover.fullProve(inputs);
+  const note = `the witness ${witness.median} ms; longest task ${Math.round(stopWatching())}`;
+  verify(await snarkjs.verify(await json('json'), publicSignals, proof), 'a prover');
+  return { backend: ending === 'wasm' ? 'browser' : 'browser+optimised', withCopiesMs, note };
+}
+
+export const email: Group = async function* ({ quick }) {
+  for (const ending of quick ? [] : (['wasm', 'fast.wasm'] as const)) {
+    yield {
+      operation: 'full-prove-email',
+      size: EMAIL_CONSTRAINTS,
+      verified: true,
+      ...(await warmFullProve('email', ending)),
     };
   }
 };

@@ -6,7 +6,7 @@ import { coldProduct } from './cold.js';
 import { bytewise, elementwise } from './elementwise.js';
 import { extensions } from './extensions.js';
 import { circuits, hookSizes, manyPublicSignals, synthetic } from './groth16.js';
-import { download, fromInputs } from './groth16-sources.js';
+import { download, email, fromInputs } from './groth16-sources.js';
 import type { Group, Settings } from './group.js';
 import { coldKzg, kzg } from './kzg.js';
 import { latency } from './latency.js';
@@ -35,6 +35,7 @@ const GROUPS: Record<string, Group> = {
   points,
   'groth16-circuits': circuits,
   'groth16-inputs': fromInputs,
+  'groth16-email': email,
   'groth16-download': download,
   'groth16-synthetic': synthetic,
   'groth16-public-signals': manyPublicSignals,

@@ -5,6 +5,7 @@ import { fail, run } from '../scripts/lib/shell.js';
 import { readArguments, USAGE } from './arguments.js';
 import { inChromium, inFirefox } from './browsers.js';
 import { medianVisit, VISIT_GROUPS, visitRows } from './visits.js';
+import { WITNESS_GROUPS, witnessRows } from './witnesses.js';
 
 /** @typedef {import('../harness/measure.js').Row} Row */
 
@@ -54,7 +55,7 @@ const inBrowser = values.firefox ? inFirefox : inChromium;
 const builds = values.baseline === undefined ? [''] : ['', 'baseline/'];
 const { value, driver } = await inBrowser({ module: 'bench/page.js', name: 'describe' });
 const { device, software, groups } = /** @type {Awaited<ReturnType<typeof import('./page.js').describe>>} */ (value);
-groups.push(...Object.keys(VISIT_GROUPS));
+groups.push(...Object.keys(VISIT_GROUPS), ...Object.keys(WITNESS_GROUPS));
 const unknown = positionals.find((start) => !groups.some((group) => group.startsWith(start)));
 if (unknown) fail(`there is no group "${unknown}"; expected one of ${groups.join(', ')}\n${USAGE}`);
 if (software) console.error('This adapter is software: sizes are small, and the times say nothing about a GPU.');
@@ -66,17 +67,20 @@ if (!values.json) {
 }
 const chosen = groups.filter((name) => !positionals.length || positionals.some((start) => name.startsWith(start)));
 const quick = software || values.quick === true;
-const circuits = chosen.flatMap((name) =>
-  ['groth16-circuits', 'groth16-inputs'].includes(name)
-    ? ['semaphore-32', 'poseidon', 'sha256']
-    : (VISIT_GROUPS[name]?.circuit ?? []),
-);
-if (!quick && circuits.length > 0) run(process.execPath, ['bench/circuits/make.js', ...circuits]);
+const SMALL_CIRCUITS = ['semaphore-32', 'poseidon', 'sha256'];
+/** @type {Record<string, string[]>} */
+const PROVED = { 'groth16-circuits': SMALL_CIRCUITS, 'groth16-inputs': SMALL_CIRCUITS, 'groth16-email': ['email'] };
+const proved = quick ? [] : chosen.flatMap((name) => PROVED[name] ?? VISIT_GROUPS[name]?.circuit ?? []);
+const onlyRun = values.quick ? [] : chosen.flatMap((name) => WITNESS_GROUPS[name] ?? []);
+if (proved.length > 0) run(process.execPath, ['bench/circuits/make.js', '--keys', ...proved]);
+if (onlyRun.length > 0) run(process.execPath, ['bench/circuits/make.js', ...onlyRun]);
 if (chosen.includes('groth16-download')) run(process.execPath, ['build/node/large-key.js', quick ? 'quick' : 'full']);
 
 /** @param {string} group */
 async function rowsOfBuilds(group) {
-  if (/visit|kzg/.test(group) && quick) {
+  const circuit = WITNESS_GROUPS[group];
+  if (circuit && !values.quick) return witnessRows(inBrowser, builds, circuit);
+  if (/visit|kzg|witness/.test(group) && quick) {
     console.error(`Skipped ${group}, which has no small size.`);
     return [];
   }

@@ -1,6 +1,7 @@
 // One visit's side in the browser: from the request for a page's script, through the downloads and the witness, to a proof.
 
 import { verify } from '../harness/measure.js';
+import { sleep, watchThread } from './thread.js';
 import type { Proved, Request, Way } from './ways/way.js';
 
 export interface Plan extends Pick<Request, 'isPacked' | 'isBaseline'> {
@@ -8,12 +9,13 @@ export interface Plan extends Pick<Request, 'isPacked' | 'isBaseline'> {
   site: string;
   script: string;
   circuit: string;
+  isOptimised: boolean;
   hasCache: boolean;
 }
 
 export interface Visit {
   milliseconds: number;
-  /** The longest that the page's thread was held, which a witness usually is. */
+  /** The longest that the page's thread was held. */
   longestTask: number;
   note: string | undefined;
 }
@@ -21,8 +23,6 @@ export interface Visit {
 const OPEN_BEFORE_MS = 1000;
 /** After its proof a page stays open for so long, as a visitor's would, and the browser's caches are written meanwhile. */
 const OPEN_AFTER_MS = 500;
-
-const sleep = (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 async function untilExpanded(cache: Cache, url: string): Promise<void> {
   for (let turn = 0; turn < 300; turn++) {
@@ -32,24 +32,29 @@ async function untilExpanded(cache: Cache, url: string): Promise<void> {
   throw new Error('the cache did not get the expanded key');
 }
 
-export async function visit({ site, script, circuit, hasCache, isPacked, isBaseline }: Plan): Promise<Visit> {
+export async function visit({
+  site,
+  script,
+  circuit,
+  hasCache,
+  isPacked,
+  isOptimised,
+  isBaseline,
+}: Plan): Promise<Visit> {
   const path = `circuits/${circuit}`;
   const json = async (ending: string) => (await fetch(`${site}${path}.${ending}`)).json();
   const [inputs, verificationKey] = await Promise.all([json('input.json'), json('json'), sleep(OPEN_BEFORE_MS)]);
 
-  let [last, longestTask] = [performance.now(), 0];
-  const ticker = setInterval(() => {
-    [longestTask, last] = [Math.max(longestTask, performance.now() - last), performance.now()];
-  }, 10);
+  const stopWatching = watchThread();
   const start = performance.now();
   const [{ prove }, cache] = await Promise.all([
     import(site + script) as Promise<{ prove: Way }>,
     hasCache ? caches.open('visit') : undefined,
   ]);
-  const [wasm, zkey] = [`${site}${path}.wasm`, `${site}${path}.zkey`];
+  const [wasm, zkey] = [`${site}${path}.${isOptimised ? 'fast.wasm' : 'wasm'}`, `${site}${path}.zkey`];
   const { proof, publicSignals, note }: Proved = await prove({ inputs, wasm, zkey, isPacked, cache, isBaseline });
   const milliseconds = performance.now() - start;
-  clearInterval(ticker);
+  const longestTask = stopWatching();
 
   if (cache && isPacked) await untilExpanded(cache, `${site}${path}.pkey`);
   const [{ groth16 }] = await Promise.all([import('snarkjs'), sleep(OPEN_AFTER_MS)]);

@@ -16,6 +16,7 @@ import { gzipped, openLink } from './link.js';
  * @property {string} backend
  * @property {string} way Its module in `ways/`.
  * @property {boolean} [isPacked]
+ * @property {boolean} [isOptimised]
  * @property {boolean} [hasCache]
  */
 
@@ -30,7 +31,7 @@ import { gzipped, openLink } from './link.js';
  * @property {boolean} returns Whether each visitor makes a second visit.
  */
 
-const VISITS = 3;
+export const VISITS = 3;
 
 const SNARKJS = { backend: 'snarkjs', way: 'snarkjs' };
 const PROVER = { backend: 'loadProver', way: 'prover' };
@@ -40,14 +41,16 @@ const HOOK = { backend: 'snarkjs+hook', way: 'hook' };
 const packed = (route) => ({ ...route, backend: `${route.backend}+packed`, isPacked: true });
 /** @type {(route: Route) => Route} */
 const cached = (route) => ({ ...route, backend: `${route.backend}+cache`, hasCache: true });
-const WITH_CACHES = [cached(DROP_IN), cached(packed(DROP_IN))];
-const ROUTES = [SNARKJS, HOOK, PROVER, DROP_IN, packed(DROP_IN), ...WITH_CACHES];
+/** With a packed key and an optimised circuit. */
+const SHIPPED = { ...packed(DROP_IN), backend: 'createGroth16+both', isOptimised: true };
+const WITH_CACHES = [cached(DROP_IN), cached(SHIPPED)];
+const ROUTES = [SNARKJS, HOOK, PROVER, DROP_IN, packed(DROP_IN), SHIPPED, ...WITH_CACHES];
 
 const SEMAPHORE = { circuit: 'semaphore-32', constraints: 9383 };
 const PRIVACY_POOLS = { circuit: 'withdraw', constraints: 36_832 };
 const EMAIL = { circuit: 'email', constraints: 535_950 };
 const USUAL = { megabits: 50, visitors: VISITS, routes: ROUTES, returns: true };
-const SLOW = { megabits: 10, visitors: 1, routes: [SNARKJS, packed(DROP_IN)], returns: false };
+const SLOW = { megabits: 10, visitors: 1, routes: [SNARKJS, SHIPPED], returns: false };
 
 /** @type {Record<string, Series>} */
 export const VISIT_GROUPS = {
@@ -61,8 +64,8 @@ export const VISIT_GROUPS = {
 };
 
 /** @param {number[]} samples */
-function timingOf(samples) {
-  const sorted = samples.map(Math.round).sort((a, b) => a - b);
+export function timingOf(samples) {
+  const sorted = samples.map((sample) => Number(sample.toFixed(sample < 100 ? 1 : 0))).sort((a, b) => a - b);
   return { median: sorted[sorted.length >> 1] ?? NaN, low: Math.min(...sorted), high: Math.max(...sorted) };
 }
 
@@ -101,7 +104,9 @@ function noteOn(visits, snarkjsMilliseconds) {
  * @returns {Promise<Row[][]>}
  */
 export async function visitRows(inBrowser, builds, { circuit, constraints, megabits, visitors, routes, returns }) {
-  const [zkey] = await Promise.all(['zkey', 'pkey', 'wasm'].map((ending) => gzipped(`circuits/${circuit}.${ending}`)));
+  const [zkey] = await Promise.all(
+    ['zkey', 'pkey', 'wasm', 'fast.wasm'].map((ending) => gzipped(`circuits/${circuit}.${ending}`)),
+  );
   const packedShare = statSync(join(PAGES, `circuits/${circuit}.pkey`)).size / (zkey?.length ?? NaN);
   const [link, profiles] = [await openLink(megabits), mkdtempSync(join(tmpdir(), 'primeshade-'))];
   // A page's cache belongs to its origin, so every visit's page is served from the same free port.
@@ -118,9 +123,9 @@ export async function visitRows(inBrowser, builds, { circuit, constraints, megab
   try {
     for (let visitor = 0; visitor < visitors; visitor++) {
       for (const { build, route, visits } of runs) {
-        const { way, isPacked = false, hasCache = false } = route;
+        const { way, isPacked = false, isOptimised = false, hasCache = false } = route;
         const script = `${build}bench/ways/${way}.js`;
-        const plan = { site: link.url, script, circuit, isPacked, hasCache, isBaseline: build !== '' };
+        const plan = { site: link.url, script, circuit, isPacked, isOptimised, hasCache, isBaseline: build !== '' };
         const profile = mkdtempSync(join(profiles, way));
         await gzipped(script);
         for (const earlier of visits) {

@@ -10,7 +10,7 @@ import { createContext } from 'primeshade';
 import { wtns, zKey } from 'snarkjs';
 import { compileCircuit } from '../../scripts/lib/circom.js';
 import { writeSemaphoreFiles } from '../../scripts/lib/semaphore.js';
-import { ROOT, run } from '../../scripts/lib/shell.js';
+import { fail, ROOT, run } from '../../scripts/lib/shell.js';
 import { INPUTS, PRIVACY_POOLS } from './inputs.js';
 import { setUp } from './setup.js';
 
@@ -29,7 +29,7 @@ async function writeCircuit(name) {
     compileCircuit(`bench/circuits/${name}.circom`, 'build/circuits', { flags: ['-l', 'node_modules'] });
     copyFileSync(join(`${path}_js`, `${name}.wasm`), `${path}.wasm`);
   }
-  const inputs = await INPUTS[name]?.();
+  const inputs = await (INPUTS[name] ?? fail(`there is no circuit ${name}`))();
   const text = JSON.stringify(inputs, (_, value) => (typeof value === 'bigint' ? String(value) : value));
   writeFileSync(`${path}.input.json`, text);
   await wtns.calculate(inputs, `${path}.wasm`, `${path}.wtns`);

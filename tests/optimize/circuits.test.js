@@ -47,7 +47,10 @@ test("Semaphore's circuit, with which unmodified snarkjs then proves", async () 
 });
 
 test("Privacy Pools' withdrawal", async () => {
-  const circuit = await optimised('withdraw', 'node_modules/@fatsolutions/privacy-pools-core-circuits/artifacts/withdraw.wasm');
+  const circuit = await optimised(
+    'withdraw',
+    'node_modules/@fatsolutions/privacy-pools-core-circuits/artifacts/withdraw.wasm',
+  );
   assertSmallAndWhole(circuit);
   await assertAgreeAround(circuit, await INPUTS.withdraw(), 12);
 });

@@ -14,7 +14,20 @@ export const PRIMES = { bn128: bn254.fields.Fr.ORDER, bls12381: bls12_381.fields
 
 /** Where circom or the runtime changes how it holds a value, or what an operator means. */
 export function edgeValues(r) {
-  const naturals = [0n, 1n, 2n, 31n, 253n, 254n, 2n ** 31n - 1n, 2n ** 31n, 2n ** 32n, 2n ** 62n, 2n ** 64n, 3n ** 150n];
+  const naturals = [
+    0n,
+    1n,
+    2n,
+    31n,
+    253n,
+    254n,
+    2n ** 31n - 1n,
+    2n ** 31n,
+    2n ** 32n,
+    2n ** 62n,
+    2n ** 64n,
+    3n ** 150n,
+  ];
   return [...naturals, (r - 1n) / 2n, (r + 1n) / 2n, ...[1n, 2n, 2n ** 31n, 2n ** 62n].map((value) => r - value)];
 }
 

@@ -8,7 +8,17 @@ const BINARY = '+ - * / ** << >> & | ^ < > <= >= == != && ||'.split(' ');
 const EXPRESSIONS = [
   ...BINARY.map((operator) => `a ${operator} b`),
   ...['\\', '%'].map((operator) => `b == 0 ? 0 : a ${operator} b`),
-  ...['-a', '~a', '!a', '(a >> b) & 1', 'a ? b : 7', 'a * b + a', 'b - 3 * a', 'a * (a - 1)', '(b & 1) * ((b & 1) - 1)'],
+  ...[
+    '-a',
+    '~a',
+    '!a',
+    '(a >> b) & 1',
+    'a ? b : 7',
+    'a * b + a',
+    'b - 3 * a',
+    'a * (a - 1)',
+    '(b & 1) * ((b & 1) - 1)',
+  ],
   // Both operands are one cell, which circom's power gets wrong.
   ...BINARY.map((operator) => `a ${operator} a`),
 ];

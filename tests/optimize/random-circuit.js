@@ -10,7 +10,11 @@ export function seededRandom(seed) {
   let count = 0;
   const digest = () => createHash('sha256').update(`${seed} ${count++}`).digest('hex');
   const below = (limit) => Number.parseInt(digest().slice(0, 8), 16) % limit;
-  return { below, pick: (items) => items[below(items.length)], bits: (bits) => BigInt(`0x${digest()}`) >> BigInt(256 - bits) };
+  return {
+    below,
+    pick: (items) => items[below(items.length)],
+    bits: (bits) => BigInt(`0x${digest()}`) >> BigInt(256 - bits),
+  };
 }
 
 /** The statements of one function or template. It has the inputs `x` and `ys`, and the variables `a`, `b` and `list`. */
@@ -129,6 +133,7 @@ export function randomCircuit(seed, { isWild, isOld }) {
 
 /** Half of the values are tiny, so that comparisons and indices go every way. */
 export function randomInputs(random, edges) {
-  const value = () => random.pick([random.bits(2), random.bits(3), random.pick(edges), random.bits(1 + random.below(253))]);
+  const value = () =>
+    random.pick([random.bits(2), random.bits(3), random.pick(edges), random.bits(1 + random.below(253))]);
   return { x: value(), ys: Array.from({ length: LENGTH }, value) };
 }

@@ -11,6 +11,8 @@ use crate::field::Field;
 
 /// circom's code for a failed assert.
 pub const FAILED_ASSERT: u32 = 4;
+pub const END_OF_ENTRY: u32 = u32::MAX;
+pub const UNPACKED: u32 = u32::MAX;
 /// An instruction has 24 bits for the slot of its result.
 pub const MOST_SLOTS: u32 = 1 << 24;
 
@@ -26,6 +28,7 @@ pub enum Opcode {
     /// Bit number `b` of `a`. `b` is a number below 256.
     Bit,
     Move,
+    Invert,
     /// Unless `a` equals `b`, reports the list of events `c`, and fails.
     AssertEqual,
     /// Applies the operator number `c` to `a` and `b`.
@@ -67,8 +70,11 @@ impl Instruction {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Procedure {
-    /// The number of its first instruction.
+    /// The number of its first instruction, and their count.
     pub entry: u32,
+    pub length: u32,
+    /// Their offset in [`Program::packed_instructions`]. They are unpacked for its first call, which sets this to [`UNPACKED`].
+    pub packed_at: u32,
     /// The parameters are in consecutive slots.
     pub first_parameter: u32,
     pub parameter_count: u32,
@@ -123,12 +129,17 @@ pub struct Span {
 #[repr(C)]
 pub struct Program {
     pub field: Field,
+    /// The bytes from which the arrays of the same names are [unpacked](crate::packing).
+    pub packed_instructions: Span,
+    pub packed_lists: Span,
+    pub packed_wiring: Span,
     pub instructions: Span,
     /// The last is the main component, whose parameters are the inputs.
     pub procedures: Span,
     pub lists: Span,
     /// Where the values of the witness come from. It has an entry for each call of a template, in the order that they
-    /// return: a count of runs, and for each run its first wire and the list of the slots that hold its values.
+    /// return. An entry has a pair of words for each run of consecutive wires: its first wire, and the list of the slots
+    /// that hold their values. A pair with the list [`END_OF_ENTRY`] follows.
     pub wiring: Span,
     pub texts: Span,
     /// In the order of their hashes.

@@ -9,3 +9,4 @@ pub mod bytecode;
 pub mod field;
 #[cfg(all(target_arch = "wasm32", feature = "machine"))]
 mod machine;
+pub mod packing;

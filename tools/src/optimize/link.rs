@@ -6,10 +6,8 @@
 
 use std::convert::Infallible;
 
-use bytemuck::{Pod, bytes_of, cast_slice};
-use primeshade_host::{Result, ensure, error};
-use primeshade_runtime::bytecode::{HostCall, Program, Span};
-use primeshade_runtime::field::{Element, U256};
+use primeshade_host::{Result, error};
+use primeshade_runtime::bytecode::HostCall;
 use wasm_encoder::reencode::{self, Reencode};
 use wasm_encoder::{
     BlockType, CodeSection, ConstExpr, DataCountSection, DataSection, ElementSection, Elements, EntityType, ExportKind,
@@ -20,56 +18,13 @@ use wasmparser::{ExternalKind, Operator};
 
 use super::assemble::Assembly;
 use super::circom::{Circuit, Sections, VERSION_EXPORTS, host_call};
+use super::image::Image;
 
 const PAGE_BYTES: u32 = 1 << 16;
-const MOST_BYTES: u64 = (1 << 32) - PAGE_BYTES as u64;
 /// circom's code for a memory that cannot grow.
 const OUT_OF_MEMORY: i32 = 5;
 /// The runtime's export that takes the original's calls to the host.
 const FORWARD: &str = "forward";
-
-/// The program in memory.
-struct Image {
-    address: u32,
-    /// It starts with the [`Program`], and leaves out what starts as zeros.
-    bytes: Vec<u8>,
-    end: u64,
-}
-
-impl Image {
-    fn new(circuit: &Circuit, assembly: &Assembly, address: u32) -> Result<Self> {
-        let mut image = Self { address, bytes: Vec::new(), end: u64::from(address) + size_of::<Program>() as u64 };
-        let program = Program {
-            field: circuit.field,
-            instructions: image.add(&assembly.instructions),
-            procedures: image.add(&assembly.procedures),
-            lists: image.add(&assembly.lists),
-            wiring: image.add(&assembly.wiring),
-            texts: image.add(&assembly.texts),
-            input_names: image.add(&circuit.layout.input_names),
-            slots: image.add_with_zeros(&assembly.constants, assembly.slot_count as usize),
-            inputs: image.add_with_zeros::<Element>(&[], circuit.layout.inputs.len()),
-            witness: image.add_with_zeros::<U256>(&[], circuit.layout.wires.len()),
-        };
-        ensure!(image.end <= MOST_BYTES, TooLarge, "the optimised circuit would need more than wasm's 4 GiB of memory");
-        image.bytes[..size_of::<Program>()].copy_from_slice(bytes_of(&program));
-        Ok(image)
-    }
-
-    fn add<T: Pod>(&mut self, items: &[T]) -> Span {
-        self.add_with_zeros(items, items.len())
-    }
-
-    fn add_with_zeros<T: Pod>(&mut self, items: &[T], count: usize) -> Span {
-        let address = self.end.next_multiple_of(32);
-        self.end = address + count as u64 * size_of::<T>() as u64;
-        if !items.is_empty() {
-            self.bytes.resize((address - u64::from(self.address)) as usize, 0);
-            self.bytes.extend_from_slice(cast_slice(items));
-        }
-        Span { address: address as u32, count: count as u32 }
-    }
-}
 
 /// Moves a module's code to its place in the joint one.
 struct Relocation {

@@ -18,8 +18,11 @@ mod assemble;
 mod builder;
 mod circom;
 mod evaluate;
+mod image;
 mod link;
 mod residual;
+
+use std::collections::BTreeSet;
 
 use primeshade_host::Result;
 
@@ -28,7 +31,7 @@ use circom::Circuit;
 pub struct Optimized {
     pub module: Vec<u8>,
     /// A sentence for each place where some inputs would bail out.
-    pub bail_outs: Vec<String>,
+    pub bail_outs: BTreeSet<String>,
 }
 
 /// `runtime` is the wasm of `primeshade-runtime`.

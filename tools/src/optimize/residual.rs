@@ -6,7 +6,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use primeshade_runtime::bytecode::HostCall;
 use primeshade_runtime::field::{Element, Field, Operator, U256};
 use rustc_hash::FxBuildHasher;
@@ -31,42 +31,61 @@ impl Value {
     pub fn register(self) -> Option<u32> {
         if let Self::Register(register) = self { Some(register) } else { None }
     }
+
+    pub fn large(self) -> Option<u32> {
+        if let Self::Large(number) = self { Some(number) } else { None }
+    }
 }
+
+/// A sum, a difference or a product of two constants.
+pub type Derivation = (Operator, Value, Value);
 
 pub struct Constants {
     pub field: Field,
-    large: Interner<U256>,
+    /// Each residue, and how it was first computed.
+    large: IndexMap<U256, Option<Derivation>, FxBuildHasher>,
 }
 
 impl Constants {
     pub fn new(field: Field) -> Self {
-        Self { field, large: Interner::default() }
+        Self { field, large: IndexMap::default() }
     }
 
-    pub fn value(&mut self, element: Element) -> Value {
+    fn value(&mut self, element: Element, derivation: Option<Derivation>) -> Value {
         match element.as_small().map(i32::try_from) {
             Some(Ok(small)) => Value::Small(small),
-            _ => Value::Large(self.large.insert_full(self.field.residue(&element)).0 as u32),
+            _ => {
+                let entry = self.large.entry(self.field.residue(&element));
+                let number = entry.index();
+                entry.or_insert(derivation);
+                Value::Large(number as u32)
+            }
         }
     }
 
     /// Takes an integer below twice the prime.
     pub fn integer(&mut self, integer: U256) -> Value {
-        self.value(self.field.reduce(integer))
+        self.value(self.field.reduce(integer), None)
     }
 
     /// Gives nothing for a register.
     pub fn element(&self, value: Value) -> Option<Element> {
         match value {
             Value::Small(small) => Some(Element::from_i32(small)),
-            Value::Large(number) => Some(self.field.element(self.large[number as usize])),
+            Value::Large(number) => Some(self.field.element(*self.large.get_index(number as usize)?.0)),
             Value::Register(_) => None,
         }
     }
 
     /// Gives nothing for a register, or for an integer division by zero.
     pub fn apply(&mut self, operator: Operator, a: Value, b: Value) -> Option<Value> {
-        Some(self.value(self.field.apply(operator, &self.element(a)?, &self.element(b)?)?))
+        let result = self.field.apply(operator, &self.element(a)?, &self.element(b)?)?;
+        let is_cheap = matches!(operator, Operator::Add | Operator::Subtract | Operator::Multiply);
+        Some(self.value(result, is_cheap.then_some((operator, a, b))))
+    }
+
+    pub fn derivation(&self, number: u32) -> Option<Derivation> {
+        self.large[number as usize]
     }
 
     pub fn count(&self) -> usize {

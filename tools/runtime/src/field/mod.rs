@@ -151,6 +151,8 @@ impl Field {
         match (a.small, b.small) {
             (0, _) | (_, 1) => *a,
             (1, _) | (_, 0) => *b,
+            (short, _) if Multiplier::is_short(short) => self.element(self.multiplier.scale(&self.residue(b), short)),
+            (_, short) if Multiplier::is_short(short) => self.element(self.multiplier.scale(&self.residue(a), short)),
             _ => self.element(self.multiplier.multiply(&self.residue(a), &self.residue(b))),
         }
     }

@@ -76,7 +76,24 @@ impl Multiplier {
             column = columns[LIMBS + i] + (column >> LIMB_BITS);
             for_each_limb!(j => low[j] += (column & LIMB_MASK) * self.weights[i][j]);
         });
+        self.reduce(low)
+    }
 
+    /// Whether an integer's magnitude fits one limb.
+    pub fn is_short(integer: i64) -> bool {
+        integer.unsigned_abs() <= LIMB_MASK
+    }
+
+    /// The product with a short integer, which needs only the last step.
+    #[inline(never)]
+    pub fn scale(&self, value: &U256, factor: i64) -> U256 {
+        let mut columns = split(&if factor < 0 { self.prime - value } else { *value });
+        for_each_limb!(i => columns[i] *= factor.unsigned_abs());
+        self.reduce(columns)
+    }
+
+    #[inline(always)]
+    fn reduce(&self, mut low: Limbs) -> U256 {
         let leading = low[LIMBS - 1] as i64 as f64 * (1 << LIMB_BITS) as f64 + low[LIMBS - 2] as i64 as f64;
         let quotient = (leading * self.reciprocal - ESTIMATE_MARGIN) as i64;
         let mut column = 0;

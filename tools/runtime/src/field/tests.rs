@@ -61,8 +61,8 @@ fn check(field: &Field, operator: Operator, a: &BigInt, b: &BigInt) {
 fn every_operator_matches_its_definition_on_pairs_of_edge_values() {
     for prime in PRIMES {
         let (field, prime) = (Field::new(prime.parse().unwrap()), prime.parse::<BigInt>().unwrap());
-        let powers: [BigInt; 11] =
-            [1, 6, 8, 31, 32, 61, 62, 63, 64, 128, 253].map(|exponent| BigInt::from(1) << exponent);
+        let powers: [BigInt; 12] =
+            [1, 6, 8, 29, 31, 32, 61, 62, 63, 64, 128, 253].map(|exponent| BigInt::from(1) << exponent);
         let edges = powers.iter().flat_map(|power| [power - 1, power.clone()]).chain([254.into(), &prime / 2]);
         let values: Vec<BigInt> = edges.flat_map(|value| [&prime - &value, value]).chain([BigInt::ZERO]).collect();
         for operator in (0..).map_while(Operator::from_integer) {

@@ -61,14 +61,21 @@ extern "C" fn wire_count() -> u32 {
 
 #[unsafe(export_name = "getWitness")]
 extern "C" fn share_wire(wire: usize) {
-    // SAFETY: the witness has residues, and nothing writes it now.
-    SHARED.set(unsafe { program().witness.view() }[wire]);
+    SHARED.set(if original::IS_IN_USE.get() { original::wire(wire) } else { witness()[wire] });
 }
 
 /// The values lie there in order, as they do in a `.wtns` file.
 #[unsafe(export_name = "getWitnessStart")]
 extern "C" fn witness_address() -> u32 {
+    if original::IS_IN_USE.get() {
+        witness().iter_mut().enumerate().for_each(|(wire, value)| *value = original::wire(wire));
+    }
     program().witness.address
+}
+
+fn witness() -> &'static mut [U256] {
+    // SAFETY: it has residues, and the machine is not running.
+    unsafe { program().witness.view() }
 }
 
 #[unsafe(export_name = "getMessageChar")]
@@ -115,6 +122,7 @@ fn run_if_ready() {
         return;
     }
     host::CALL_COUNT.set(0);
+    original::IS_IN_USE.set(false);
     match Machine::run(program()) {
         Ok(()) => {}
         Err(Stop::Failed) => host::throw(FAILED_ASSERT, b""),

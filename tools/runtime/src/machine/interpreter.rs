@@ -8,13 +8,16 @@
 //! The optimiser wrote every slot number and opcode, and they are not checked again.
 
 use core::mem::transmute;
+use core::slice;
 
 use bytemuck::{Contiguous, cast_slice};
 use ruint::aliases::U256;
 
+use super::inverses::inverse;
 use super::{divide_by_zero, host};
-use crate::bytecode::{Event, HostCall, Instruction, Opcode, Procedure, Program};
+use crate::bytecode::{END_OF_ENTRY, Event, HostCall, Instruction, Opcode, Procedure, Program, UNPACKED};
 use crate::field::{Element, Field, Operator};
+use crate::packing::{unpack_instructions, unpack_words};
 
 pub enum Stop {
     Failed,
@@ -79,12 +82,13 @@ impl Instruction {
 
 pub struct Machine {
     field: &'static Field,
-    instructions: &'static [Instruction],
-    procedures: &'static [Procedure],
+    packed_instructions: &'static [u8],
+    instructions: &'static mut [Instruction],
+    procedures: &'static mut [Procedure],
     lists: &'static [u32],
     texts: &'static [u8],
     /// The entries that have not been used yet.
-    wiring: &'static [u32],
+    wiring: slice::Iter<'static, [u32; 2]>,
     slots: Slots,
     witness: &'static mut [U256],
 }
@@ -94,30 +98,47 @@ impl Machine {
     pub fn run(program: &'static Program) -> Result<(), Stop> {
         // SAFETY: the spans have these types and do not overlap.
         let (mut machine, inputs): (_, &[Element]) = unsafe {
+            unpack_words::<1>(program.packed_lists.view(), program.lists.view());
+            unpack_words::<2>(program.packed_wiring.view(), program.wiring.view());
             let machine = Self {
                 field: &program.field,
+                packed_instructions: program.packed_instructions.view(),
                 instructions: program.instructions.view(),
                 procedures: program.procedures.view(),
                 lists: program.lists.view(),
                 texts: program.texts.view(),
-                wiring: program.wiring.view(),
+                wiring: program.wiring.view().as_chunks().0.iter(),
                 slots: Slots(program.slots.view().as_mut_ptr()),
                 witness: program.witness.view(),
             };
             (machine, program.inputs.view())
         };
-        let main = &machine.procedures[machine.procedures.len() - 1];
+        let main = &machine.procedure(machine.procedures.len() - 1);
         (main.first_parameter..).zip(inputs).for_each(|(slot, input)| machine.slots.set(slot, *input));
         machine.execute(main)
+    }
+
+    fn procedure(&mut self, number: usize) -> Procedure {
+        let procedure = &mut self.procedures[number];
+        if procedure.packed_at != UNPACKED {
+            let instructions = &mut self.instructions[procedure.entry as usize..][..procedure.length as usize];
+            unpack_instructions(&self.packed_instructions[procedure.packed_at as usize..], instructions);
+            procedure.packed_at = UNPACKED;
+        }
+        *procedure
     }
 
     fn list(&self, offset: u32) -> &'static [u32] {
         &self.lists[offset as usize + 1..][..self.lists[offset as usize] as usize]
     }
 
+    fn instruction(&self, number: u32) -> *const Instruction {
+        self.instructions.as_ptr().wrapping_add(number as usize)
+    }
+
     fn execute(&mut self, procedure: &Procedure) -> Result<(), Stop> {
         let slots = self.slots;
-        let mut next: *const Instruction = &self.instructions[procedure.entry as usize];
+        let mut next: *const Instruction = self.instruction(procedure.entry);
         loop {
             let instruction = compute(self.field, slots, next);
             // SAFETY: a procedure ends with a `Return`, after which this is not read.
@@ -134,8 +155,8 @@ impl Machine {
                 }
                 Opcode::JumpIfZero if slots.small(a) != 0 => {}
                 Opcode::JumpUnlessZero if slots.small(a) == 0 => {}
-                Opcode::Jump | Opcode::JumpIfZero | Opcode::JumpUnlessZero => next = &self.instructions[b as usize],
-                Opcode::Call => match self.call(&self.procedures[a as usize], self.list(b)) {
+                Opcode::Jump | Opcode::JumpIfZero | Opcode::JumpUnlessZero => next = self.instruction(b),
+                Opcode::Call => match self.call(a, self.list(b)) {
                     Err(Stop::Failed) => return self.fail(c),
                     outcome => outcome?,
                 },
@@ -152,7 +173,8 @@ impl Machine {
         Ok(())
     }
 
-    fn call(&mut self, procedure: &Procedure, operands: &[u32]) -> Result<(), Stop> {
+    fn call(&mut self, procedure: u32, operands: &[u32]) -> Result<(), Stop> {
+        let procedure = &self.procedure(procedure as usize);
         let (arguments, results) = operands.split_at(procedure.parameter_count as usize);
         (procedure.first_parameter..).zip(arguments).for_each(|(to, &from)| self.slots.copy(to, from));
         self.execute(procedure)?;
@@ -162,9 +184,7 @@ impl Machine {
 
     #[inline(never)]
     fn store_wires(&mut self) {
-        let (runs, rest) = self.wiring[1..].split_at(2 * self.wiring[0] as usize);
-        self.wiring = rest;
-        for &[first_wire, list] in runs.as_chunks().0 {
+        while let Some(&[first_wire, list]) = self.wiring.next().filter(|[_, list]| *list != END_OF_ENTRY) {
             let slots = self.list(list);
             for (value, &slot) in self.witness[first_wire as usize..].iter_mut().zip(slots) {
                 *value = self.field.residue(self.slots.get(slot));
@@ -200,7 +220,7 @@ fn compute(field: &Field, slots: Slots, mut next: *const Instruction) -> *const 
                 .and_then(|product| Operator::Add.on_small(product, slots.small(instruction.c))),
             Opcode::Bit => Operator::Bit.on_small(slots.small(a), b.into()),
             Opcode::Move => slots.get(a).as_small(),
-            Opcode::Apply => None,
+            Opcode::Invert | Opcode::Apply => None,
             Opcode::AssertEqual => {
                 if on_small(Operator::Equal).map_or_else(|| slots.get(a).wide != slots.get(b).wide, |equal| equal == 0)
                 {
@@ -230,6 +250,7 @@ fn compute_wide(field: &Field, slots: Slots, instruction: &Instruction) {
         Opcode::MultiplyAdd => field.add(&field.multiply(a, slots.get(b)), slots.get(c)),
         Opcode::Bit => Element::from_i32(field.residue(a).bit(b as usize).into()),
         Opcode::Move => *a,
+        Opcode::Invert => inverse(field, a),
         _ => field.apply(Operator::from_integer(c).unwrap(), a, slots.get(b)).unwrap_or_else(|| divide_by_zero()),
     };
     slots.set(instruction.result(), result);

@@ -3,6 +3,7 @@
 mod host;
 mod interface;
 mod interpreter;
+mod inverses;
 mod original;
 
 use core::cell::UnsafeCell;

@@ -27,15 +27,17 @@ unsafe extern "C" {
     safe fn original_getMessageChar() -> u32;
 }
 
+/// Whether the witness is the original's.
+pub static IS_IN_USE: Global<bool> = Global::new(false);
 /// The host has already had this many of the calls that the original is about to make.
 static REPEATED_CALLS: Global<u64> = Global::new(0);
 /// circom's messages have at most 256 bytes.
 static MESSAGE: Global<[u8; 256]> = Global::new([0; 256]);
 
 pub fn run(program: &Program) {
+    IS_IN_USE.set(true);
     // SAFETY: they have these types, and the machine has stopped.
-    let (names, inputs, witness): (&[InputName], &[Element], &mut [U256]) =
-        unsafe { (program.input_names.view(), program.inputs.view(), program.witness.view()) };
+    let (names, inputs): (&[InputName], &[Element]) = unsafe { (program.input_names.view(), program.inputs.view()) };
     REPEATED_CALLS.set(host::CALL_COUNT.get());
     load_original();
     original_init(0);
@@ -50,10 +52,11 @@ pub fn run(program: &Program) {
             position += 1;
         }
     }
-    for (wire, value) in witness.iter_mut().enumerate() {
-        original_getWitness(wire);
-        *value = shared_value();
-    }
+}
+
+pub fn wire(wire: usize) -> U256 {
+    original_getWitness(wire);
+    shared_value()
 }
 
 fn shared_value() -> U256 {

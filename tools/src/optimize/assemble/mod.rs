@@ -1,17 +1,20 @@
 //! From the residual program to the runtime's bytecode.
 
 mod allocate;
+mod constants;
 mod simplify;
 mod wiring;
 
 use primeshade_host::{Result, ensure};
-use primeshade_runtime::bytecode::{self, Instruction, MOST_SLOTS, Opcode};
+use primeshade_runtime::bytecode::{self, END_OF_ENTRY, Instruction, MOST_SLOTS, Opcode};
 use primeshade_runtime::field::{Element, Operator};
+use primeshade_runtime::packing::pack_instructions;
 use rustc_hash::FxHashMap;
 
 use super::circom::Circuit;
 use super::residual::{Action, BailOut, Interner, Operation, Procedure, Residual, Value};
 use allocate::Frame;
+use constants::Pool;
 use wiring::Wiring;
 
 /// The interpreter's inner function returns at each jump, and only then can a browser swap in its optimised code.
@@ -20,12 +23,13 @@ const LONGEST_RUN_WITH_NO_JUMP: usize = 2048;
 /// The arrays of a [`bytecode::Program`].
 #[derive(Default)]
 pub struct Assembly {
-    pub instructions: Vec<Instruction>,
+    pub packed_instructions: Vec<u8>,
+    pub instruction_count: u32,
     pub procedures: Vec<bytecode::Procedure>,
     pub lists: Vec<u32>,
     pub wiring: Vec<u32>,
     pub texts: Vec<u8>,
-    /// The first slots.
+    /// The first slots. The constants that are derived follow them.
     pub constants: Vec<Element>,
     pub slot_count: u32,
     pub bail_outs: Interner<BailOut>,
@@ -34,7 +38,7 @@ pub struct Assembly {
 struct Assembler<'a> {
     residual: &'a Residual,
     assembly: Assembly,
-    constants: Interner<Value>,
+    constants: Pool,
     /// The number in the bytecode and the frame of each procedure that has been assembled, by its number in the residual.
     assembled: FxHashMap<u32, (u32, Frame)>,
     list_offsets: FxHashMap<Vec<u32>, u32>,
@@ -56,13 +60,15 @@ pub fn assemble(circuit: &Circuit, residual: &mut Residual) -> Result<Assembly> 
         constants.extend(operands.chain(kept).filter(|value| value.register().is_none()));
     }
 
+    let constants = Pool::new(&residual.constants, constants);
     let (assembly, assembled, list_offsets, text_offsets) = Default::default();
     let mut assembler = Assembler { residual, assembly, constants, assembled, list_offsets, text_offsets };
     used.iter().for_each(|&number| assembler.add_procedure(number as u32, &kept[number]));
     assembler.add_wiring(&wiring);
     let Assembler { mut assembly, constants, .. } = assembler;
     ensure!(assembly.slot_count <= MOST_SLOTS, TooLarge, "the circuit holds more than {MOST_SLOTS} values at once");
-    assembly.constants = constants.iter().filter_map(|&value| residual.constants.element(value)).collect();
+    let stored = &constants.values[..constants.values.len() - constants.derivations.len()];
+    assembly.constants = stored.iter().filter_map(|&value| residual.constants.element(value)).collect();
     Ok(assembly)
 }
 
@@ -83,34 +89,46 @@ fn slot_operands(operation: &Operation) -> &[Value] {
     if operation.action == Action::Apply(Operator::Bit) { &operation.operands[..1] } else { &operation.operands }
 }
 
+fn applying(operator: Operator, a: u32, b: u32) -> (Opcode, [u32; 3]) {
+    match operator {
+        Operator::Add => (Opcode::Add, [a, b, 0]),
+        Operator::Subtract => (Opcode::Subtract, [a, b, 0]),
+        Operator::Multiply => (Opcode::Multiply, [a, b, 0]),
+        Operator::Invert => (Opcode::Invert, [a, 0, 0]),
+        _ => (Opcode::Apply, [a, b, operator as u32]),
+    }
+}
+
 impl<'a> Assembler<'a> {
     fn add_procedure(&mut self, number: u32, kept: &[Value]) {
         let procedure = &self.residual.procedures[number as usize];
         let callee_ends = procedure.callees().map(|callee| self.assembled[&callee].1.end);
-        let frame = Frame::new(procedure, kept, callee_ends.max().unwrap_or(self.constants.len() as u32));
-        let entry = self.assembly.instructions.len();
+        let frame = Frame::new(procedure, kept, callee_ends.max().unwrap_or(self.constants.values.len() as u32));
+        let is_main = number as usize == self.residual.procedures.len() - 1;
+        let mut instructions = if is_main { self.prologue(&frame) } else { Vec::new() };
 
-        let (mut labels, mut jumps) = (FxHashMap::default(), Vec::new());
+        let (entry, mut labels, mut jumps) = (self.assembly.instruction_count, FxHashMap::default(), Vec::new());
         for operation in &procedure.operations {
-            let place = self.assembly.instructions.len();
-            if place % LONGEST_RUN_WITH_NO_JUMP == LONGEST_RUN_WITH_NO_JUMP - 1 {
-                self.assembly.instructions.push(Instruction::new(Opcode::Jump, 0, [0, place as u32 + 1, 0]));
+            if instructions.len() % LONGEST_RUN_WITH_NO_JUMP == LONGEST_RUN_WITH_NO_JUMP - 1 {
+                instructions.push(Instruction::new(Opcode::Jump, 0, [0, entry + instructions.len() as u32 + 1, 0]));
             }
-            let place = self.assembly.instructions.len();
             if let Action::Label(label) = operation.action {
-                labels.insert(label, place as u32);
+                labels.insert(label, entry + instructions.len() as u32);
             }
-            jumps.extend(operation.action.jump_target().map(|_| place));
-            let instruction = self.instruction(operation, &frame);
-            self.assembly.instructions.extend(instruction);
+            jumps.extend(operation.action.jump_target().map(|_| instructions.len()));
+            instructions.extend(self.instruction(operation, &frame));
         }
-        let instructions = &mut self.assembly.instructions;
         jumps.into_iter().for_each(|place| instructions[place].b = labels[&instructions[place].b]);
         instructions.push(Instruction::new(Opcode::Return, 0, [0; 3]));
+        let packed_at = self.assembly.packed_instructions.len() as u32;
+        pack_instructions(&instructions, &mut self.assembly.packed_instructions);
+        self.assembly.instruction_count += instructions.len() as u32;
 
         let results = self.list(self.slots(&procedure.results, &frame));
         self.assembly.procedures.push(bytecode::Procedure {
-            entry: entry as u32,
+            entry,
+            length: instructions.len() as u32,
+            packed_at,
             first_parameter: frame.start,
             parameter_count: procedure.parameter_count,
             results,
@@ -118,6 +136,17 @@ impl<'a> Assembler<'a> {
         });
         self.assembly.slot_count = self.assembly.slot_count.max(frame.end);
         self.assembled.insert(number, (self.assembly.procedures.len() as u32 - 1, frame));
+    }
+
+    /// The start of the main component, which computes the constants that are not stored.
+    fn prologue(&self, frame: &Frame) -> Vec<Instruction> {
+        let Pool { values, derivations } = &self.constants;
+        let derive = |(&(operator, a, b), slot)| {
+            let slots = self.slots(&[a, b], frame);
+            let (opcode, operands) = applying(operator, slots[0], slots[1]);
+            Instruction::new(opcode, slot, operands)
+        };
+        derivations.iter().zip((values.len() - derivations.len()) as u32..).map(derive).collect()
     }
 
     /// A jump's target is left as a label.
@@ -129,11 +158,8 @@ impl<'a> Assembler<'a> {
             (Action::Label(_), _) => return None,
             (Action::Move, _) if results == [a] => return None,
             (Action::Move, _) => (Opcode::Move, [a, 0, 0]),
-            (Action::Apply(Operator::Add), _) => (Opcode::Add, [a, b, 0]),
-            (Action::Apply(Operator::Subtract), _) => (Opcode::Subtract, [a, b, 0]),
-            (Action::Apply(Operator::Multiply), _) => (Opcode::Multiply, [a, b, 0]),
             (Action::Apply(Operator::Bit), &[_, Value::Small(bit)]) => (Opcode::Bit, [a, bit as u32, 0]),
-            (Action::Apply(operator), _) => (Opcode::Apply, [a, b, operator as u32]),
+            (Action::Apply(operator), _) => applying(operator, a, b),
             (Action::MultiplyAdd, _) => (Opcode::MultiplyAdd, [a, b, c]),
             (Action::AssertEqual { failure }, _) => (Opcode::AssertEqual, [a, b, self.events(failure)]),
             (Action::Jump(label), _) => (Opcode::Jump, [0, label, 0]),
@@ -164,13 +190,14 @@ impl<'a> Assembler<'a> {
             lists.push(self.list(self.slots(values, &self.assembled[procedure].1)));
         }
         for runs in &wiring.components {
-            self.assembly.wiring.push(runs.len() as u32);
             self.assembly.wiring.extend(runs.iter().flat_map(|&(first_wire, run)| [first_wire, lists[run]]));
+            let last_wire = self.assembly.wiring.iter().nth_back(1).copied();
+            self.assembly.wiring.extend([last_wire.unwrap_or(0), END_OF_ENTRY]);
         }
     }
 
     fn slots(&self, values: &[Value], frame: &Frame) -> Vec<u32> {
-        let constant = |value| self.constants.get_index_of(value).expect("every constant has a slot") as u32;
+        let constant = |value| self.constants.values.get_index_of(value).expect("every constant has a slot") as u32;
         values
             .iter()
             .map(|value| value.register().map_or_else(|| constant(value), |register| frame.slot(register)))
