@@ -43,22 +43,30 @@ export function signalsOf(inputs: unknown): Signals {
   const signals: Signals = new Map();
   let visited = 0;
 
-  function visit(name: string, depth: number): void {
+  function visit(named: () => string, depth: number): void {
     if (depth > MOST_DEPTH)
-      throw refusal(`${inputNamed(name)} is nested too deeply; expected at most ${MOST_DEPTH} levels`);
+      throw refusal(`${named()} is nested too deeply; expected at most ${MOST_DEPTH} levels`);
     if (++visited > MOST_VALUES) throw new PrimeshadeError('too-large', `the inputs have over ${MOST_VALUES} values`);
   }
 
-  function flatten(name: string, value: unknown, depth: number, values: bigint[]): bigint[] {
-    visit(name, depth);
-    if (!isList(value)) values.push(typeof value === 'boolean' ? BigInt(value) : integerOf(inputNamed(name), value));
-    else
-      for (let place = 0; place < value.length; place++) flatten(`${name}[${place}]`, value[place], depth + 1, values);
+  function flatten(name: string, whole: unknown, depth: number): bigint[] {
+    const [values, places]: [bigint[], number[]] = [[], []];
+    // Only an error needs a value's name, and spelling out each would take most of the time.
+    const named = () => inputNamed(name + places.map((place) => `[${place}]`).join(''));
+    const walk = (value: unknown): void => {
+      visit(named, depth + places.length);
+      if (!isList(value)) return void values.push(typeof value === 'boolean' ? BigInt(value) : integerOf(named, value));
+      for (let place = 0, level = places.length; place < value.length; place++, places.pop()) {
+        places[level] = place;
+        walk(value[place]);
+      }
+    };
+    walk(whole);
     return values;
   }
 
   function add(name: string, value: unknown, depth: number): void {
-    visit(name, depth);
+    visit(() => inputNamed(name), depth);
     if (isBus(value)) {
       const fields = Object.entries(value);
       if (fields.length === 0) throw refusal(`${inputNamed(name)} is an empty object; expected a bus's fields`);
@@ -68,7 +76,7 @@ export function signalsOf(inputs: unknown): Signals {
     } else if (signals.has(name)) {
       throw refusal(`${inputNamed(name)} is given twice, under names that overlap; expected it once`);
     } else {
-      signals.set(name, flatten(name, value, depth, []));
+      signals.set(name, flatten(name, value, depth));
     }
   }
 

@@ -8,14 +8,17 @@ export type IntegerLike = bigint | number | string;
 
 const MOST_CHARACTERS = 1 << 16;
 
-/** @internal */
-export function integerOf(name: string, value: unknown): bigint {
-  const refuse = (actual: string, expected: string): never => {
-    throw new PrimeshadeError('invalid-input', `${name} is ${actual}; expected ${expected}`);
-  };
+/**
+ * A name that is costly to spell out can be given as a function.
+ * @internal
+ */
+export function integerOf(name: string | (() => string), value: unknown): bigint {
   if (typeof value === 'bigint') return value;
+  if (Number.isSafeInteger(value)) return BigInt(value as number);
+  const refuse = (actual: string, expected: string): never => {
+    throw new PrimeshadeError('invalid-input', `${typeof name === 'string' ? name : name()} is ${actual}; expected ${expected}`);
+  };
   if (typeof value === 'number') {
-    if (Number.isSafeInteger(value)) return BigInt(value);
     if (Number.isInteger(value)) refuse('a number past 2^53, which has lost digits', 'a bigint or a string');
     return refuse(Number.isFinite(value) ? 'a fraction' : 'not a finite number', 'an integer');
   }

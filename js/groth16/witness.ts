@@ -10,6 +10,7 @@ import { Circuit, type CircuitFile, circuitFile } from '../formats/circuit.js';
 import { type CircuitInputs, type Signals, signalsOf } from '../formats/inputs.js';
 import { split } from '../jobs.js';
 import { type Job, runJob, TASK_KEYS, type TaskOptions } from '../task.js';
+import { prepareWorker } from '../witness/pool.js';
 
 /** What a circuit's run reports. */
 export interface WitnessOptions extends TaskOptions {
@@ -81,6 +82,7 @@ export async function calculateWitness(
   inputs: CircuitInputs,
   options?: WitnessOptions & CacheOptions,
 ): Promise<Uint8Array<ArrayBuffer>> {
+  prepareWorker();
   const given = optionsOf(options, ['cache', ...WITNESS_KEYS]);
   const store = new FileStore(checkCache(given.cache));
   const [file, signals, onLog] = [circuitFile(wasm), signalsOf(inputs), logger(given)];
