@@ -119,6 +119,7 @@ for (const depth of [1, 32]) await writeSemaphoreFiles(depth, FOLDER);
 await writeFamily('bn254', 'bn128');
 await writeFamily('bls12_381', 'bls12381');
 compile('arrays', 'goldilocks-arrays', { flags: ['--prime', 'goldilocks'] });
+compile('endless', 'endless');
 compile('arrays', 'old-arrays', { compiler: 'circom-2.0.3' });
 writeFileSync(join(FOLDER, 'debug-arrays.wasm'), withPrintDebug(readFileSync(join(FOLDER, 'bn254-arrays.wasm'))));
 // snarkjs's worker threads would keep the process alive.

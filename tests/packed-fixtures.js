@@ -1,8 +1,10 @@
-// Packs the tests' keys with the built command, and makes the keys that only packing needs. They go in `build/fixtures/`.
+// Packs the tests' keys and optimises their circuits with the built command, and makes the keys that only packing needs.
+// They go in `build/fixtures/`.
 
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildBn128 } from 'ffjavascript';
+import { optimize } from '../dist/command/optimize.js';
 import { pack } from '../dist/command/pack.js';
 import { container, joined, littleEndian, witnessFile, words } from '../scripts/lib/circom-files.js';
 import { filesIn, ROOT } from '../scripts/lib/shell.js';
@@ -55,8 +57,11 @@ await writeSpreadKey();
 for (const path of filesIn('build/fixtures', '.zkey').filter((path) => !/plonk|fflonk/.test(path))) {
   await pack([path, path.replace(/zkey$/, 'pkey')]);
 }
-// The docs' examples fetch this one.
+for (const name of ['bn254-arrays', 'semaphore-32'])
+  await optimize(`${FOLDER}/${name}.wasm`, `${FOLDER}/${name}.fast.wasm`);
+// The docs' examples fetch these.
 await pack(['build/circuit.zkey', 'build/circuit.pkey']);
+await optimize('build/circuit.wasm', 'build/fast.wasm');
 for (const path of filesIn('tests/stored-keys', '.pkey')) {
   writeFileSync(join(FOLDER, `stored-${path.split('/').at(-1)}`), readFileSync(join(ROOT, path)));
 }

@@ -26,6 +26,17 @@ function checkReplaceable(path: string): void {
   throw new PrimeshadeError('invalid-input', message);
 }
 
+function optimizeInWasm(original: Uint8Array): ReturnType<typeof optimizeCircuit> {
+  try {
+    return optimizeCircuit(original, gunzipSync(Buffer.from(runtime, 'base64')));
+  } catch (cause) {
+    if (cause instanceof PrimeshadeError) throw cause;
+    // Rust traps when its memory or its stack is full.
+    const message = `the optimiser stopped (${messageOf(cause)}); expected a circuit that it can hold in 4 GiB`;
+    throw new PrimeshadeError('too-large', message, { cause });
+  }
+}
+
 /** A circuit's witness and logs for some inputs, and the time from its bytes to those. */
 async function timedRun(wasm: Uint8Array<ArrayBuffer>, signals: Signals) {
   const [start, lines] = [performance.now(), [] as string[]];
@@ -46,12 +57,12 @@ async function compare(original: Uint8Array<ArrayBuffer>, optimised: Uint8Array<
   return `The witnesses are equal. The original took ${before.time}, and the optimised circuit ${after.time}.`;
 }
 
-export async function optimize(source: string, target: string, check: string | undefined): Promise<void> {
+export async function optimize(source: string, target: string, check?: string): Promise<void> {
   const [original, signals] = [readCircuit(source), check === undefined ? undefined : signalsOf(readJson(check))];
   if (source !== target) checkReplaceable(target);
   await loadTools();
   // These hold the thread, which would keep an interrupt waiting once there is an output to remove. So they run first.
-  const { module: optimised, bailOuts } = optimizeCircuit(original, gunzipSync(Buffer.from(runtime, 'base64')));
+  const { module: optimised, bailOuts } = optimizeInWasm(original);
   const comparison = signals && (await compare(original, optimised, signals));
   await writing(check === undefined ? [source] : [source, check], [target], async ([output]) =>
     output.write(optimised),

@@ -44,8 +44,7 @@ export function signalsOf(inputs: unknown): Signals {
   let visited = 0;
 
   function visit(named: () => string, depth: number): void {
-    if (depth > MOST_DEPTH)
-      throw refusal(`${named()} is nested too deeply; expected at most ${MOST_DEPTH} levels`);
+    if (depth > MOST_DEPTH) throw refusal(`${named()} is nested too deeply; expected at most ${MOST_DEPTH} levels`);
     if (++visited > MOST_VALUES) throw new PrimeshadeError('too-large', `the inputs have over ${MOST_VALUES} values`);
   }
 

@@ -16,7 +16,10 @@ export function integerOf(name: string | (() => string), value: unknown): bigint
   if (typeof value === 'bigint') return value;
   if (Number.isSafeInteger(value)) return BigInt(value as number);
   const refuse = (actual: string, expected: string): never => {
-    throw new PrimeshadeError('invalid-input', `${typeof name === 'string' ? name : name()} is ${actual}; expected ${expected}`);
+    throw new PrimeshadeError(
+      'invalid-input',
+      `${typeof name === 'string' ? name : name()} is ${actual}; expected ${expected}`,
+    );
   };
   if (typeof value === 'number') {
     if (Number.isInteger(value)) refuse('a number past 2^53, which has lost digits', 'a bigint or a string');

@@ -1,7 +1,7 @@
 // Published circuits against their originals, and proofs from the optimised ones.
 
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { groth16 } from 'snarkjs';
@@ -60,6 +60,18 @@ test('arrays, buses and logs, in both fields and from old compilers', async () =
   const buses = { lines: [1, 2, 3, 4, 5, 6, 1, 2, 4, 4, 5, 7], grid: [8, 9, 10, 11], origin: [12, 13] };
   for (const name of ['bls12_381-arrays', 'old-arrays']) await assertAgreeAround(await fixture(name), arrays, 30);
   await assertAgreeAround(await fixture('bn254-buses'), buses, 10);
+});
+
+test('a circuit that imports printDebug, as those of circom 2.2.0 do', async () => {
+  // npm has no build of that version. So this renames an import that the circuit never calls, and shortens their section.
+  const wasm = readFileSync(`${ROOT}/build/circuit.wasm`, 'latin1');
+  const renamed = wasm.replace('\x12writeBufferMessage', '\x0aprintDebug').replace('\x02\x72\x04', '\x02\x6a\x04');
+  writeFileSync(`${ROOT}/build/debug.wasm`, renamed, 'latin1');
+  const circuit = await optimised('debug', 'build/debug.wasm');
+  const imports = ({ original, fast }) =>
+    [original, fast].map((bytes) => WebAssembly.Module.imports(new WebAssembly.Module(bytes)));
+  assert.deepEqual(...imports(circuit));
+  await assertAgreeAround(circuit, { a: 3, b: 11 }, 3);
 });
 
 test("ZK Email's long division, with divisors of every length, and circomlib's square root", async () => {

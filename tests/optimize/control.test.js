@@ -44,6 +44,28 @@ const CASES = {
     body: 'out <-- ones(x);',
     bailsOut: /may call itself very deeply$/,
   },
+  'a function calls itself twice, with other constants each time': {
+    functions: `function walk(x, node) {
+      if (x < 2) return node;
+      return walk(x \\ 2 ** 40, 2 * node) + walk(x \\ 2 ** 60, 2 * node + 1);
+    }`,
+    body: 'out <-- walk(x, 1);',
+    bailsOut: /may call itself very deeply$/,
+  },
+  'a function that is too long to unroll is left as it is': {
+    functions: `function long(x) {
+      if (x != 3) return x;
+      for (var i = 0; i < 300; i++) for (var j = 0; j < 1000; j++) x = (((x + 1) * 3 + 1) * 5 + 1) * 7 & 255;
+      return x;
+    }`,
+    body: 'out <-- long(x);',
+    bailsOut: /^function long is too long/,
+  },
+  'an inverse under a test for zero, whatever the other arm gives': {
+    body: `var inverse = x != 0 ? 1 / x : 0; var other = x - 1 != 0 ? 1 / (x - 1) : 9; var kept = 4;
+      if (x - 2 != 0) { kept = 1 / (x - 2); } else { kept = x; }
+      out <-- -x * inverse + 1 + 2 * inverse + 3 * other + 5 * kept + x * (x == 0) + (x - other + other);`,
+  },
   'a division by zero traps only in the arm that is taken, and even if its result is not used': {
     body: 'var unused = 7 \\ (x - 3); if (x == 4) { unused = x % (x - x); } out <-- x == 0 ? 1 : 100 \\ x;',
     fails: /divide by zero/,

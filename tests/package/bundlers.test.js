@@ -16,6 +16,7 @@ import { SKIP_IF_QUICK } from '../tier.js';
 import { newProject, TRANSFORMED, transformSource } from './project.js';
 
 const STRICT_POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'";
+const WITH_WORKERS = `${STRICT_POLICY}; worker-src 'self' blob:`;
 const HTML = '<!doctype html><script type="module" src="./main.js"></script>';
 const SOURCES = {
   'index.html': HTML,
@@ -48,17 +49,30 @@ async function shownAt(url) {
   }
 }
 
-async function shownFrom(subfolder, policy = STRICT_POLICY) {
+async function shownFrom(subfolder, policy = WITH_WORKERS) {
   const server = await serve(join(folder, subfolder), { headers: { 'Content-Security-Policy': policy } });
   return shownAt(server.url).finally(server.close);
 }
 
-const BOTH = `${TRANSFORMED} and ${TRANSFORMED}`;
-const unbundled = transformSource((entry) => `./node_modules/primeshade/dist/${entry}.js`);
+/** The transform, and then a witness. The page's own thread makes one instance of a circuit to learn its shape. */
+const pageSource = (pathOf = (entry) => `primeshade/${entry}`.replace('/index', '')) => `
+  ${transformSource(pathOf).replace('export async function transform', 'async function transformOnly')}
+  import { calculateWitness } from '${pathOf('groth16')}';
+  export async function transform() {
+    const [{ text }, { instantiate }, instances] = [await transformOnly(), WebAssembly, []];
+    WebAssembly.instantiate = (...args) => instances.push(args) && instantiate(...args);
+    const wasm = Uint8Array.from(atob('${readFileSync(join(PAGES, 'circuit.wasm'), 'base64')}'), (text) => text.charCodeAt());
+    const wtns = await calculateWitness(wasm, { a: 3, b: 11 });
+    return { text: text + ', ' + wtns[76 + 32] + (instances.length > 1 ? ' here' : ' in a worker') };
+  }`;
+
+const BOTH = `${TRANSFORMED}, 33 in a worker and ${TRANSFORMED}, 33 in a worker`;
+const unbundled = pageSource((entry) => `./node_modules/primeshade/dist/${entry}.js`);
 
 test('a plain page under a strict Content-Security-Policy', async () => {
   project.write({ ...SOURCES, 'transform.js': unbundled });
   assert.equal(await shownFrom('.'), BOTH);
+  assert.equal(await shownFrom('.', STRICT_POLICY), BOTH.replaceAll('in a worker', 'here'));
 });
 
 test('a policy that forbids wasm is named', async () => {
@@ -76,7 +90,7 @@ test('isSupported is false under such a policy', async () => {
 });
 
 test('esbuild', async () => {
-  project.write({ ...SOURCES, 'transform.js': transformSource() });
+  project.write({ ...SOURCES, 'transform.js': pageSource() });
   const entryPoints = ['main.js', 'worker.js'];
   await esbuild.build({
     absWorkingDir: folder,
@@ -91,7 +105,7 @@ test('esbuild', async () => {
 });
 
 test("Vite's dev server", async () => {
-  project.write({ ...SOURCES, 'transform.js': transformSource() });
+  project.write({ ...SOURCES, 'transform.js': pageSource() });
   const server = await vite.createServer({ root: folder, logLevel: 'error', server: { host: '127.0.0.1' } });
   try {
     assert.equal(await shownAt((await server.listen()).resolvedUrls.local[0]), BOTH);
@@ -101,7 +115,7 @@ test("Vite's dev server", async () => {
 });
 
 test("Vite's build", async () => {
-  project.write({ ...SOURCES, 'transform.js': transformSource() });
+  project.write({ ...SOURCES, 'transform.js': pageSource() });
   await vite.build({ root: folder, logLevel: 'error', build: { outDir: 'vite' } });
   assert.equal(await shownFrom('vite'), BOTH);
 });
@@ -120,7 +134,7 @@ async function buildWithWebpack() {
 }
 
 test('webpack', async () => {
-  project.write({ ...SOURCES, 'transform.js': transformSource() });
+  project.write({ ...SOURCES, 'transform.js': pageSource() });
   await buildWithWebpack();
   assert.equal(await shownFrom('webpack'), BOTH);
 });

@@ -158,6 +158,66 @@ test('pack refuses what loadProver does, and never replaces a file that is no pa
   await folder.refuses('pack a.zkey absent/a.pkey', /absent.a.pkey could not be written: ENOENT/);
 });
 
+test('optimize writes a circuit that snarkjs runs, and compares it on request', async () => {
+  const inputs = { secret: 3, matrix: [20, 7, 11, 1], bit: 1, divisor: 6 };
+  const folder = folderWith({
+    'circuit.wasm': built('fixtures/bn254-arrays.wasm'),
+    'input.json': JSON.stringify(inputs),
+  });
+  await folder.primeshade('optimize circuit.wasm fast.wasm');
+  const first = folder.read('fast.wasm');
+  const { stderr } = await folder.run(process.execPath, [
+    COMMAND,
+    'optimize',
+    'circuit.wasm',
+    'fast.wasm',
+    '--check',
+    'input.json',
+  ]);
+  assert.match(stderr, /The witnesses are equal. The original took [\d.]+ ms, and the optimised circuit [\d.]+ ms/);
+  assert.deepEqual(folder.read('fast.wasm'), first);
+  for (const name of ['circuit', 'fast']) await folder.snarkjs(`wtns calculate ${name}.wasm input.json ${name}.wtns`);
+  assert.deepEqual(folder.read('fast.wtns'), folder.read('circuit.wtns'));
+});
+
+test('optimize refuses what it does not understand, and never replaces an original', async () => {
+  const wasm = Buffer.from(built('fixtures/bn254-arrays.wasm'));
+  /** The same circuit, with the first such bytes replaced. */
+  const patched = (from, to) => Buffer.from(wasm.toString('hex').replace(from, to), 'hex');
+  const { refuses } = folderWith({
+    'circuit.wasm': wasm,
+    'other.wasm': wasm,
+    'fast.wasm': built('fixtures/bn254-arrays.fast.wasm'),
+    'short.wasm': wasm.subarray(0, 9000),
+    'empty.wasm': '',
+    'page.wasm': '<!doctype html>',
+    'bare.wasm': Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0),
+    'stripped.wasm': built('fixtures/debug-arrays.wasm'),
+    'goldilocks.wasm': built('fixtures/goldilocks-arrays.wasm'),
+    // The functions that give the version's three parts, and the library's constant for the length of the prime.
+    'newer.wasm': patched('040041020b040041020b040041030b', '040041020b040041030b040041000b'),
+    'changed.wasm': patched('08fe00000000000000', '08fd00000000000000'),
+    'failing.json': JSON.stringify({ secret: 5, matrix: [20, 7, 11, 1], bit: 1, divisor: 6 }),
+  });
+  for (const [name, cause] of Object.entries({
+    fast: /already optimised/,
+    short: /cut short or damaged/,
+    empty: /is empty/,
+    page: /not a WebAssembly module/,
+    bare: /is no circuit/,
+    stripped: /has no names/,
+    goldilocks: /another field; expected that of BN254 or BLS12-381/,
+    newer: /is from circom 2.3.0; expected one from circom 2.0.3 to 2.2.3/,
+    changed: /other field arithmetic/,
+    absent: /does not exist/,
+  })) {
+    await refuses(`optimize ${name}.wasm new.wasm`, cause);
+  }
+  await refuses('optimize circuit.wasm circuit.wasm', /named twice/);
+  await refuses('optimize circuit.wasm other.wasm', /other.wasm exists and is not an optimised circuit/);
+  await refuses('optimize circuit.wasm new.wasm --check failing.json', /the inputs fail an assert/);
+});
+
 test("wtns calculate gives snarkjs's bytes, and numbers keep all their digits", async () => {
   const folder = factors({
     'strings.json': `{ "a": "${LARGE}", "b": "-9007199254740993" }`,

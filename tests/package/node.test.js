@@ -117,6 +117,31 @@ test('sources may be paths and URLs, and a proof is made with or without the GPU
   });
 });
 
+test('a witness runs in a worker that does not keep the process alive, or on this thread if none is allowed', async () => {
+  const project = await newProject();
+  const start = `
+    import { calculateWitness } from 'primeshade/groth16';
+    const length = (x, options) => calculateWitness('endless.wasm', { x }, options).then(({ length }) => length, String);`;
+  const aborted = `${start}
+    const aborting = new AbortController();
+    const options = { signal: aborting.signal, onLog: () => aborting.abort('stop') };
+    console.log(await length(1), await length(2, options), await length(1));`;
+  project.write({
+    'endless.wasm': readFileSync(join(ROOT, 'build/fixtures/endless.wasm')),
+    'main.js': aborted,
+    'confined.js': `${start} console.log(await length(1));`,
+  });
+  const options = { entryPoints: ['main.js'], outfile: 'server.js', bundle: true, platform: 'node', format: 'esm' };
+  await esbuild.build({ absWorkingDir: project.folder, ...options });
+  for (const args of [['main.js'], ['server.js'], ['--input-type=module', '--eval', aborted]]) {
+    assert.equal(await project.run(process.execPath, args), '172 stop 172');
+  }
+  const permission = process.allowedNodeEnvironmentFlags.has('--permission')
+    ? '--permission'
+    : '--experimental-permission';
+  assert.equal(await project.run(process.execPath, [permission, '--allow-fs-read=*', 'confined.js']), '172');
+});
+
 test('hooks from two copies of the package leave snarkjs as it was, in either order', async () => {
   const project = await newProject();
   project.borrow('snarkjs');

@@ -10,6 +10,7 @@ import { checkProof } from '../browser/checks/groth16.js';
 import { checkMsm } from '../browser/checks/msm.js';
 import { checkChain, checkVector, QUICK } from '../browser/checks/plonky3.js';
 import { checkLongUpload } from '../browser/checks/uploads.js';
+import { checkEnding, checkEndless } from '../browser/checks/worker.js';
 import { FAMILIES } from '../browser/families.js';
 import { json } from '../browser/files.js';
 import { contextWithFloats } from '../browser/inject.js';
@@ -55,6 +56,11 @@ const CASES = {
   async 'shared memory'() {
     const { buffer } = new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true });
     same(await gpu.field('goldilocks').square(new BigUint64Array(buffer, 8, 2).fill(3n)), [9n, 9n]);
+  },
+
+  async 'a witness in a worker'() {
+    await checkEndless();
+    await checkEnding();
   },
 
   'a long upload': () => checkLongUpload(gpu, 10 * 2 ** 20 + 2048),

@@ -4,6 +4,7 @@ import { bn254 } from '@noble/curves/bn254.js';
 import { assert } from 'chai';
 import { calculateWitness } from 'primeshade/groth16';
 import * as snarkjs from 'snarkjs';
+import { checkEnding, checkEndless } from '../checks/worker.js';
 import { ARRAYS_INPUTS, BUSES_INPUTS, emptyCache, gzipped, immutable, json, serve, streamOf, text } from '../files.js';
 import { wrap } from '../inject.js';
 import { checkProgress, fixture, fromBytes, range, rejects, same } from '../support.js';
@@ -37,6 +38,12 @@ export default {
       const wasm = await fixture(`${name}.wasm`);
       same(await calculateWitness(wasm, inputs), await theirs(wasm, inputs), name);
     }
+  },
+
+  async "an optimised circuit's bytes are those of its original under snarkjs"() {
+    const inputs = await json('semaphore-32.input.json');
+    const expected = await theirs(await fixture('semaphore-32.wasm'), inputs);
+    same(await calculateWitness('/fixtures/semaphore-32.fast.wasm', inputs), expected);
   },
 
   async 'the circuit may be any source, or a module'() {
@@ -229,41 +236,46 @@ export default {
     await rejects(calculateWitness(arrays, ARRAYS_INPUTS, { onLog: true }), 'invalid-input', /onLog/);
   },
 
-  async 'no instance holds anything afterwards, even after a failure'() {
-    const memories = [];
-    using _ = wrap(WebAssembly, 'instantiate', async (instantiate, ...args) => {
-      const instance = await instantiate(...args);
-      memories.push(instance.exports.memory);
-      return instance;
-    });
-    await calculateWitness(arrays, ARRAYS_INPUTS);
-    await rejects(calculateWitness(arrays, { ...ARRAYS_INPUTS, secret: 5 }), 'invalid-input');
-    assert.deepEqual(
-      memories.map(({ buffer }) => new Uint8Array(buffer).some(Boolean)),
-      [false, false],
-    );
+  async 'an abort ends a circuit that loops for ever, whose progress moves meanwhile'() {
+    await checkEndless();
+    await checkEnding();
   },
 
-  async 'a circuit whose exports are mixed up gives typed errors'() {
-    const names = [
-      'getFieldNumLen32',
-      'getSharedRWMemoryStart',
-      'getWitnessSize',
-      'getInputSize',
-      'getRawPrime',
-      'getVersion',
-    ];
-    // With too many signals the wasm reads out of bounds, and any such trap crashes Debian's headless shell.
-    const replaced = names.filter((name) => name !== 'getWitnessSize');
-    for (const [first, second] of replaced.flatMap((first) => names.map((second) => [first, second]))) {
-      using _ = wrap(WebAssembly, 'instantiate', async (instantiate, ...args) => {
-        const { exports } = await instantiate(...args);
-        return { exports: { ...exports, [first]: exports[second] } };
-      });
-      await calculateWitness(arrays, ARRAYS_INPUTS).catch((error) =>
-        assert.equal(error.code, 'invalid-input', error.stack),
-      );
+  async 'more calls than workers all end, and one that waits its turn can be aborted'() {
+    const [endless, running, waiting] = [await fixture('endless.wasm'), new AbortController(), new AbortController()];
+    const start = ({ signal }, onLog) => calculateWitness(endless, { x: 2 }, { signal, onLog }).catch(String);
+    const blocking = [];
+    for (const _ of range(4)) await new Promise((onLog) => blocking.push(start(running, onLog)));
+
+    const secrets = range(9).map((secret) => secret + 6);
+    const queued = secrets.map((secret) => calculateWitness(arrays, { ...ARRAYS_INPUTS, secret }));
+    const last = start(waiting, () => assert.fail('a fifth worker started'));
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    waiting.abort('waiting');
+    assert.equal(await last, 'waiting');
+    running.abort('running');
+    assert.deepEqual(await Promise.all(blocking), Array(4).fill('running'));
+    for (const secret of secrets) same(await queued.shift(), await theirs(arrays, { ...ARRAYS_INPUTS, secret }));
+  },
+
+  async 'no instance holds anything afterwards, even after a failure'() {
+    // This goes before the worker's own script. It answers a message with whether each instance's memory has anything.
+    const spy = `{
+      const [memories, { instantiate }, channel] = [[], WebAssembly, new BroadcastChannel('spy')];
+      WebAssembly.instantiate = (...args) => instantiate(...args).then((made) => (memories.push(made.exports.memory), made));
+      channel.onmessage = () => channel.postMessage(memories.map(({ buffer }) => new Uint8Array(buffer).some(Boolean)));
+    }`;
+    await checkEndless();
+    using _ = wrap(URL, 'createObjectURL', (create, script) => create(new Blob([spy, script], script)));
+    for (const wasm of [arrays, await fixture('bn254-arrays.fast.wasm')]) {
+      await calculateWitness(wasm, ARRAYS_INPUTS);
+      await rejects(calculateWitness(wasm, { ...ARRAYS_INPUTS, secret: 5 }), 'invalid-input');
     }
+    const channel = new BroadcastChannel('spy');
+    channel.postMessage('?');
+    const { data } = await new Promise((resolve) => channel.addEventListener('message', resolve));
+    channel.close();
+    assert.deepEqual(data, [false, false, false, false]);
   },
 
   async 'a file that is no circuit is named'() {

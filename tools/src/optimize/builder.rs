@@ -86,6 +86,24 @@ impl Builder {
         self.effect(Action::AssertEqual { failure }, &[a, b]);
     }
 
+    /// Looks for a branch that has just ended, and that does nothing but invert a value unless it is zero. Inverting zero gives
+    /// zero, so the branch is removed. `label` is where the arm that inverts has jumped to. Gives the condition and the inverse.
+    pub fn remove_guard_of_inverse(&mut self, label: u32) -> Option<(Value, Value)> {
+        let [.., test, invert, jump, other_arm] = &self.operations[..] else { return None };
+        let (Action::JumpIfZero(target), &[condition]) = (test.action, &test.operands[..]) else { return None };
+        let actions = [Action::Apply(Operator::Invert), Action::Jump(label), Action::Label(target)];
+        if [invert.action, jump.action, other_arm.action] != actions
+            || self.definition(condition)? != (Operator::NotEqual, invert.operands[0], ZERO)
+        {
+            return None;
+        }
+        let (inverse, place) = (Value::Register(invert.results.start), self.operations.len() - 4);
+        self.operations.truncate(place + 2);
+        // An unused label keeps the other operations in their places.
+        self.operations[place] = Operation { action: Action::Label(target), results: 0..0, operands: SmallVec::new() };
+        Some((condition, inverse))
+    }
+
     pub fn apply(&mut self, constants: &mut Constants, operator: Operator, a: Value, b: Value) -> Value {
         if let Some(value) = constants.apply(operator, a, b).or_else(|| self.simplified(constants, operator, a, b)) {
             return value;
@@ -107,6 +125,16 @@ impl Builder {
             (Multiply, ONE, x) | (Multiply | Power, x, ONE) => x,
             (Multiply | And, ZERO, _) | (Multiply | And, _, ZERO) => ZERO,
             (Multiply, ..) if is_bit(a) && is_other_root(b, a) || is_bit(b) && is_other_root(a, b) => ZERO,
+            // circomlib tests x for zero by 1 − x·x⁻¹, and checks that x times that is 0.
+            (Multiply, x, y) if self.definition(y) == Some((Equal, x, ZERO)) => ZERO,
+            (Multiply, x, y) => match (self.definition(x)?, self.definition(y)?) {
+                ((Subtract, ZERO, x), (Invert, inverted, _)) if x == inverted => {
+                    let is_zero = self.apply(constants, Equal, x, ZERO);
+                    self.apply(constants, Subtract, is_zero, ONE)
+                }
+                _ => return None,
+            },
+            (Add, x, y) => self.definition(x).filter(|&(operator, _, term)| (operator, term) == (Subtract, y))?.1,
             (Equal, ..) if a == b => ONE,
             (NotEqual, x, ZERO) if is_bit(x) => x,
             (ToIndex, x, _) if self.bound(x).is_some_and(|bound| bound <= i32::MAX as u32) => x,

@@ -109,6 +109,7 @@ pub enum Cause {
     Unassigned,
     Component,
     Recursion,
+    Length,
 }
 
 impl fmt::Display for Cause {
@@ -118,6 +119,7 @@ impl fmt::Display for Cause {
             Self::Unassigned => "may read a variable that has no value",
             Self::Component => "chooses a component, or when one runs, by an input",
             Self::Recursion => "may call itself very deeply",
+            Self::Length => "is too long with its loops unrolled",
         })
     }
 }

@@ -131,16 +131,19 @@ impl Field {
     pub fn apply(&self, operator: Operator, a: &Element, b: &Element) -> Option<Element> {
         match operator.on_small(a.small, b.small) {
             Some(small) => Some(Element { small, wide: U256::ZERO }),
-            None => self.on_residues(operator, self.residue(a), self.residue(b)),
+            None => self.on_residues(operator, a, b),
         }
     }
 
-    #[inline(always)]
+    // A browser optimises a function whole, and takes a millisecond for each kilobyte of it. So each of the large ones is kept
+    // apart, and one that is seldom used does not delay the rest.
+
+    #[inline(never)]
     pub(crate) fn add(&self, a: &Element, b: &Element) -> Element {
         self.reduce(self.residue(a) + self.residue(b))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn subtract(&self, a: &Element, b: &Element) -> Element {
         let (difference, is_negative) = self.residue(a).overflowing_sub(self.residue(b));
         self.element(if is_negative { difference + self.prime } else { difference })
@@ -151,53 +154,76 @@ impl Field {
         match (a.small, b.small) {
             (0, _) | (_, 1) => *a,
             (1, _) | (_, 0) => *b,
-            (short, _) if Multiplier::is_short(short) => self.element(self.multiplier.scale(&self.residue(b), short)),
-            (_, short) if Multiplier::is_short(short) => self.element(self.multiplier.scale(&self.residue(a), short)),
-            _ => self.element(self.multiplier.multiply(&self.residue(a), &self.residue(b))),
+            _ => self.multiply_residues(a, b),
         }
     }
 
-    fn on_residues(&self, operator: Operator, a: U256, b: U256) -> Option<Element> {
-        let truth = |holds: bool| Element::from_i32(holds.into());
-        // Adding half of the prime puts the signed values in the order of their residues.
-        let rank = |value: U256| self.residue(&self.reduce(value + (self.prime >> 1)));
-        Some(match operator {
-            Operator::Add => self.add(&self.element(a), &self.element(b)),
-            Operator::Subtract => self.subtract(&self.element(a), &self.element(b)),
-            Operator::Multiply => self.multiply(&self.element(a), &self.element(b)),
-            Operator::Invert => self.element(a.inv_mod(self.prime).unwrap_or_default()),
-            Operator::Power => self.power(&self.element(a), b),
-            Operator::Quotient => self.element(a.checked_div(b)?),
-            Operator::Remainder => self.element(a.checked_rem(b)?),
-            Operator::ShiftLeft => self.shift(a, b, true),
-            Operator::ShiftRight => self.shift(a, b, false),
-            Operator::Bit => truth(self.residue(&self.shift(a, b, false)).bit(0)),
-            Operator::And => self.element(a & b),
-            Operator::Or => self.reduce(a | b),
-            Operator::Xor => self.reduce(a ^ b),
-            Operator::Equal => truth(a == b),
-            Operator::NotEqual => truth(a != b),
-            Operator::Less => truth(rank(a) < rank(b)),
-            Operator::LessOrEqual => truth(rank(a) <= rank(b)),
-            Operator::LogicalAnd => truth(!a.is_zero() && !b.is_zero()),
-            Operator::LogicalOr => truth(!a.is_zero() || !b.is_zero()),
-            Operator::ToIndex => {
-                let signed = if self.is_negative(a) { a - self.prime } else { a };
-                Element::from_i32(signed.as_limbs()[0] as i32)
-            }
+    #[inline(never)]
+    fn multiply_residues(&self, a: &Element, b: &Element) -> Element {
+        let (a, b) = if Multiplier::is_short(a.small) { (b, a) } else { (a, b) };
+        let a = self.residue(a);
+        let is_short = Multiplier::is_short(b.small);
+        self.element(if is_short {
+            self.multiplier.scale(&a, b.small)
+        } else {
+            self.multiplier.multiply(&a, &self.residue(b))
         })
     }
 
+    #[inline(never)]
+    fn invert(&self, residue: U256) -> U256 {
+        residue.inv_mod(self.prime).unwrap_or_default()
+    }
+
+    #[inline(never)]
+    fn on_residues(&self, operator: Operator, first: &Element, second: &Element) -> Option<Element> {
+        let (a, b) = (self.residue(first), self.residue(second));
+        let is_less = |a: U256, b: U256| (!self.is_negative(a), a) < (!self.is_negative(b), b);
+        let result = match operator {
+            Operator::Add => return Some(self.add(first, second)),
+            Operator::Subtract => return Some(self.subtract(first, second)),
+            Operator::Multiply => return Some(self.multiply(first, second)),
+            Operator::Power => return Some(self.power(first, b)),
+            Operator::ToIndex => {
+                let signed = if self.is_negative(a) { a - self.prime } else { a };
+                return Some(Element::from_i32(signed.as_limbs()[0] as i32));
+            }
+            Operator::Invert => self.invert(a),
+            Operator::Quotient => a.checked_div(b)?,
+            Operator::Remainder => a.checked_rem(b)?,
+            Operator::ShiftLeft => self.shift(a, b, true),
+            Operator::ShiftRight => self.shift(a, b, false),
+            Operator::Bit => self.shift(a, b, false) & U256::ONE,
+            Operator::And => a & b,
+            Operator::Or => a | b,
+            Operator::Xor => a ^ b,
+            Operator::Equal => U256::from(a == b),
+            Operator::NotEqual => U256::from(a != b),
+            Operator::Less => U256::from(is_less(a, b)),
+            Operator::LessOrEqual => U256::from(!is_less(b, a)),
+            Operator::LogicalAnd => U256::from(!a.is_zero() && !b.is_zero()),
+            Operator::LogicalOr => U256::from(!a.is_zero() || !b.is_zero()),
+        };
+        Some(self.reduce(result))
+    }
+
+    #[inline(always)]
     fn is_negative(&self, residue: U256) -> bool {
         residue > self.prime >> 1
     }
 
-    fn shift(&self, value: U256, count: U256, is_left: bool) -> Element {
+    #[inline(never)]
+    fn shift(&self, value: U256, count: U256, is_left: bool) -> U256 {
         let (count, is_left) = if self.is_negative(count) { (self.prime - count, !is_left) } else { (count, is_left) };
         let count: usize = count.saturating_to();
-        self.reduce(if is_left { (value << count.min(256)) & self.mask() } else { value >> count.min(256) })
+        if is_left {
+            self.residue(&self.reduce((value << count.min(256)) & self.mask()))
+        } else {
+            value >> count.min(256)
+        }
     }
 
+    #[inline(never)]
     fn power(&self, base: &Element, exponent: U256) -> Element {
         (0..exponent.bit_len()).rev().fold(Element::from_i32(1), |power, place| {
             let square = self.multiply(&power, &power);

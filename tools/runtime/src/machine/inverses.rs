@@ -9,6 +9,7 @@ const COUNT: usize = 1024;
 /// By the value plus half of the count. Zero stands for an inverse that has not been computed.
 static INVERSES: [Global<Element>; COUNT] = [const { Global::new(Element::from_i32(0)) }; COUNT];
 
+#[inline(never)]
 pub fn inverse(field: &Field, value: &Element) -> Element {
     let compute = || field.apply(Operator::Invert, value, value).unwrap();
     let place = usize::try_from(value.small.wrapping_add(COUNT as i64 / 2));

@@ -13,6 +13,7 @@ use crate::optimize::residual::{Action, Cause, ONE, Procedure, Signals, Subcompo
 
 /// A call copies its arguments and results. A procedure is inlined if it has fewer operations than that, plus this many.
 const INLINING_ALLOWANCE: usize = 24;
+const MOST_RECURSIVE_PROCEDURES: usize = 1 << 11;
 /// Within a component, the offset of the word that has the address of its first signal.
 const SIGNALS_OFFSET: u32 = 4;
 /// The cells between a function's results and its frame, while its procedure is made. A stray index finds nothing there.
@@ -193,6 +194,13 @@ impl Draft<'_> {
         if let Some(summary) = self.evaluator.summaries.get(signature) {
             return Ok(summary.clone());
         }
+        // A function that calls itself twice, with other constants each time, would double its procedures at every level.
+        if signature.depth > 0 && self.uncertainty > 0 {
+            self.evaluator.recursive_procedures += 1;
+            if self.evaluator.recursive_procedures > MOST_RECURSIVE_PROCEDURES {
+                return Err(Halt::BailOut(Cause::Recursion));
+            }
+        }
         let summary = loop {
             match self.summarise(signature, component, Memory { words: memory.words.clone(), ..Memory::default() }) {
                 Err(Halt::Restart) => {}
@@ -234,7 +242,12 @@ impl Draft<'_> {
             memory.cells.set(key, value);
         }
         let parameter_count = draft.builder.register_count();
-        let memory = draft.run(function, &parameters, memory)?.map(|(memory, _)| memory);
+        let memory = if draft.evaluator.too_long.contains(&function) {
+            draft.end_path(function, Halt::BailOut(Cause::Length)).map(|()| None)
+        } else {
+            draft.run(function, &parameters, memory)
+        };
+        let memory = memory?.map(|(memory, _)| memory);
         Ok(draft.into_summary(parameter_count, memory, results / CELL_BYTES..results / CELL_BYTES + result_count))
     }
 
@@ -254,7 +267,7 @@ impl Draft<'_> {
             bounds: registers.iter().map(|&register| self.builder.bound(register)).collect(),
             signal_count: self.signals.as_ref().map_or(0, |signals| signals.len() as u32 / CELL_BYTES),
             may_fail: self.may_fail,
-            should_inline: !self.is_split && size <= parameter_count as usize + registers.len() + INLINING_ALLOWANCE,
+            should_inline: memory.is_some() && !self.is_split && size <= parameter_count as usize + registers.len() + INLINING_ALLOWANCE,
             procedure: self.finish(parameter_count, registers, &memory.unwrap_or_default()),
         }
     }

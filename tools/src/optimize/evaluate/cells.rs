@@ -153,7 +153,7 @@ impl Draft<'_> {
         if window.is_empty() { Err(OUTSIDE) } else { Ok(window) }
     }
 
-    fn select(&mut self, index: Value, options: &[Value]) -> Value {
+    pub(super) fn select(&mut self, index: Value, options: &[Value]) -> Value {
         let may_miss = self.builder.bound(index).is_none_or(|bound| bound as usize >= options.len());
         let miss = self.evaluator.nesting.last().filter(|_| may_miss).map(|&function| (function, Cause::Index));
         let bound = self.builder.common_bound(options);

@@ -1,8 +1,7 @@
 //! Branches and loops.
 //!
 //! A branch on a known condition is simply taken, so such a loop is unrolled. A branch on an input *forks* the path. Jumps go
-//! only forward, so the path that is furthest behind always runs next, and paths that reach the same place are *joined*: a
-//! cell in which they differ gets a new register.
+//! only forward, so the path that is furthest behind always runs next, and paths that reach the same place are joined.
 //!
 //! A loop that tests an input is *rolled*, which means that it stays a loop. But a function such as long division first counts
 //! its divisor's digits in such a loop, and all its indices depend on that count. So that function is *split*: the loop is
@@ -12,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Draft;
 use super::cells::Counters;
+use super::join::{Parked, forget_differences};
 use super::path::{Halt, Integer, Memory, Path, Step};
 use crate::optimize::circom::{CELL_BYTES, Instruction, Intrinsic, Role, unknown};
 use crate::optimize::residual::{Action, Cause, Value};
@@ -22,9 +22,6 @@ const MOST_SPLITS: u32 = 64;
 const MOST_UNCERTAIN_TURNS: u32 = 1 << 16;
 const MOST_EXITS: usize = 1 << 10;
 const MOST_NESTING: usize = 200;
-
-/// A path that waits, and the label to which the residual program jumps for it.
-type Parked = (u32, Path);
 
 /// One call of one of the original's functions.
 struct Activation<'a> {
@@ -225,44 +222,6 @@ impl Draft<'_> {
         Ok(())
     }
 
-    fn park(&mut self, path: Path) -> Parked {
-        let label = self.builder.label();
-        self.builder.effect(Action::Jump(label), &[]);
-        (label, path)
-    }
-
-    fn join(&mut self, current: Option<Path>, parked: Vec<Parked>) -> Option<Path> {
-        if parked.is_empty() {
-            return current;
-        }
-        let entries = current.into_iter().map(|path| (None, path));
-        let paths: Vec<_> = entries.chain(parked.into_iter().map(|(label, path)| (Some(label), path))).collect();
-        let (mut joined, mut keys) = (paths[0].1.clone(), BTreeSet::new());
-        for pair in paths.windows(2) {
-            keys.extend(pair[0].1.memory.cells.differences(&pair[1].1.memory.cells));
-            forget_differences(&mut joined, &pair[1].1);
-        }
-
-        let mut moves = Vec::new();
-        for key in keys {
-            let values: Option<Vec<_>> = paths.iter().map(|(_, path)| self.cell(&path.memory, key)).collect();
-            let value = values.map(|values| {
-                let register = self.builder.register(self.builder.common_bound(&values));
-                moves.push((register, values));
-                Value::Register(register)
-            });
-            joined.memory.cells.set(key, value);
-        }
-        let meeting = self.builder.label();
-        for (place, (label, _)) in paths.iter().enumerate() {
-            label.inspect(|&label| self.builder.effect(Action::Label(label), &[]));
-            moves.iter().for_each(|(register, values)| self.builder.assign(*register, values[place]));
-            self.builder.effect(Action::Jump(meeting), &[]);
-        }
-        self.builder.effect(Action::Label(meeting), &[]);
-        Some(joined)
-    }
-
     /// `path` is at the start of the loop's body. It becomes the path that falls out of the loop.
     fn run_loop(&mut self, activation: &mut Activation, path: &mut Path, repeat: u32) -> Step {
         let outer_test = std::mem::take(&mut activation.has_tested_input);
@@ -346,19 +305,4 @@ impl Draft<'_> {
             activation.parked.clone_from(&parked);
         }
     }
-}
-
-/// Forgets each of a path's integers in which another path differs. Gives whether there was one.
-fn forget_differences(path: &mut Path, other: &Path) -> bool {
-    let mut has_forgotten = false;
-    for (own, others) in path.locals.iter_mut().zip(&other.locals).chain(path.stack.iter_mut().zip(&other.stack)) {
-        if own != others {
-            has_forgotten |= std::mem::replace(own, Integer::Unknown) != Integer::Unknown;
-        }
-    }
-    for key in path.memory.words.differences(&other.memory.words) {
-        has_forgotten |= path.memory.words.get(key) != Some(None);
-        path.memory.words.set(key, None);
-    }
-    has_forgotten
 }

@@ -8,7 +8,8 @@
 //! | [`path`] | What is known at one point, and the integer instructions |
 //! | [`cells`] | Reading and writing field elements, also at an index that depends on an input |
 //! | [`intrinsics`] | The calls into circom's library |
-//! | [`control`] | Branches and loops, which fork a path and join paths again |
+//! | [`control`] | Branches and loops, which fork a path |
+//! | [`join`] | Making one path of several |
 //! | [`calls`] | Procedures for templates and functions |
 //! | [`messages`] | The texts of logs and failures |
 
@@ -16,6 +17,7 @@ mod calls;
 mod cells;
 mod control;
 mod intrinsics;
+mod join;
 mod messages;
 mod path;
 mod trie;
@@ -24,7 +26,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use primeshade_host::{Result, ensure, error};
+use primeshade_host::{Result, error};
 use primeshade_runtime::field::Operator;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,6 +42,9 @@ const MOST_STEPS: u64 = 1 << 35;
 /// Operations and constants, which take about 100 bytes each until the module is written.
 const MOST_ITEMS: usize = 1 << 24;
 
+/// In operations. Downloading a longer procedure would take more time than the circom function itself does.
+const LONGEST_FUNCTION: usize = 1 << 21;
+
 /// What all the procedures share.
 struct Evaluator {
     residual: Residual,
@@ -50,6 +55,8 @@ struct Evaluator {
     constant_cells: FxHashMap<u32, Value>,
     /// The circom functions in which a loop that depends on inputs was followed by an index that does.
     splitting: FxHashSet<u32>,
+    /// The circom functions that unroll to more than [`LONGEST_FUNCTION`].
+    too_long: FxHashSet<u32>,
     /// The functions that are being evaluated, outermost first.
     nesting: Vec<u32>,
     steps: u64,
@@ -57,6 +64,7 @@ struct Evaluator {
     operation_count: usize,
     /// How many cells have been written on the condition that an index selects them.
     conditional_writes: usize,
+    recursive_procedures: usize,
 }
 
 /// A procedure that is being made.
@@ -91,10 +99,12 @@ pub fn evaluate(circuit: &Circuit) -> Result<Residual> {
         unwindings: FxHashMap::default(),
         constant_cells: FxHashMap::default(),
         splitting: FxHashSet::default(),
+        too_long: FxHashSet::default(),
         nesting: Vec::new(),
         steps: 0,
         operation_count: 0,
         conditional_writes: 0,
+        recursive_procedures: 0,
     };
     let (signals, stack) = (circuit.layout.signals.start, circuit.layout.constants.end);
     let mut draft = Draft::new(circuit, &mut evaluator, Some(signals..signals + CELL_BYTES), [0..0, stack..u32::MAX]);
@@ -162,11 +172,19 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn check_limits(&self) -> Result<()> {
-        let Evaluator { steps, operation_count, residual, .. } = &self.evaluator;
-        ensure!(*steps <= MOST_STEPS, TooLarge, "the circuit runs more than {MOST_STEPS} instructions");
-        let items = operation_count + self.builder.operations.len() + residual.constants.count();
-        ensure!(items <= MOST_ITEMS, TooLarge, "the circuit needs more than {MOST_ITEMS} operations and constants");
+    fn check_limits(&mut self) -> Step {
+        let Evaluator { steps, operation_count, residual, nesting, too_long, .. } = &mut *self.evaluator;
+        let length = self.builder.operations.len();
+        if self.signals.is_none() && length > LONGEST_FUNCTION {
+            too_long.insert(nesting[nesting.len() - 1 - self.callers.len()]);
+            return Err(Halt::Restart);
+        }
+        if *steps > MOST_STEPS {
+            return Err(error!(TooLarge, "the circuit runs more than {MOST_STEPS} instructions").into());
+        }
+        if *operation_count + length + residual.constants.count() > MOST_ITEMS {
+            return Err(error!(TooLarge, "the circuit needs more than {MOST_ITEMS} operations and constants").into());
+        }
         Ok(())
     }
 }

@@ -1,0 +1,22 @@
+// That witnesses are computed in a worker, which is the only way to end one that loops for ever.
+
+import { assert } from 'chai';
+import { calculateWitness } from 'primeshade/groth16';
+import { fixture, fromBytes } from '../support.js';
+
+/** Aborts an endless witness once it has logged its line and its progress has risen three times. That ends its worker. */
+export async function checkEndless() {
+  const [wasm, aborting, fractions, lines] = [await fixture('endless.wasm'), new AbortController(), new Set(), []];
+  const onProgress = ({ stage, fraction }) => {
+    if (stage === 'witness' && lines.length > 0 && fractions.add(fraction).size > 3) aborting.abort('stop');
+  };
+  const options = { signal: aborting.signal, onProgress, onLog: (line) => lines.push(line) };
+  assert.equal(await calculateWitness(wasm, { x: 2 }, options).catch((reason) => reason), 'stop');
+  assert.deepEqual(lines, ['counting']);
+  assert.isBelow(Math.max(...fractions), 1);
+}
+
+export async function checkEnding() {
+  const wtns = await calculateWitness(await fixture('endless.wasm'), { x: 1 });
+  assert.deepEqual(fromBytes(wtns.subarray(76), 32), [1n, 1n, 1n]);
+}
