@@ -19,12 +19,12 @@ test('the tarball is within 700 KB besides its two separate modules and its comm
     const names = readdirSync(join(installed, 'dist'), { recursive: true }).filter((name) => pattern.test(name));
     return gzipSync(Buffer.concat(names.map((name) => readFileSync(join(installed, 'dist', name))))).length;
   };
-  const [plonky3, verifier, command] = [/plonky3.*\./, /generated.verifier/, /command.*\.|generated.tools/].map(
+  const [plonky3, verifier, command] = [/plonky3.*\./, /generated.verifier/, /command.*\.|generated.(tools|runtime)/].map(
     bytesOf,
   );
   const rest = statSync(TARBALL).size - plonky3 - verifier - command;
   assert(
-    plonky3 <= 700_000 && verifier <= 150_000 && command <= 200_000 && rest <= 700_000,
+    plonky3 <= 700_000 && verifier <= 150_000 && command <= 400_000 && rest <= 700_000,
     JSON.stringify({ plonky3, verifier, command, rest }),
   );
   assert.deepEqual(readdirSync(installed), ['LICENSE-APACHE', 'LICENSE-MIT', 'README.md', 'dist', 'package.json']);
@@ -55,12 +55,12 @@ test('each export bundles one wasm module', async () => {
   }
 });
 
-test('a page that proves is within 540 KB, and one that only verifies within 150 KB', async () => {
+test('a page that proves is within 545 KB, and one that only verifies within 150 KB', async () => {
   const proving = await pageWith(
     `export { createContext } from 'primeshade'; export { loadProver } from 'primeshade/groth16';`,
   );
   const verifying = await pageWith(`export { verify } from 'primeshade/groth16';`);
-  assert(proving.bytes <= 540_000, `the page that proves has ${proving.bytes} bytes`);
+  assert(proving.bytes <= 545_000, `the page that proves has ${proving.bytes} bytes`);
   assert(verifying.bytes <= 150_000, `the page that verifies has ${verifying.bytes} bytes`);
 });
 

@@ -220,7 +220,8 @@ fn compute(field: &Field, slots: Slots, mut next: *const Instruction) -> *const 
                 .and_then(|product| Operator::Add.on_small(product, slots.small(instruction.c))),
             Opcode::Bit => Operator::Bit.on_small(slots.small(a), b.into()),
             Opcode::Move => slots.get(a).as_small(),
-            Opcode::Invert | Opcode::Apply => None,
+            Opcode::Apply => Operator::from_integer(instruction.c).and_then(on_small),
+            Opcode::Invert => None,
             Opcode::AssertEqual => {
                 if on_small(Operator::Equal).map_or_else(|| slots.get(a).wide != slots.get(b).wide, |equal| equal == 0)
                 {
