@@ -60,7 +60,7 @@ async function warmFullProve(name: string, ending: 'wasm' | 'fast.wasm') {
   const witness = await timeWarmCalls(() => prover.witness(inputs));
   const stopWatching = watchThread();
   const { proof, publicSignals } = await prover.fullProve(inputs);
-  const note = `the witness ${witness.median} ms; longest task ${Math.round(stopWatching())}`;
+  const note = `the witness ${witness.median} ms; ${await stopWatching()}`;
   verify(await snarkjs.verify(await json('json'), publicSignals, proof), 'a prover');
   return { backend: ending === 'wasm' ? 'browser' : 'browser+optimised', withCopiesMs, note };
 }

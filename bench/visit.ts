@@ -15,8 +15,8 @@ export interface Plan extends Pick<Request, 'isPacked' | 'isBaseline'> {
 
 export interface Visit {
   milliseconds: number;
-  /** The longest that the page's thread was held. */
-  longestTask: number;
+  /** How long the page's thread was held. */
+  held: string;
   note: string | undefined;
 }
 
@@ -54,10 +54,10 @@ export async function visit({
   const [wasm, zkey] = [`${site}${path}.${isOptimised ? 'fast.wasm' : 'wasm'}`, `${site}${path}.zkey`];
   const { proof, publicSignals, note }: Proved = await prove({ inputs, wasm, zkey, isPacked, cache, isBaseline });
   const milliseconds = performance.now() - start;
-  const longestTask = stopWatching();
+  const held = await stopWatching();
 
   if (cache && isPacked) await untilExpanded(cache, `${site}${path}.pkey`);
   const [{ groth16 }] = await Promise.all([import('snarkjs'), sleep(OPEN_AFTER_MS)]);
   verify(await groth16.verify(verificationKey, publicSignals, proof), `a visit with ${script}`);
-  return { milliseconds, longestTask, note };
+  return { milliseconds, held, note };
 }

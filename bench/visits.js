@@ -89,11 +89,9 @@ export async function medianVisit(visit) {
  */
 function noteOn(visits, snarkjsMilliseconds) {
   const middle = /** @type {Visit} */ (visits.toSorted((a, b) => a.milliseconds - b.milliseconds)[visits.length >> 1]);
-  const { milliseconds, bytes, longestTask, note } = middle;
+  const { milliseconds, bytes, held, note } = middle;
   const ratio = `${(milliseconds / snarkjsMilliseconds).toFixed(2)} × snarkjs`;
-  return [ratio, `${(bytes / 1e6).toFixed(1)} MB`, `longest task ${Math.round(longestTask)}`, note ?? []]
-    .flat()
-    .join('; ');
+  return [ratio, `${(bytes / 1e6).toFixed(1)} MB`, held, note ?? []].flat().join('; ');
 }
 
 /**

@@ -8,7 +8,8 @@ export interface Witnesses {
   /** The page's first, in milliseconds, with the start of the worker and the circuit's compilation. */
   first: number;
   warm: Timing;
-  longestTask: number;
+  /** How long the page's thread was held meanwhile. */
+  held: string;
   wires: number;
 }
 
@@ -27,12 +28,12 @@ export async function witnesses(circuit: string, ending: string): Promise<Witnes
 
   const stopWatching = watchThread();
   const [wtns, first] = await timed(calculate);
-  const longestTask = stopWatching();
+  const held = await stopWatching();
   for (const start = performance.now(); performance.now() - start < WARM_UP_MS; ) await calculate();
   const warm = await timeCalls(calculate, 1, SAMPLING_MS);
 
   // snarkjs wrote it, from the original circuit.
   const expected = new Uint8Array(await (await file('wtns')).arrayBuffer());
   verify(wtns.length === expected.length && wtns.every((byte, place) => byte === expected[place]), 'a circuit');
-  return { first, warm, longestTask, wires: (wtns.length - HEADER_BYTES) / VALUE_BYTES };
+  return { first, warm, held, wires: (wtns.length - HEADER_BYTES) / VALUE_BYTES };
 }

@@ -40,11 +40,11 @@ export async function witnessRows(inBrowser, builds, circuit) {
   const [reference, rows] = [timesOf(runs.at(-1)?.pages), builds.map(() => /** @type {Row[]} */ ([]))];
   for (const { build, backend, ending, pages } of runs) {
     const kilobytes = Math.ceil((await gzipped(`circuits/${circuit}.${ending}`)).length / 1000);
-    const longestTask = Math.round(Math.max(...pages.map((page) => page.longestTask)));
+    const slowest = pages.toSorted((a, b) => b.first - a.first)[0];
     for (const name of /** @type {const} */ (['first-witness', 'witness'])) {
       const withCopiesMs = timesOf(pages)[name];
       const ratio = `${(withCopiesMs.median / reference[name].median).toFixed(3)} × the original`;
-      const details = name === 'witness' ? [] : [`${kilobytes} KB`, `longest task ${longestTask}`];
+      const details = name === 'witness' ? [] : [`${kilobytes} KB`, slowest?.held];
       const note = [ending === 'wasm' ? [] : ratio, details].flat().join('; ');
       const [operation, size] = [`${name}-${circuit}`, pages[0]?.wires ?? 0];
       rows[builds.indexOf(build)]?.push({ backend, operation, size, verified: true, withCopiesMs, note });

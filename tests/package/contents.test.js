@@ -19,9 +19,11 @@ test('the tarball is within 700 KB besides its two separate modules and its comm
     const names = readdirSync(join(installed, 'dist'), { recursive: true }).filter((name) => pattern.test(name));
     return gzipSync(Buffer.concat(names.map((name) => readFileSync(join(installed, 'dist', name))))).length;
   };
-  const [plonky3, verifier, command] = [/plonky3.*\./, /generated.verifier/, /command.*\.|generated.(tools|runtime)/].map(
-    bytesOf,
-  );
+  const [plonky3, verifier, command] = [
+    /plonky3.*\./,
+    /generated.verifier/,
+    /command.*\.|generated.(tools|runtime)/,
+  ].map(bytesOf);
   const rest = statSync(TARBALL).size - plonky3 - verifier - command;
   assert(
     plonky3 <= 700_000 && verifier <= 150_000 && command <= 400_000 && rest <= 700_000,
