@@ -63,7 +63,7 @@ const demo = demoExamples().map(({ panel, choices, code }) => ({
   place: `the demo: ${[panel, ...Object.values(choices)].join(' ')}`,
   code,
 }));
-const isOnGroth16 = (page) => page.includes('groth16');
+const isOnGroth16 = (page) => /groth16|ship-a-circuit/.test(page);
 const otherPages = pages.filter((page) => !isOnGroth16(page));
 writeSuite('groth16', HEADER, pages.filter(isOnGroth16).flatMap(blocksOf));
 writeSuite('index', HEADER, [...otherPages.flatMap(blocksOf), ...demo.filter(({ panel }) => panel !== 'kzg')]);

@@ -62,7 +62,7 @@ export async function optimize(source: string, target: string, check?: string): 
   if (source !== target) checkReplaceable(target);
   await loadTools();
   // These hold the thread, which would keep an interrupt waiting once there is an output to remove. So they run first.
-  const { module: optimised, bailOuts } = optimizeInWasm(original);
+  const { module: optimised, bailOuts, alwaysBailsOut } = optimizeInWasm(original);
   const comparison = signals && (await compare(original, optimised, signals));
   await writing(check === undefined ? [source] : [source, check], [target], async ([output]) =>
     output.write(optimised),
@@ -73,5 +73,6 @@ export async function optimize(source: string, target: string, check?: string): 
   if (bailOuts.length > 0)
     console.error('It keeps the original code, and runs that for inputs that meet one of these:');
   for (const bailOut of bailOuts) console.error(`  ${bailOut}`);
+  if (alwaysBailsOut) console.error('Every input does, so this circuit is no faster than the original.');
   if (comparison) console.error(comparison);
 }

@@ -18,6 +18,8 @@ interface Exports {
   getInputSize(): number;
   /** Not before circom 2.0.4. */
   getInputSignalSize?(high: number, low: number): number;
+  /** The same, in an optimised circuit from any version. */
+  getInputSignalCount?(high: number, low: number): number;
   init(sanityCheck: number): void;
   setInputSignal(high: number, low: number, index: number): void;
   getWitness(index: number): void;
@@ -127,7 +129,7 @@ export class CircomInstance {
   #run(signals: Signals): void {
     const [wasm, { modulus }] = [this.#wasm, this];
     const named = Array.from(signals, ([name, values]) => ({ name, values, hash: hashOf(name) }));
-    const sizeOf = wasm.getInputSignalSize ?? this.#sizesFromTable();
+    const sizeOf = wasm.getInputSignalSize ?? wasm.getInputSignalCount ?? this.#sizesFromTable();
     let given = 0;
     for (const { name, values, hash } of named) {
       const size = Math.max(0, sizeOf(...hash));

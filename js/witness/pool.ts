@@ -8,8 +8,8 @@ import { NoWorker, Thread } from './thread.js';
 /** Each holds a circuit's whole memory, so further calls wait their turn. */
 const MOST_BUSY = 4;
 
-/** A worker that has started and has nothing to do. It holds no secret. */
-const idle: Thread[] = [];
+/** A worker that has nothing to do. */
+let idle: Thread | undefined;
 let busyCount = 0;
 /** Each wakes a call that waits for its turn. */
 const waiting = new Set<() => void>();
@@ -17,7 +17,7 @@ let areWorkersRefused = false;
 
 /** A worker takes some milliseconds to start, which can pass while a circuit loads. */
 export function prepareWorker(): void {
-  if (!areWorkersRefused && idle.length + busyCount === 0) idle.push(new Thread());
+  if (!areWorkersRefused && !idle && busyCount === 0) idle = new Thread();
 }
 
 /** Computes a witness in a worker, or on this thread where there can be none. */
@@ -32,7 +32,7 @@ export async function computeWitness(
   } catch (error) {
     if (!(error instanceof NoWorker)) throw error;
     // Each further try would be reported as a breach of the page's policy.
-    areWorkersRefused = true;
+    areWorkersRefused ||= error.isByPolicy;
   }
   const instance = await CircomInstance.of(module);
   signal.throwIfAborted();
@@ -42,13 +42,15 @@ export async function computeWitness(
 async function withThread<T>(signal: AbortSignal, work: (thread: Thread) => Promise<T>): Promise<T> {
   while (busyCount >= MOST_BUSY) await abortable(signal, new Promise<void>((wake) => waiting.add(wake)));
   signal.throwIfAborted();
-  const thread = idle.pop() ?? new Thread();
+  // One that never started is still taken, to learn why.
+  const thread = idle && !idle.hasStopped ? idle : new Thread();
+  idle = undefined;
   busyCount++;
   try {
     return await work(thread);
   } finally {
     busyCount--;
-    if (thread.isAlive && idle.length === 0) idle.push(thread);
+    if (thread.isAlive && !idle) idle = thread;
     else thread.end();
     for (const wake of waiting) wake();
     waiting.clear();

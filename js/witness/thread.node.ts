@@ -8,5 +8,9 @@ import { setLaunch } from './thread.js';
 setLaunch((script, onReply, onError) => {
   const code = `${script}witnessWorker.serve(require('node:worker_threads').parentPort)`;
   // The process's own flags would preload its modules again, or have this code read as an ES module.
-  return new Worker(code, { eval: true, execArgv: [], env: {} }).on('message', onReply).on('error', onError);
+  const worker = new Worker(code, { eval: true, execArgv: [], env: {} }).on('message', onReply);
+  return worker
+    .on('error', onError)
+    .on('messageerror', onError)
+    .on('exit', () => onError(new Error('it was ended')));
 });

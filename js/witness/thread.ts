@@ -34,8 +34,16 @@ export function setLaunch(forThisPlatform: Launch): void {
   launch = forThisPlatform;
 }
 
-/** The worker was not allowed to start, as under a Content-Security-Policy, and has not run anything. */
-export class NoWorker extends Error {}
+/** The worker did not start, or could not be given the circuit, and has not run anything. */
+export class NoWorker extends Error {
+  /** A browser tells of a Content-Security-Policy's refusal by an event. Any other cause may pass. */
+  get isByPolicy(): boolean {
+    return this.cause instanceof Event;
+  }
+}
+
+/** In milliseconds. */
+const LONGEST_TURN = 10;
 
 function errorOf({ code, message, cause, isOtherInputs }: Failure): PrimeshadeError {
   return isOtherInputs ? new OtherInputs(message) : new PrimeshadeError(code, message, cause ? { cause } : undefined);
@@ -46,16 +54,22 @@ export class Thread {
   #hasStarted = false;
   /** Why it cannot be used any more. */
   #end: { reason: unknown } | undefined;
-  #current: { onReply(reply: Reply): void; reject(reason: unknown): void } | undefined;
+  #current: { take(reply: Reply): void; reject(reason: unknown): void } | undefined;
+  /** Replies that have not been taken yet. A circuit can log faster than its caller reads. */
+  #backlog: Reply[] = [];
+  #takenCount = 0;
+  #timeSpent = 0;
 
   constructor() {
     const onReply = (reply: Reply): void => {
       this.#hasStarted = true;
-      this.#current?.onReply(reply);
+      if (this.#backlog.push(reply) === 1) this.#takeBacklog();
     };
     const onError = (cause: unknown): void => {
       const message = `the witness's worker failed: ${messageOf(cause)}`;
-      this.end(this.#hasStarted ? new PrimeshadeError('internal', message, { cause }) : new NoWorker());
+      this.end(
+        this.#hasStarted ? new PrimeshadeError('internal', message, { cause }) : new NoWorker(message, { cause }),
+      );
     };
     try {
       this.#handle = launch(source, onReply, onError);
@@ -69,6 +83,11 @@ export class Thread {
     return !this.#end;
   }
 
+  /** Whether it started, and has since ended. */
+  get hasStopped(): boolean {
+    return this.#hasStarted && !this.isAlive;
+  }
+
   /** Wasm cannot be asked to stop, so an abort ends the worker. Its memory then goes back to the system. */
   async witness(
     module: WebAssembly.Module,
@@ -80,7 +99,8 @@ export class Thread {
     try {
       return await new Promise((resolve, reject) => {
         if (this.#end) throw this.#end.reason;
-        const onReply = (reply: Reply): void => {
+        const take = (reply: Reply): void => {
+          if ('unread' in reply) reject(new NoWorker());
           if ('wtns' in reply) resolve(reply.wtns);
           if ('failure' in reply) reject(errorOf(reply.failure));
           try {
@@ -89,15 +109,33 @@ export class Thread {
             this.end(error);
           }
         };
-        this.#current = { onReply, reject };
+        this.#current = { take, reject };
         this.#handle?.ref?.();
-        this.#handle?.postMessage({ module, signals, wantsLogs: onLog !== undefined });
+        try {
+          this.#handle?.postMessage({ module, signals, wantsLogs: onLog !== undefined });
+        } catch {
+          reject(new NoWorker());
+        }
       });
     } finally {
       unlink();
-      this.#current = undefined;
+      [this.#current, this.#timeSpent] = [undefined, 0];
       this.#handle?.unref?.();
     }
+  }
+
+  /** After each turn's worth of lines it waits for a timer, so that an abort and the page's own work get their turn. */
+  #takeBacklog(): void {
+    while (this.#current && this.#takenCount < this.#backlog.length) {
+      if (this.#timeSpent > LONGEST_TURN) {
+        this.#timeSpent = 0;
+        return void setTimeout(() => this.#takeBacklog());
+      }
+      const start = performance.now();
+      this.#current.take(this.#backlog[this.#takenCount++] as Reply);
+      this.#timeSpent += performance.now() - start;
+    }
+    [this.#backlog, this.#takenCount] = [[], 0];
   }
 
   end(reason?: unknown): void {

@@ -18,11 +18,16 @@ export interface Failure {
   isOtherInputs: boolean;
 }
 
-/** `ready` comes once, at the start. A request is answered by its lines of log, and then by a witness or a failure. */
-export type Reply = { ready: true } | { line: string } | { wtns: Uint8Array<ArrayBuffer> } | { failure: Failure };
+/**
+ * `ready` comes once, at the start. A request is answered by its lines of log, and then by a witness or a failure. It is `unread`
+ * if the platform could not hand the module over.
+ */
+export type Reply =
+  { ready: true } | { unread: true } | { line: string } | { wtns: Uint8Array<ArrayBuffer> } | { failure: Failure };
 
 interface Port {
   onmessage: (event: { data: Request }) => void;
+  onmessageerror: () => void;
   postMessage(reply: Reply, transfer?: ArrayBuffer[]): void;
 }
 
@@ -38,5 +43,6 @@ export function serve(port: Port): void {
       port.postMessage({ failure: { code, message, cause, isOtherInputs: error instanceof OtherInputs } });
     }
   };
+  port.onmessageerror = () => port.postMessage({ unread: true });
   port.postMessage({ ready: true });
 }

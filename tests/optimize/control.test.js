@@ -2,10 +2,14 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { WitnessCalculatorBuilder } from 'circom_runtime';
 import { assertAgree, compiled, edgeValues, PRIMES } from './compare.js';
 
 const EDGES = [...edgeValues(PRIMES.bn128), 3n, 4n, 5n, 6n, 9n, 100n, 1000n];
 const INDEX = /has an index that may be outside its array$/;
+
+/** Leaves a value in `s`, and is long enough that its template is not inlined. */
+const LONG = 'var s = x; for (var q = 0; q < 40; q++) s = s * s + q;';
 
 /** `body` computes `out` from the input `x`. `bailsOut` is the cause for which the original code must be kept. */
 const CASES = {
@@ -17,6 +21,26 @@ const CASES = {
     body: `var table[4][2] = [[1, 2], [3, 4], [5, x], [7, 8]];
       table[x % 4][0] = 9;
       out <-- table[(x >> 1) & 3][x > 2] + table[1][0];`,
+  },
+  'ordinary uses of arrays need no original code': {
+    functions: `template Half() { signal input x; signal output y[2]; ${LONG} y[0] <-- s; }`,
+    body: `signal half[2] <== Half()(x); signal marks[4]; marks[x & 3] <-- 1;
+      var powers[2] = [3, x]; out <-- half[1] + marks[2] + powers[x & 1] ** x;`,
+  },
+  'a long array is read at many indices while it is filled, and after it changes': {
+    body: `var list[80]; var sum = 0;
+      for (var i = 0; i < 80; i++) { list[i] = x + i; sum += list[(x + i) % (i + 1)]; }
+      for (var i = 0; i < 3; i++) { if ((x >> i) & 1) { list[40 + i] = sum; sum += list[(sum + 40) % 80]; } sum += list[x % 70]; }
+      out <-- sum;`,
+  },
+  'a power of two elements that may be the same': {
+    body: 'var list[2] = [x, x + 1]; out <-- list[x & 1] ** list[1];',
+    bailsOut: /has a power whose two sides may be the same element of an array\n?$/,
+  },
+  'a component is chosen by an input': {
+    functions: 'template Square() { signal input x; signal output y <== x * x; }',
+    body: 'component parts[2]; for (var i = 0; i < 2; i++) { parts[i] = Square(); parts[i].x <== x + i; } out <-- parts[x & 1].y;',
+    bailsOut: /chooses a component/,
   },
   'logs from before an index leaves its array are not repeated': {
     body: 'var list[2] = [5, 6]; log("before", x); var read = list[x]; log("after", read); assert(x != 100); out <-- read;',
@@ -103,6 +127,70 @@ Object.entries(CASES).forEach(([name, { functions = '', body, compiler, bailsOut
     assert(failures.filter((failure) => !failure).length > EDGES.length / 2);
     if (fails) assert.match(failures.join(), fails);
   });
+});
+
+// circom's compiler checks only the indices that it knows, and it does not know a signal's value even if that is constant.
+const STRAYS = {
+  variable: ['var list[2] = [7, 8];', 'list[index]', [-1, -2, -6, 9]],
+  signal: ['signal list[2] <== [x, 8];', 'list[index]', [-3, -6, 40, 60, 70, 80]],
+  component: [
+    'component parts[2]; for (var i = 0; i < 2; i++) { parts[i] = Square(); parts[i].x <== x; }',
+    'parts[index].y',
+    [-2, 3],
+  ],
+};
+for (const [kind, [declaration, read, indices]] of Object.entries(STRAYS)) {
+  test(`a constant index outside an array of ${kind}s reads what the original does`, async () => {
+    const source = `pragma circom 2.0.0;
+      template Square() { signal input x; signal output y <== x * x; }
+      template Stray(constant, number) {
+        signal input x, choice; signal output y; signal index <== constant; ${declaration} ${LONG}
+        y <-- choice == number ? ${read} : s;
+      }
+      template Main() {
+        signal input x, choice; signal output out[${indices.length}];
+        var secrets[8]; for (var i = 0; i < 8; i++) secrets[i] = x + 1000 * i;
+        ${indices.map((index, number) => `out[${number}] <== Stray(${index}, ${number})(x, choice);`).join(' ')}
+      }
+      component main = Main();`;
+    const circuit = await compiled(`stray-${kind}`, source);
+    for (let choice = 0; choice <= indices.length; choice++) await assertAgree(circuit, { x: 5, choice });
+  });
+}
+
+test('many reads of one long array share a table', async () => {
+  const source = `pragma circom 2.0.0;
+    template Main(n) { signal input list[n], indices[n]; signal read[n]; for (var i = 0; i < n; i++) read[i] <-- list[indices[i]]; }
+    component main = Main(2048);`;
+  const [circuit, list] = [
+    await compiled('table', source),
+    Array.from({ length: 2048 }, (_, place) => (place * 77) % 2048),
+  ];
+  assert(circuit.fast.length < 3 * circuit.original.length, `${circuit.fast.length} bytes`);
+  assert.equal(await assertAgree(circuit, { list, indices: list }), undefined);
+});
+
+test('one instance gives the witness of a new one, after any number of failures', async (t) => {
+  t.mock.method(console, 'error', () => {});
+  const source = `pragma circom 2.0.0;
+    template Main() { signal input x; signal output out; var list[2] = [5, 6]; assert(x != 1); if (x != 3) { out <-- list[x] + 7 \\ x; } else { list[0] = list[x]; } }
+    component main = Main();`;
+  const { original, fast } = await compiled('reuse', source);
+  const reused = await WitnessCalculatorBuilder(fast);
+  for (let round = 0; round < 2000; round++) await assert.rejects(reused.calculateWitness({ x: round % 2 }));
+  for (const x of [2, 3, 2 ** 32]) {
+    assert.deepEqual(
+      await reused.calculateWitness({ x }),
+      await (await WitnessCalculatorBuilder(original)).calculateWitness({ x }),
+    );
+  }
+});
+
+test("wrong inputs to circom 2.0.3's circuit fare as in the original", async () => {
+  const source =
+    'pragma circom 2.0.0; template Main() { signal input a[2]; signal input b; signal output out; out <== a[1] * b; } component main = Main();';
+  const circuit = await compiled('wrong-inputs', source, { compiler: 'circom-2.0.3' });
+  for (const inputs of [{ c: 1 }, { a: [1], b: 1 }, { a: [1, 2], b: 3 }]) await assertAgree(circuit, inputs);
 });
 
 test('a circuit with no inputs', async () => {

@@ -129,6 +129,12 @@ test('a witness runs in a worker that does not keep the process alive, or on thi
   project.write({
     'endless.wasm': readFileSync(join(ROOT, 'build/fixtures/endless.wasm')),
     'main.js': aborted,
+    'flooded.js': `${start}
+      const slowly = () => { for (const start = performance.now(); performance.now() - start < 1; ); };
+      console.log(await length(0, { signal: AbortSignal.timeout(500), onLog: slowly }));`,
+    'ended.js': `${start}
+      const started = new Promise((resolve) => process.once('worker', resolve));
+      console.log(await length(1), await (await started).terminate().then(() => length(1)));`,
     'confined.js': `${start} console.log(await length(1));`,
   });
   const options = { entryPoints: ['main.js'], outfile: 'server.js', bundle: true, platform: 'node', format: 'esm' };
@@ -136,6 +142,8 @@ test('a witness runs in a worker that does not keep the process alive, or on thi
   for (const args of [['main.js'], ['server.js'], ['--input-type=module', '--eval', aborted]]) {
     assert.equal(await project.run(process.execPath, args), '172 stop 172');
   }
+  assert.match(await project.run(process.execPath, ['flooded.js']), /^TimeoutError/);
+  assert.equal(await project.run(process.execPath, ['ended.js']), '172 172');
   const permission = process.allowedNodeEnvironmentFlags.has('--permission')
     ? '--permission'
     : '--experimental-permission';

@@ -8,11 +8,12 @@ use wasm_bindgen::prelude::*;
 use crate::optimize::optimize;
 use crate::pack::Packer;
 
-#[wasm_bindgen(js_name = optimizeCircuit, unchecked_return_type = "{ module: Uint8Array<ArrayBuffer>; bailOuts: string[] }")]
+#[wasm_bindgen(js_name = optimizeCircuit, unchecked_return_type = "{ module: Uint8Array<ArrayBuffer>; bailOuts: string[]; alwaysBailsOut: boolean }")]
 pub fn optimize_circuit(original: &[u8], runtime: &[u8]) -> Result<Object, JsValue> {
     let (optimized, record) = (optimize(original, runtime)?, Object::new());
     Reflect::set(&record, &"module".into(), &Uint8Array::from(&optimized.module[..]))?;
     Reflect::set(&record, &"bailOuts".into(), &optimized.bail_outs.iter().map(JsValue::from).collect::<Array>())?;
+    Reflect::set(&record, &"alwaysBailsOut".into(), &optimized.always_bails_out.into())?;
     Ok(record)
 }
 

@@ -33,7 +33,8 @@ pub enum Opcode {
     AssertEqual,
     /// Applies the operator number `c` to `a` and `b`.
     Apply,
-    /// Copies the slot at index `a` of the list `b`. An index outside the list bails out.
+    /// Copies the slot at index `a` of the list `b`. `c` counts the slots that it may choose from, and any other index
+    /// bails out.
     Select,
     /// Goes on at instruction number `b`.
     Jump,
@@ -115,6 +116,8 @@ pub struct InputName {
     /// Where its values are among all the inputs.
     pub position: u32,
     pub count: u32,
+    /// How many values may be set under this name. circom 2.0.3 lets them run on into the next inputs.
+    pub reach: u32,
 }
 
 /// An array in the module's memory.

@@ -19,6 +19,7 @@ struct Register {
 #[derive(Default)]
 pub struct Builder {
     pub operations: Vec<Operation>,
+    pub tables: Vec<Vec<Value>>,
     registers: Vec<Register>,
     label_count: u32,
 }
@@ -117,7 +118,7 @@ impl Builder {
     fn simplified(&mut self, constants: &mut Constants, operator: Operator, a: Value, b: Value) -> Option<Value> {
         use Operator::*;
         let is_bit = |value| self.bound(value).is_some_and(|bound| bound <= 1);
-        // circuits check that x is a bit by x·(x − 1) = 0.
+        // Circuits check that x is a bit by x·(x − 1) = 0.
         let is_other_root =
             |factor, x| [Some((Subtract, x, ONE)), Some((Subtract, ONE, x))].contains(&self.definition(factor));
         Some(match (operator, a, b) {
@@ -128,13 +129,16 @@ impl Builder {
             // circomlib tests x for zero by 1 − x·x⁻¹, and checks that x times that is 0.
             (Multiply, x, y) if self.definition(y) == Some((Equal, x, ZERO)) => ZERO,
             (Multiply, x, y) => match (self.definition(x)?, self.definition(y)?) {
-                ((Subtract, ZERO, x), (Invert, inverted, _)) if x == inverted => {
-                    let is_zero = self.apply(constants, Equal, x, ZERO);
+                ((Subtract, ZERO, negated), (Invert, inverted, _)) if negated == inverted => {
+                    let is_zero = self.apply(constants, Equal, inverted, ZERO);
                     self.apply(constants, Subtract, is_zero, ONE)
                 }
                 _ => return None,
             },
-            (Add, x, y) => self.definition(x).filter(|&(operator, _, term)| (operator, term) == (Subtract, y))?.1,
+            (Add, x, y) => match self.definition(x)? {
+                (Subtract, whole, subtracted) if subtracted == y => whole,
+                _ => return None,
+            },
             (Equal, ..) if a == b => ONE,
             (NotEqual, x, ZERO) if is_bit(x) => x,
             (ToIndex, x, _) if self.bound(x).is_some_and(|bound| bound <= i32::MAX as u32) => x,

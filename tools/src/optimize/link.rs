@@ -25,6 +25,8 @@ const PAGE_BYTES: u32 = 1 << 16;
 const OUT_OF_MEMORY: i32 = 5;
 /// The runtime's export that takes the original's calls to the host.
 const FORWARD: &str = "forward";
+/// circom 2.0.3 does not export it.
+const INPUT_SIZE: &str = "getInputSignalSize";
 
 /// Moves a module's code to its place in the joint one.
 struct Relocation {
@@ -124,12 +126,15 @@ impl<'a> Linker<'a> {
         code.memory_size(0).i32_const(self.pages as i32).i32_eq().if_(BlockType::Empty);
         code.i32_const(self.original().memory_pages as i32).memory_grow(0).i32_const(-1).i32_eq().if_(BlockType::Empty);
         self.host_import("exceptionHandler").map(|handler| code.i32_const(OUT_OF_MEMORY).call(handler));
-        code.unreachable().end();
+        code.unreachable().end().else_();
+        code.i32_const((self.pages * PAGE_BYTES) as i32).i32_const(0);
+        code.memory_size(0).i32_const(self.pages as i32).i32_sub().i32_const(PAGE_BYTES as i32).i32_mul();
+        code.memory_fill(0).end();
         for (&(address, bytes), segment) in self.original().data.iter().zip(0..) {
             let address = address.wrapping_add(self.pages * PAGE_BYTES);
             code.i32_const(address as i32).i32_const(0).i32_const(bytes.len() as i32).memory_init(0, segment);
         }
-        code.end()
+        code
     }
 
     /// The function that serves one of the original's imports.
@@ -210,13 +215,28 @@ impl<'a> Linker<'a> {
         Ok(module.finish())
     }
 
+    /// A host's exception, or a trap, leaves the runtime's frames on its stack. So each witness starts with an empty one.
+    fn resetting_stack(&mut self, init: u32) -> u32 {
+        self.add_glue(self.runtime_type(init), |linker, code| {
+            let start = linker.runtime.first_global_value().expect("Rust's first global is its stack pointer");
+            code.i32_const(start as i32).global_set(0).local_get(0).call(linker.runtime_function(init));
+        })
+    }
+
     fn exports(&mut self) -> ExportSection {
         let mut exports = ExportSection::new();
         exports.export("memory", ExportKind::Memory, 0);
-        for export in
-            self.runtime.exports.iter().filter(|export| export.kind == ExternalKind::Func && export.name != FORWARD)
-        {
-            exports.export(export.name, ExportKind::Func, self.runtime_function(export.index));
+        let mut own = self.runtime.exports.clone();
+        own.retain(|export| export.kind == ExternalKind::Func && export.name != FORWARD);
+        for export in own {
+            let function = match export.name {
+                "init" => self.resetting_stack(export.index),
+                _ => self.runtime_function(export.index),
+            };
+            exports.export(export.name, ExportKind::Func, function);
+            if export.name == "getInputSignalCount" && self.original().exported(INPUT_SIZE).is_some() {
+                exports.export(INPUT_SIZE, ExportKind::Func, function);
+            }
         }
         // Hosts behave differently by which of these a circuit has.
         for (name, &part) in VERSION_EXPORTS.iter().zip(&self.circuit.version) {

@@ -32,6 +32,8 @@ pub struct Optimized {
     pub module: Vec<u8>,
     /// A sentence for each place where some inputs would bail out.
     pub bail_outs: BTreeSet<String>,
+    /// Whether every input does, unless it fails first.
+    pub always_bails_out: bool,
 }
 
 /// `runtime` is the wasm of `primeshade-runtime`.
@@ -42,5 +44,6 @@ pub fn optimize(original: &[u8], runtime: &[u8]) -> Result<Optimized> {
     let module = link::link(&circuit, runtime, &assembly)?;
     let bail_outs =
         assembly.bail_outs.iter().map(|(function, cause)| format!("{} {cause}", circuit.describe(*function)));
-    Ok(Optimized { module, bail_outs: bail_outs.collect() })
+    let always_bails_out = !residual.can_finish && !assembly.bail_outs.is_empty();
+    Ok(Optimized { module, bail_outs: bail_outs.collect(), always_bails_out })
 }

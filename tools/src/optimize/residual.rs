@@ -3,6 +3,7 @@
 //! A procedure is a list of operations on registers. A register is written once, unless it carries a value from several paths
 //! to where they meet, or round a loop. Then each path ends with a move into it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
@@ -110,6 +111,7 @@ pub enum Cause {
     Component,
     Recursion,
     Length,
+    Power,
 }
 
 impl fmt::Display for Cause {
@@ -120,6 +122,7 @@ impl fmt::Display for Cause {
             Self::Component => "chooses a component, or when one runs, by an input",
             Self::Recursion => "may call itself very deeply",
             Self::Length => "is too long with its loops unrolled",
+            Self::Power => "has a power whose two sides may be the same element of an array",
         })
     }
 }
@@ -136,6 +139,12 @@ pub enum Action {
     Move,
     /// The first operand is an index into the rest. It may be outside them only if there is a `miss`.
     Select {
+        miss: Option<BailOut>,
+    },
+    /// The operand is an index into the first values of one of the procedure's tables.
+    LookUp {
+        table: u32,
+        length: u32,
         miss: Option<BailOut>,
     },
     /// Fails with these events, unless the two operands are equal.
@@ -195,12 +204,25 @@ pub struct Procedure {
     pub parameter_count: u32,
     pub register_count: u32,
     pub operations: Vec<Operation>,
+    pub tables: Vec<Vec<Value>>,
     pub results: Vec<Value>,
     /// A circom function has none.
     pub signals: Option<Signals>,
 }
 
 impl Procedure {
+    /// The part of each table that an operation looks up in.
+    pub fn used_tables(&self) -> BTreeMap<u32, &[Value]> {
+        let mut used = BTreeMap::<u32, &[Value]>::new();
+        for operation in &self.operations {
+            // A table only grows, so its last use is its longest.
+            if let Action::LookUp { table, length, .. } = operation.action {
+                used.insert(table, &self.tables[table as usize][..length as usize]);
+            }
+        }
+        used
+    }
+
     pub fn callees(&self) -> impl Iterator<Item = u32> {
         self.operations.iter().filter_map(|operation| match operation.action {
             Action::Call { procedure, .. } => Some(procedure),
@@ -215,4 +237,6 @@ pub struct Residual {
     pub constants: Constants,
     /// The first list is empty.
     pub events: Interner<Vec<Event>>,
+    /// Whether any input can reach the end without failing or bailing out.
+    pub can_finish: bool,
 }

@@ -49,7 +49,8 @@ extern "C" fn input_count() -> u32 {
     program().inputs.count
 }
 
-#[unsafe(export_name = "getInputSignalSize")]
+/// The linker also exports it as `getInputSignalSize`, if the original has that. A host does other checks where it is missing.
+#[unsafe(export_name = "getInputSignalCount")]
 extern "C" fn count_of_named(high: u32, low: u32) -> u32 {
     named([high, low]).map_or(0, |name| name.count)
 }
@@ -98,7 +99,7 @@ extern "C" fn set_input(high: u32, low: u32, index: u32) {
         host::throw(TOO_MANY_SIGNALS, b"");
     }
     let Some(name) = named([high, low]) else { host::throw(UNKNOWN_SIGNAL, b"") };
-    if index >= name.count {
+    if index >= name.reach {
         host::throw(INDEX_PAST_THE_END, b"");
     }
     if SHARED.get() >= field.prime() {

@@ -150,7 +150,7 @@ impl Machine {
                 Opcode::AssertEqual => return self.fail(c),
                 Opcode::Select => {
                     let index = usize::try_from(slots.small(a)).ok();
-                    let from = index.and_then(|index| self.list(b).get(index)).ok_or(Stop::BailedOut)?;
+                    let from = index.and_then(|index| self.list(b)[..c as usize].get(index)).ok_or(Stop::BailedOut)?;
                     slots.copy(instruction.result(), *from);
                 }
                 Opcode::JumpIfZero if slots.small(a) != 0 => {}

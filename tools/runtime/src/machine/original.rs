@@ -12,7 +12,7 @@ use crate::field::Element;
 
 #[link(wasm_import_module = "linker")]
 unsafe extern "C" {
-    /// Grows the memory if that has not been done yet, and fills the new part with the original's data.
+    /// Grows the memory if that has not been done yet, and gives the new part the contents that the original starts with.
     safe fn load_original();
 }
 

@@ -47,8 +47,11 @@ struct Assembler<'a> {
 
 pub fn assemble(circuit: &Circuit, residual: &mut Residual) -> Result<Assembly> {
     let wiring = Wiring::new(&residual.procedures, &circuit.layout.wires);
-    // The values that each procedure must still hold when it returns.
+    // The values that each procedure holds to its end: its results, its tables and its wires.
     let mut kept: Vec<_> = residual.procedures.iter().map(|procedure| procedure.results.clone()).collect();
+    for (procedure, kept) in residual.procedures.iter().zip(&mut kept) {
+        kept.extend(procedure.used_tables().into_values().flatten());
+    }
     wiring.runs.iter().for_each(|(procedure, values)| kept[*procedure as usize].extend(values));
 
     let used = used_procedures(&residual.procedures);
@@ -107,6 +110,9 @@ impl<'a> Assembler<'a> {
         let is_main = number as usize == self.residual.procedures.len() - 1;
         let mut instructions = if is_main { self.prologue(&frame) } else { Vec::new() };
 
+        let used_tables = procedure.used_tables().into_iter();
+        let tables = used_tables.map(|(table, values)| (table, self.list(self.slots(values, &frame)))).collect();
+
         let (entry, mut labels, mut jumps) = (self.assembly.instruction_count, FxHashMap::default(), Vec::new());
         for operation in &procedure.operations {
             if instructions.len() % LONGEST_RUN_WITH_NO_JUMP == LONGEST_RUN_WITH_NO_JUMP - 1 {
@@ -116,7 +122,7 @@ impl<'a> Assembler<'a> {
                 labels.insert(label, entry + instructions.len() as u32);
             }
             jumps.extend(operation.action.jump_target().map(|_| instructions.len()));
-            instructions.extend(self.instruction(operation, &frame));
+            instructions.extend(self.instruction(operation, &frame, &tables));
         }
         jumps.into_iter().for_each(|place| instructions[place].b = labels[&instructions[place].b]);
         instructions.push(Instruction::new(Opcode::Return, 0, [0; 3]));
@@ -149,8 +155,13 @@ impl<'a> Assembler<'a> {
         derivations.iter().zip((values.len() - derivations.len()) as u32..).map(derive).collect()
     }
 
-    /// A jump's target is left as a label.
-    fn instruction(&mut self, operation: &Operation, frame: &Frame) -> Option<Instruction> {
+    /// `tables` has the list for each of the procedure's tables. A jump's target is left as a label.
+    fn instruction(
+        &mut self,
+        operation: &Operation,
+        frame: &Frame,
+        tables: &FxHashMap<u32, u32>,
+    ) -> Option<Instruction> {
         let mut slots = self.slots(slot_operands(operation), frame);
         let results: Vec<_> = operation.results.clone().map(|register| frame.slot(register)).collect();
         let [a, b, c] = [0, 1, 2].map(|place| slots.get(place).copied().unwrap_or(0));
@@ -169,7 +180,11 @@ impl<'a> Assembler<'a> {
             (Action::Report { events }, _) => (Opcode::Report, [self.events(events), 0, 0]),
             (Action::Select { miss }, _) => {
                 self.assembly.bail_outs.extend(miss);
-                (Opcode::Select, [a, self.list(slots.split_off(1)), 0])
+                (Opcode::Select, [a, self.list(slots.split_off(1)), operation.operands.len() as u32 - 1])
+            }
+            (Action::LookUp { table, length, miss }, _) => {
+                self.assembly.bail_outs.extend(miss);
+                (Opcode::Select, [a, tables[&table], length])
             }
             (Action::BailOut(bail_out), _) => {
                 self.assembly.bail_outs.insert(bail_out);

@@ -21,6 +21,7 @@ fn has_effect(operation: &Operation) -> bool {
             matches!(operation.operands[1], ZERO | Value::Register(_))
         }
         Action::Apply(_) | Action::MultiplyAdd | Action::Move | Action::Select { miss: None } => false,
+        Action::LookUp { miss, .. } => miss.is_some(),
         _ => true,
     }
 }

@@ -13,12 +13,14 @@ use super::IntegerOperator::{Add, And, Multiply, ShiftLeft};
 use super::{Sections, unknown};
 
 pub const CELL_BYTES: u32 = 40;
+/// The address of the word that points to the top of the stack.
+pub const STACK_POINTER: u32 = 0;
 /// The witness is then 2 GiB.
 const MOST_WIRES: u32 = 1 << 26;
 
 pub struct Layout {
     pub signals: Range<u32>,
-    /// The stack starts at their end. The word at address 0 points to its top.
+    /// The stack starts at their end.
     pub constants: Range<u32>,
     /// The address of the main component, and the `_run` of its template.
     pub main: (u32, u32),
@@ -64,7 +66,7 @@ impl Layout {
         let signals = first_signal..main.0.saturating_sub(4);
         let signal_count = signals.len() as u32 / CELL_BYTES;
 
-        let stack = u32::from_le_bytes(sections.initial_bytes(0));
+        let stack = u32::from_le_bytes(sections.initial_bytes(STACK_POINTER));
         let ends_at_stack = |(address, bytes): &&(u32, &[u8])| address.checked_add(bytes.len() as u32) == Some(stack);
         let constants = sections.data.iter().rfind(ends_at_stack).map_or(stack, |&(address, _)| address)..stack;
 
@@ -108,7 +110,8 @@ fn read_inputs(sections: &Sections, lookup: &[Instruction], count: u32) -> Resul
             break;
         }
         named_end = named_end.max(end);
-        names.push(InputName { hash: [row[1], row[0]], position: row[2] - first, count: end - row[2] });
+        let reach = if row_words == 4 { end } else { inputs.end } - row[2];
+        names.push(InputName { hash: [row[1], row[0]], position: row[2] - first, count: end - row[2], reach });
     }
     if names.len() != rows.len() || named_end != inputs.end {
         return Err(unknown("has a table of inputs that does not match their count"));

@@ -10,13 +10,15 @@ mod layout;
 mod library;
 mod sections;
 
+use std::collections::BTreeSet;
+
 use primeshade_host::{Error, Result, ensure, error};
 use primeshade_runtime::bytecode::HostCall;
-use primeshade_runtime::field::Field;
+use primeshade_runtime::field::{Field, Operator};
 use wasmparser::{FunctionBody, TypeRef};
 
 pub use code::{Instruction, IntegerOperator};
-pub use layout::{CELL_BYTES, Layout};
+pub use layout::{CELL_BYTES, Layout, STACK_POINTER};
 pub use library::Intrinsic;
 pub use sections::Sections;
 
@@ -50,6 +52,8 @@ pub struct Function {
     pub local_count: usize,
     pub has_result: bool,
     pub code: Vec<Instruction>,
+    /// The variables that it adds a constant to or takes one from in place, by their cells' numbers in its frame.
+    pub counters: Vec<u32>,
 }
 
 pub struct Circuit<'a> {
@@ -91,6 +95,18 @@ impl<'a> Circuit<'a> {
             _ => None,
         });
         stored.unwrap_or(0).min(self.layout.signals.len() as u32 / CELL_BYTES)
+    }
+
+    /// The size of the record of a template's component, by which its `_create` moves the pointer to the next free one.
+    pub fn record_bytes(&self, template: u32) -> u32 {
+        let create = &self.functions[template.saturating_sub(1) as usize].code;
+        let moved = create.windows(3).find_map(|code| match *code {
+            [Instruction::Constant(bytes), Instruction::Integer(IntegerOperator::Add), Instruction::Store(0)] => {
+                Some(bytes)
+            }
+            _ => None,
+        });
+        moved.unwrap_or(0)
     }
 
     /// A function as the circuit's author knows it. circom adds a number to each name, and `_run` to a template's.
@@ -154,5 +170,16 @@ fn read_function(sections: &Sections, index: u32, body: Option<&FunctionBody>) -
         None if parameter_count == 2 => Role::Function,
         None => return Err(unknown("has a function that is neither a template nor a circom function")),
     };
-    Ok(Function { role, parameter_count, local_count: parameter_count + declared_locals, has_result, code })
+    let is_step = |callee| matches!(intrinsic(callee), Some(Intrinsic::Apply(Operator::Add | Operator::Subtract)));
+    let counters = code.windows(15).filter_map(|statement| incremented(statement, is_step)).collect::<BTreeSet<_>>();
+    let local_count = parameter_count + declared_locals;
+    Ok(Function { role, parameter_count, local_count, has_result, code, counters: counters.into_iter().collect() })
+}
+
+/// The cell of `i`, if this is the start of `i = i ± constant`. A variable's address takes five instructions, and that of the
+/// sum's temporary three.
+fn incremented(statement: &[Instruction], is_step: impl Fn(u32) -> bool) -> Option<u32> {
+    use Instruction::{Call, Constant};
+    let [Constant(cell), Constant(CELL_BYTES), .., Constant(_), Call(callee)] = *statement else { return None };
+    (statement[..5] == statement[8..13] && is_step(callee)).then_some(cell)
 }

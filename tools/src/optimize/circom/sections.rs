@@ -113,6 +113,10 @@ impl<'a> Sections<'a> {
         &self.types[self.function_types[function as usize] as usize]
     }
 
+    pub fn first_global_value(&self) -> Option<u32> {
+        constant(&self.globals.first()?.init_expr)
+    }
+
     pub fn exported(&self, name: &str) -> Option<u32> {
         self.exports.iter().find(|export| export.name == name).map(|export| export.index)
     }

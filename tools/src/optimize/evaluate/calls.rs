@@ -7,8 +7,9 @@ use primeshade_runtime::bytecode::FAILED_ASSERT;
 
 use super::Draft;
 use super::messages::Messenger;
-use super::path::{Halt, Integer, Memory, Step};
-use crate::optimize::circom::{CELL_BYTES, Role};
+use super::path::{Halt, Integer, Memory, Region, Step};
+use crate::optimize::builder::Builder;
+use crate::optimize::circom::{CELL_BYTES, Role, STACK_POINTER};
 use crate::optimize::residual::{Action, Cause, ONE, Procedure, Signals, Subcomponent, Value, ZERO};
 
 /// A call copies its arguments and results. A procedure is inlined if it has fewer operations than that, plus this many.
@@ -41,12 +42,27 @@ pub struct Signature {
     arguments: Vec<Argument>,
 }
 
+#[derive(PartialEq)]
+enum Outcome {
+    Called,
+    ToInline,
+}
+
+/// What a procedure leaves in one of the cells for its results.
+#[derive(Clone, Copy)]
+enum Output {
+    /// Its result of this number.
+    Computed(u32),
+    Constant(Value),
+    Unassigned,
+}
+
 /// What a caller needs to know of a procedure.
 pub struct Summary {
     procedure: u32,
-    /// The cells that it writes, by their place among the results, or nothing if it never returns. A register stands for the
-    /// procedure's result of that number.
-    results: Option<Vec<(u32, Option<Value>)>>,
+    /// The cells that it writes, by their place among those for its results. There is no list if it never returns.
+    outputs: Option<Vec<(u32, Output)>>,
+    /// One for each result that it computes.
     bounds: Vec<Option<u32>>,
     /// The count of signals in a template and its subcomponents.
     signal_count: u32,
@@ -63,19 +79,19 @@ impl Draft<'_> {
         arguments: &[Integer],
         memory: &mut Memory,
     ) -> Step<Integer> {
-        let (is_called, is_uncertain) = match (self.circuit.functions[function as usize].role, arguments) {
+        let (outcome, is_uncertain) = match (self.circuit.functions[function as usize].role, arguments) {
             (Role::Template, &[component]) => (self.call_template(site, function, component.known()?, memory)?, false),
             (Role::Function, &[results, count]) => {
                 let inputs = self.function_arguments(memory)?;
-                let has_input = inputs.iter().flatten().any(|value| value.register().is_some());
-                (
-                    has_input && self.call_function(site, function, (results, count.known()?), &inputs, memory)?,
-                    has_input,
-                )
+                if inputs.iter().flatten().any(|value| value.register().is_some()) {
+                    (self.call_function(site, function, (results, count.known()?), &inputs, memory)?, true)
+                } else {
+                    (Outcome::ToInline, false)
+                }
             }
-            _ => (false, false),
+            _ => (Outcome::ToInline, false),
         };
-        if is_called {
+        if outcome == Outcome::Called {
             return Ok(Integer::Known(0));
         }
         self.callers.push(site);
@@ -90,11 +106,10 @@ impl Draft<'_> {
 
     /// The caller has written them on top of the stack.
     fn function_arguments(&self, memory: &Memory) -> Step<Vec<Option<Value>>> {
-        let top = memory.load(self.circuit, 0)? / CELL_BYTES;
+        let top = memory.load(self.circuit, STACK_POINTER)? / CELL_BYTES;
         Ok((top..).map_while(|key| memory.cells.get(key)).collect())
     }
 
-    /// Gives false if the function should be inlined instead.
     fn call_function(
         &mut self,
         site: Site,
@@ -102,7 +117,7 @@ impl Draft<'_> {
         (results, result_count): (Integer, u32),
         inputs: &[Option<Value>],
         memory: &mut Memory,
-    ) -> Step<bool> {
+    ) -> Step<Outcome> {
         let arguments = inputs.iter().map(|input| match *input {
             Some(Value::Register(_)) => Argument::Parameter,
             Some(constant) => Argument::Constant(constant),
@@ -111,15 +126,14 @@ impl Draft<'_> {
         let signature = self.signature(function, result_count, arguments.collect());
         let summary = self.summary(&signature, 0, memory)?;
         if summary.should_inline || results.known().is_err() {
-            return Ok(false);
+            return Ok(Outcome::ToInline);
         }
-        memory.cells.truncate(memory.load(self.circuit, 0)? / CELL_BYTES);
-        self.call_procedure(site, &signature, &summary, inputs, results.known()?, memory)?;
-        Ok(true)
+        memory.cells.truncate(memory.load(self.circuit, STACK_POINTER)? / CELL_BYTES);
+        self.call_procedure(site, &signature, &summary, inputs, results, memory)?;
+        Ok(Outcome::Called)
     }
 
-    /// Gives false if the template should be inlined instead.
-    fn call_template(&mut self, site: Site, function: u32, component: u32, memory: &mut Memory) -> Step<bool> {
+    fn call_template(&mut self, site: Site, function: u32, component: u32, memory: &mut Memory) -> Step<Outcome> {
         // A template's signals are its outputs, its inputs, and then the rest. So far only the inputs have been written.
         let start = memory.load(self.circuit, component.saturating_add(SIGNALS_OFFSET))?;
         let first_key = start / CELL_BYTES;
@@ -128,8 +142,12 @@ impl Draft<'_> {
         let inputs: Vec<_> =
             (first_input..first_input + input_count).map(|key| memory.cells.get(key).flatten()).collect();
         let has_input = inputs.iter().flatten().any(|value| value.register().is_some());
-        if self.uncertainty > 0 || !has_input || inputs.contains(&None) || self.read_at(memory, start).is_err() {
-            return Ok(false);
+        if self.uncertainty > 0
+            || !has_input
+            || inputs.contains(&None)
+            || self.read_at(memory, Integer::Known(start)).is_err()
+        {
+            return Ok(Outcome::ToInline);
         }
 
         // Large constants are such things as a curve's fixed base, on which much can be done ahead of time. Small ones are
@@ -143,16 +161,16 @@ impl Draft<'_> {
         let summary = self.summary(&signature, component, memory)?;
         let signals = start..start.saturating_add(summary.signal_count * CELL_BYTES);
         if summary.should_inline || !self.is_vacant(memory, &signals, first_input + input_count) {
-            return Ok(false);
+            return Ok(Outcome::ToInline);
         }
 
         let own = self.signals.as_ref().map_or(0, |own| own.start);
         let numbers = (signals.start - own) / CELL_BYTES..(signals.end - own) / CELL_BYTES;
-        self.read_at(memory, signals.end - CELL_BYTES)?;
-        self.call_procedure(site, &signature, &summary, &inputs, start, memory)?;
+        self.read_at(memory, Integer::Known(signals.end - CELL_BYTES))?;
+        self.call_procedure(site, &signature, &summary, &inputs, Integer::Known(start), memory)?;
         self.subcomponents.push(Subcomponent { procedure: summary.procedure, signals: numbers });
         self.delegated.insert(signals.start, signals.end);
-        Ok(true)
+        Ok(Outcome::Called)
     }
 
     /// A template's procedure takes every signal but its inputs to start as 0, and to be its own. Only a stray index breaks that.
@@ -168,7 +186,7 @@ impl Draft<'_> {
         signature: &Signature,
         summary: &Summary,
         inputs: &[Option<Value>],
-        result_address: u32,
+        first_result: Integer,
         memory: &mut Memory,
     ) -> Step {
         let parameters =
@@ -177,9 +195,14 @@ impl Draft<'_> {
         let failure = if summary.may_fail { self.failure(site, vec![Integer::Known(FAILED_ASSERT)])? } else { 0 };
         let first =
             self.builder.compute(Action::Call { procedure: summary.procedure, failure }, &operands, &summary.bounds);
-        for &(place, result) in summary.results.as_ref().ok_or(Halt::Ended)? {
-            let value = result.map(|value| value.register().map_or(value, |number| Value::Register(first + number)));
-            self.write_at(memory, result_address.wrapping_add(place * CELL_BYTES), value)?;
+        for &(place, output) in summary.outputs.as_ref().ok_or(Halt::Ended)? {
+            let value = match output {
+                Output::Computed(number) => Some(Value::Register(first + number)),
+                Output::Constant(value) => Some(value),
+                Output::Unassigned => None,
+            };
+            let address = first_result.known()?.wrapping_add(place * CELL_BYTES);
+            self.write_at(memory, Integer::new(address, first_result.region()), value)?;
         }
         Ok(())
     }
@@ -230,9 +253,9 @@ impl Draft<'_> {
             let cells = [results..results.saturating_add(bytes(result_count)?), first_argument..u32::MAX];
             draft = Draft::new(self.circuit, self.evaluator, None, cells);
             draft.is_split = draft.evaluator.splitting.contains(&function);
-            parameters = vec![Integer::Known(results), Integer::Known(result_count)];
+            parameters = vec![Integer::Address(results, Region::Stack), Integer::Known(result_count)];
         }
-        memory.store(draft.circuit, 0, draft.stack[1].start)?;
+        memory.store(draft.circuit, STACK_POINTER, draft.stack[1].start)?;
         for (key, argument) in (first_argument / CELL_BYTES..).zip(arguments) {
             let value = match *argument {
                 Argument::Parameter => Some(Value::Register(draft.builder.register(None))),
@@ -253,21 +276,27 @@ impl Draft<'_> {
 
     fn into_summary(self, parameter_count: u32, memory: Option<Memory>, result_keys: Range<u32>) -> Summary {
         let mut registers = Vec::new();
-        let results = memory.as_ref().map(|memory| {
-            let written = memory.cells.items_from(result_keys.start).take_while(|(key, _)| result_keys.contains(key));
-            let mut numbered = |value: Value| {
-                registers.extend(value.register().map(Value::Register));
-                value.register().map_or(value, |_| Value::Register(registers.len() as u32 - 1))
+        let outputs = memory.as_ref().map(|memory| {
+            // A template's output that is never assigned is 0, but a function leaves such a cell as it was.
+            let written = result_keys.clone().filter(|&key| self.signals.is_some() || memory.cells.get(key).is_some());
+            let mut output_at = |key| match self.cell(memory, key) {
+                Some(register @ Value::Register(_)) => {
+                    registers.push(register);
+                    Output::Computed(registers.len() as u32 - 1)
+                }
+                constant => constant.map_or(Output::Unassigned, Output::Constant),
             };
-            written.map(|(key, value)| (key - result_keys.start, value.map(&mut numbered))).collect()
+            written.map(|key| (key - result_keys.start, output_at(key))).collect()
         });
         let size: usize = self.builder.operations.iter().map(|operation| operation.operands.len().div_ceil(4)).sum();
         Summary {
-            results,
+            outputs,
             bounds: registers.iter().map(|&register| self.builder.bound(register)).collect(),
             signal_count: self.signals.as_ref().map_or(0, |signals| signals.len() as u32 / CELL_BYTES),
             may_fail: self.may_fail,
-            should_inline: memory.is_some() && !self.is_split && size <= parameter_count as usize + registers.len() + INLINING_ALLOWANCE,
+            should_inline: memory.is_some()
+                && !self.is_split
+                && size <= parameter_count as usize + registers.len() + INLINING_ALLOWANCE,
             procedure: self.finish(parameter_count, registers, &memory.unwrap_or_default()),
         }
     }
@@ -279,10 +308,11 @@ impl Draft<'_> {
             let values = memory.cells.items_from(first).filter_map(|(key, value)| Some((key - first, value?)));
             Signals { values: values.collect(), subcomponents: self.subcomponents }
         });
-        let (register_count, operations) = (self.builder.register_count(), self.builder.operations);
-        self.evaluator.operation_count += operations.len();
+        let register_count = self.builder.register_count();
+        let Builder { operations, tables, .. } = self.builder;
+        self.evaluator.item_count += operations.len();
         let procedures = &mut self.evaluator.residual.procedures;
-        procedures.push(Procedure { parameter_count, register_count, operations, results, signals });
+        procedures.push(Procedure { parameter_count, register_count, operations, tables, results, signals });
         procedures.len() as u32 - 1
     }
 

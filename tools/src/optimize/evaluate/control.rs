@@ -10,10 +10,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Draft;
-use super::cells::Counters;
 use super::join::{Parked, forget_differences};
-use super::path::{Halt, Integer, Memory, Path, Step};
-use crate::optimize::circom::{CELL_BYTES, Instruction, Intrinsic, Role, unknown};
+use super::path::{Halt, Integer, Memory, Path, Region, Step};
+use crate::optimize::circom::{CELL_BYTES, Instruction, Intrinsic, Role, STACK_POINTER, unknown};
 use crate::optimize::residual::{Action, Cause, Value};
 
 /// How many ways out of its loops a split function evaluates apart. After that its loops are rolled.
@@ -36,7 +35,8 @@ struct Activation<'a> {
     splits_left: u32,
     /// How many loops it is in. A deferred path could not take up an outer loop again, so only an outermost one is split.
     loop_depth: u32,
-    counters: Counters,
+    /// See [`Counters`](super::windows::Counters).
+    counters: Vec<u32>,
     /// Whether the innermost loop has tested an input in this turn.
     has_tested_input: bool,
     has_rolled: bool,
@@ -64,7 +64,7 @@ impl Draft<'_> {
             return self.end_path(function, Halt::BailOut(Cause::Recursion)).map(|()| None);
         }
         let callee = &self.circuit.functions[function as usize];
-        let top = memory.load(self.circuit, 0)?;
+        let top = memory.load(self.circuit, STACK_POINTER)?;
         let mut activation = Activation {
             function,
             code: &callee.code,
@@ -73,12 +73,18 @@ impl Draft<'_> {
             deferred: Vec::new(),
             splits_left: if self.is_split && self.callers.is_empty() { MOST_SPLITS } else { 0 },
             loop_depth: 0,
-            counters: Counters::default(),
+            counters: callee.counters.iter().map(|cell| top.wrapping_add(cell.wrapping_mul(CELL_BYTES))).collect(),
             has_tested_input: false,
             has_rolled: false,
         };
+        let mut entry = Path::entering(callee, arguments, memory);
+        if callee.role == Role::Template {
+            let record = entry.locals[0].known()?;
+            entry.locals[0] = Integer::Address(record, Region::Component);
+            entry.component = record..record.saturating_add(self.circuit.record_bytes(function));
+        }
         self.evaluator.nesting.push(function);
-        let outcome = self.run_to_end(&mut activation, Path::entering(callee, arguments, memory));
+        let outcome = self.run_to_end(&mut activation, entry);
         self.evaluator.nesting.pop();
         Ok(outcome?.map(|mut path| (std::mem::take(&mut path.memory), path.pop())))
     }
@@ -126,10 +132,10 @@ impl Draft<'_> {
             self.evaluator.steps += 1;
             match instruction {
                 Instruction::Integer(operator)
-                    if !matches!(path.stack[..], [.., Integer::Known(_), Integer::Known(_)]) =>
+                    if matches!(path.stack[..], [.., Integer::Indexed(_), _] | [.., Integer::Indexed(_)]) =>
                 {
                     let (b, a) = (path.pop(), path.pop());
-                    path.stack.push(self.combine(operator, a, b));
+                    path.stack.push(self.combine(operator, a, b)?);
                 }
                 Instruction::Jump(target) => path.place = target,
                 Instruction::If(target) | Instruction::JumpIf(target) => {
@@ -168,7 +174,7 @@ impl Draft<'_> {
                 return self.fail((activation.function, path.place - 1), arguments.to_vec());
             }
             Role::Intrinsic(intrinsic) => {
-                self.call_intrinsic((function, intrinsic), arguments, memory, &mut activation.counters)?
+                self.call_intrinsic((function, intrinsic), arguments, memory, &activation.counters)?
             }
             _ => {
                 let is_uncertain = u32::from(!activation.parked.is_empty());
@@ -179,7 +185,7 @@ impl Draft<'_> {
             }
         };
         let may_split = self.signals.is_none() && self.callers.is_empty() && !self.is_split;
-        if matches!(result, Integer::Indexed { .. }) && activation.has_rolled && may_split {
+        if matches!(result, Integer::Indexed(_)) && activation.has_rolled && may_split {
             self.evaluator.splitting.insert(activation.function);
             return Err(Halt::Restart);
         }

@@ -4,10 +4,10 @@ use primeshade_runtime::bytecode::HostCall;
 use primeshade_runtime::field::Operator;
 
 use super::Draft;
-use super::cells::Counters;
 use super::messages::Messenger;
-use super::path::{Halt, Integer, Memory, Step};
-use crate::optimize::circom::{Intrinsic, unknown};
+use super::path::{Halt, Indexed, Integer, Memory, Region, Step};
+use super::windows::Counters;
+use crate::optimize::circom::{Intrinsic, STACK_POINTER, unknown};
 use crate::optimize::residual::{Action, Cause, Event, Value, ZERO};
 
 impl Draft<'_> {
@@ -17,7 +17,7 @@ impl Draft<'_> {
         (function, intrinsic): (u32, Intrinsic),
         arguments: &[Integer],
         memory: &mut Memory,
-        counters: &mut Counters,
+        counters: &Counters,
     ) -> Step<Integer> {
         match (intrinsic, arguments) {
             (Intrinsic::Copy, &[to, from]) => {
@@ -32,20 +32,16 @@ impl Draft<'_> {
             }
             (Intrinsic::ToIndex, &[cell]) => {
                 let value = self.operand(memory, cell, counters)?;
-                counters.extend(cell.known().ok().filter(|&address| address >= self.stack[1].start));
                 return Ok(match self.apply(Operator::ToIndex, value, ZERO) {
                     Value::Small(index) => Integer::Known(index as u32),
-                    index => Integer::Indexed { base: 0, stride: 1, index },
+                    index => Integer::Indexed(Indexed { base: 0, stride: 1, index, region: None }),
                 });
             }
             (Intrinsic::ReserveStack, &[bytes]) => {
-                let top = memory.load(self.circuit, 0)?;
-                memory.store(
-                    self.circuit,
-                    0,
-                    top.checked_add(bytes.known()?).ok_or(Halt::BailOut(Cause::Recursion))?,
-                )?;
-                return Ok(Integer::Known(top));
+                let top = memory.load(self.circuit, STACK_POINTER)?;
+                let new_top = top.checked_add(bytes.known()?).ok_or(Halt::BailOut(Cause::Recursion))?;
+                memory.store(self.circuit, STACK_POINTER, new_top)?;
+                return Ok(Integer::Address(top, Region::Stack));
             }
             (Intrinsic::Share, &[cell]) => {
                 let value = self.operand(memory, cell, counters)?;
@@ -80,18 +76,13 @@ impl Draft<'_> {
         intrinsic: Intrinsic,
         cells: &[Integer],
         memory: &Memory,
-        counters: &mut Counters,
+        counters: &Counters,
     ) -> Step<Value> {
         let (a, b) = match *cells {
             [a] => (self.operand(memory, a, counters)?, ZERO),
             [a, b] => (self.operand(memory, a, counters)?, self.operand(memory, b, counters)?),
             _ => return Err(unknown("calls its library in a new way").into()),
         };
-        if let Intrinsic::Apply(Operator::Less | Operator::LessOrEqual) | Intrinsic::ApplySwapped(_) = intrinsic
-            && a.register().or(b.register()).is_none()
-        {
-            counters.extend(cells[0].known().ok().filter(|&address| address >= self.stack[1].start));
-        }
         Ok(match intrinsic {
             Intrinsic::Apply(Operator::Power) => {
                 let base = self.base_of_power(a, cells)?;
@@ -116,13 +107,17 @@ impl Draft<'_> {
     /// circom's power converts the base to Montgomery form in place, and then the exponent back to plain form. So in `x ** x`,
     /// where both are one cell, it takes a plain base for a Montgomery one. That is a fault of circom's, which is kept.
     fn base_of_power(&mut self, base: Value, cells: &[Integer]) -> Step<Value> {
-        let is_constant =
-            |cell: &Integer| cell.known().is_ok_and(|address| self.circuit.layout.constants.contains(&address));
+        // An index that is not bailed out on is at least 0.
+        let may_reach = |from: Integer, to: Integer| match (from, to.known()) {
+            (Integer::Indexed(pointer), address) => {
+                from.region() == to.region() && !address.is_ok_and(|to| to < pointer.base)
+            }
+            _ => false,
+        };
         match *cells {
             [a, b] if a == b => Ok(self.out_of_montgomery_form(base)),
-            [Integer::Known(_), Integer::Known(_)] => Ok(base),
-            _ if cells.iter().any(is_constant) => Ok(base),
-            _ => Err(Halt::BailOut(Cause::Index)),
+            [a, b] if may_reach(a, b) || may_reach(b, a) => Err(Halt::BailOut(Cause::Power)),
+            _ => Ok(base),
         }
     }
 

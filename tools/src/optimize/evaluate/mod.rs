@@ -6,7 +6,8 @@
 //! | File | Job |
 //! |---|---|
 //! | [`path`] | What is known at one point, and the integer instructions |
-//! | [`cells`] | Reading and writing field elements, also at an index that depends on an input |
+//! | [`cells`] | Reading and writing field elements |
+//! | [`windows`] | The same, at an index that depends on an input |
 //! | [`intrinsics`] | The calls into circom's library |
 //! | [`control`] | Branches and loops, which fork a path |
 //! | [`join`] | Making one path of several |
@@ -21,6 +22,7 @@ mod join;
 mod messages;
 mod path;
 mod trie;
+mod windows;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -36,6 +38,7 @@ use super::residual::{Action, Constants, Interner, ONE, Residual, Subcomponent, 
 use calls::{Signature, Summary};
 use messages::Unwinding;
 use path::{Halt, Integer, Memory, Step};
+use windows::Tabulated;
 
 /// Instructions of the original. This many take some minutes.
 const MOST_STEPS: u64 = 1 << 35;
@@ -60,8 +63,8 @@ struct Evaluator {
     /// The functions that are being evaluated, outermost first.
     nesting: Vec<u32>,
     steps: u64,
-    /// Those of the procedures that are finished.
-    operation_count: usize,
+    /// The operations of the procedures that are finished, and the values in all tables.
+    item_count: usize,
     /// How many cells have been written on the condition that an index selects them.
     conditional_writes: usize,
     recursive_procedures: usize,
@@ -79,9 +82,12 @@ struct Draft<'a> {
     subcomponents: Vec<Subcomponent>,
     /// The end of each subcomponent's signals, by the address of their start.
     delegated: BTreeMap<u32, u32>,
+    /// By the base and the stride of their addresses.
+    tabulated: FxHashMap<(u32, u32), Tabulated>,
     /// For each call that is being inlined, its caller and the place after it.
     callers: Vec<(u32, u32)>,
-    /// Zero while the code is sure to run exactly once, and is code that circom's compiler has itself run to its end.
+    /// How many of the enclosing branches, rolled loops and circom functions depend on inputs. Inside any, a template is always
+    /// inlined, since its call might not run exactly once. And a loop is unrolled only so far, since it might never end.
     uncertainty: u32,
     /// Whether a failure can return to the procedure's caller.
     may_fail: bool,
@@ -94,7 +100,12 @@ struct Draft<'a> {
 pub fn evaluate(circuit: &Circuit) -> Result<Residual> {
     let constants = Constants::new(circuit.field);
     let mut evaluator = Evaluator {
-        residual: Residual { procedures: Vec::new(), constants, events: Interner::from_iter([Vec::new()]) },
+        residual: Residual {
+            procedures: Vec::new(),
+            constants,
+            events: Interner::from_iter([Vec::new()]),
+            can_finish: false,
+        },
         summaries: FxHashMap::default(),
         unwindings: FxHashMap::default(),
         constant_cells: FxHashMap::default(),
@@ -102,7 +113,7 @@ pub fn evaluate(circuit: &Circuit) -> Result<Residual> {
         too_long: FxHashSet::default(),
         nesting: Vec::new(),
         steps: 0,
-        operation_count: 0,
+        item_count: 0,
         conditional_writes: 0,
         recursive_procedures: 0,
     };
@@ -110,7 +121,10 @@ pub fn evaluate(circuit: &Circuit) -> Result<Residual> {
     let mut draft = Draft::new(circuit, &mut evaluator, Some(signals..signals + CELL_BYTES), [0..0, stack..u32::MAX]);
     let input_count = circuit.layout.inputs.len() as u32;
     match draft.run_main() {
-        Ok(memory) => draft.finish(input_count, Vec::new(), &memory.unwrap_or_default()),
+        Ok(memory) => {
+            draft.evaluator.residual.can_finish = memory.is_some();
+            draft.finish(input_count, Vec::new(), &memory.unwrap_or_default())
+        }
         Err(Halt::Refused(error)) => return Err(*error),
         Err(_) => return Err(error!(Internal, "the main component was not evaluated")),
     };
@@ -133,6 +147,7 @@ impl<'a> Draft<'a> {
             stack,
             subcomponents: Vec::new(),
             delegated: BTreeMap::new(),
+            tabulated: FxHashMap::default(),
             callers: Vec::new(),
             may_fail: false,
             is_split: false,
@@ -173,16 +188,17 @@ impl<'a> Draft<'a> {
     }
 
     fn check_limits(&mut self) -> Step {
-        let Evaluator { steps, operation_count, residual, nesting, too_long, .. } = &mut *self.evaluator;
+        let Evaluator { steps, item_count, residual, nesting, too_long, .. } = &mut *self.evaluator;
         let length = self.builder.operations.len();
         if self.signals.is_none() && length > LONGEST_FUNCTION {
-            too_long.insert(nesting[nesting.len() - 1 - self.callers.len()]);
+            let outermost_function = nesting[nesting.len() - 1 - self.callers.len()];
+            too_long.insert(outermost_function);
             return Err(Halt::Restart);
         }
         if *steps > MOST_STEPS {
             return Err(error!(TooLarge, "the circuit runs more than {MOST_STEPS} instructions").into());
         }
-        if *operation_count + length + residual.constants.count() > MOST_ITEMS {
+        if *item_count + length + residual.constants.count() > MOST_ITEMS {
             return Err(error!(TooLarge, "the circuit needs more than {MOST_ITEMS} operations and constants").into());
         }
         Ok(())
