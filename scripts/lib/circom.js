@@ -6,7 +6,7 @@ import { run } from './shell.js';
  * Writes `<name>.r1cs` and `<name>_js/<name>.wasm` into a folder. Both paths are from the project's root.
  * @param {string} source
  * @param {string} folder
- * @param {{ flags?: string[], compiler?: 'circom2' | 'circom-2.0.3' }} [options] Both packages name their command
+ * @param {{ flags?: string[], compiler?: string }} [options] All three packages name their command
  * `circom2`, so npx cannot choose between them.
  */
 export function compileCircuit(source, folder, { flags = [], compiler = 'circom2' } = {}) {

@@ -50,6 +50,18 @@ const sourceFor = (values) => `
   }
   component main = Operators(${values.length}, ${EXPRESSIONS.length});`;
 
+test('circom 2.1.0 computes a logged expression in one cell, and each operator that is right so needs no original code', async () => {
+  const logged = '+ - * & | ^ < > <= >= == != && ||'
+    .split(' ')
+    .flatMap((operator) => [`(a + 0) ${operator} b`, `a ${operator} (b * b)`, `(a - b) ${operator} (a * b)`]);
+  const logs = [...logged, '-(a * b)', '~(a * b)', '!(a * b)'].map((expression) => `log(${expression});`);
+  const source = `pragma circom 2.0.0; template Logs() { signal input a; signal input b; ${logs.join(' ')} } component main = Logs();`;
+  const [circuit, values] = [await compiled('logs', source, { compiler: 'circom-2.1.0' }), edgeValues(PRIMES.bn128)];
+  assert.deepEqual(circuit.bailOuts, []);
+  for (const a of values)
+    for (const b of [0n, 3n, 2n ** 31n, values.at(-1), 5n ** 100n]) await assertAgree(circuit, { a, b });
+});
+
 for (const [prime, r] of Object.entries(PRIMES)) {
   test(`every operator on ${prime}`, async () => {
     const values = edgeValues(r);

@@ -112,6 +112,7 @@ pub enum Cause {
     Recursion,
     Length,
     Power,
+    Log,
 }
 
 impl fmt::Display for Cause {
@@ -123,6 +124,7 @@ impl fmt::Display for Cause {
             Self::Recursion => "may call itself very deeply",
             Self::Length => "is too long with its loops unrolled",
             Self::Power => "has a power whose two sides may be the same element of an array",
+            Self::Log => "logs an expression that its version of circom computes wrongly",
         })
     }
 }

@@ -44,6 +44,15 @@ pub enum Intrinsic {
     Host(HostCall),
 }
 
+impl Intrinsic {
+    /// Whether it is right when its result's cell is also an operand's. circom 2.0.8 to 2.1.0 give all the parts of a logged
+    /// expression one cell. The other functions then overwrite what they have yet to read.
+    pub fn works_in_place(self) -> bool {
+        use Operator::{Power, Quotient, Remainder, ShiftLeft, ShiftRight};
+        !matches!(self, Self::Divide | Self::Apply(Power | Quotient | Remainder | ShiftLeft | ShiftRight))
+    }
+}
+
 pub fn intrinsic(name: &str) -> Option<Intrinsic> {
     use Intrinsic::*;
     Some(match name {

@@ -57,8 +57,10 @@ impl Draft<'_> {
                 let message = self.message.take().map_or_else(stored, Ok)?;
                 self.report(call, message);
             }
-            // The library works in place, so a result must not be one of the operands. circom has a cell for each.
-            (_, &[result, ref operands @ ..]) if !operands.contains(&result) => {
+            (_, &[result, ref operands @ ..]) => {
+                if operands.contains(&result) && !intrinsic.works_in_place() {
+                    return Err(Halt::BailOut(Cause::Log));
+                }
                 let value = self.arithmetic(intrinsic, operands, memory, counters)?;
                 self.write(memory, result, Some(value), counters)?;
             }

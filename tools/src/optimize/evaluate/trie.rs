@@ -8,6 +8,7 @@ const BRANCHES: usize = 1 << BRANCH_BITS;
 const TOP_SHIFT: u32 = 5 * BRANCH_BITS;
 
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "a leaf of eight-byte items is as large")]
 enum Node<T> {
     Leaf([Option<T>; BRANCHES]),
     Inner([Trie<T>; BRANCHES]),
