@@ -43,8 +43,7 @@ const packed = (route) => ({ ...route, backend: `${route.backend}+packed`, isPac
 const cached = (route) => ({ ...route, backend: `${route.backend}+cache`, hasCache: true });
 /** With a packed key and an optimised circuit. */
 const SHIPPED = { ...packed(DROP_IN), backend: 'createGroth16+both', isOptimised: true };
-const WITH_CACHES = [cached(DROP_IN), cached(SHIPPED)];
-const ROUTES = [SNARKJS, HOOK, PROVER, DROP_IN, packed(DROP_IN), SHIPPED, ...WITH_CACHES];
+const ROUTES = [SNARKJS, HOOK, PROVER, DROP_IN, packed(DROP_IN), SHIPPED, cached(DROP_IN), cached(SHIPPED)];
 
 const SEMAPHORE = { circuit: 'semaphore-32', constraints: 9383 };
 const PRIVACY_POOLS = { circuit: 'withdraw', constraints: 36_832 };
@@ -57,7 +56,7 @@ export const VISIT_GROUPS = {
   'visit-semaphore': { ...SEMAPHORE, ...USUAL },
   'visit-privacy-pools': { ...PRIVACY_POOLS, ...USUAL },
   // A browser's HTTP cache does not keep so large a key.
-  'visit-email': { ...EMAIL, ...USUAL, visitors: 1, routes: [SNARKJS, cached(PROVER), ...WITH_CACHES] },
+  'visit-email': { ...EMAIL, ...USUAL, visitors: 1, routes: [SNARKJS, cached(SHIPPED)] },
   'visit-slow-semaphore': { ...SEMAPHORE, ...SLOW },
   'visit-slow-privacy-pools': { ...PRIVACY_POOLS, ...SLOW },
   'visit-slow-email': { ...EMAIL, ...SLOW },

@@ -1,6 +1,7 @@
 import { abortable } from '../abort.js';
 import { joined } from '../arrays.js';
 import { pastLimit } from '../errors.js';
+import { Turns } from '../turns.js';
 import { type Chunks, retained } from './chunks.js';
 
 /** After gunzip. No key within its limit has a witness or a circuit near theirs. */
@@ -23,6 +24,8 @@ export class Reader {
   readonly #name: FileName;
   readonly #chunks: Chunks;
   readonly #signal: AbortSignal;
+  /** Chunks that have already arrived come with no wait, and so would all be processed in one task. */
+  readonly #turns = new Turns();
   /** What has arrived and is not read yet. */
   #queue: Uint8Array[] = [];
   #block = new Uint8Array();
@@ -86,6 +89,7 @@ export class Reader {
 
   /** The next bytes, or fewer at the end. They are valid until the next read. */
   async read(length: number): Promise<Uint8Array> {
+    await this.#turns.pause();
     if (this.#block.length < length) this.#block = new Uint8Array(length);
     let filled = 0;
     while (filled < length && (this.#queue.length > 0 || (await this.readAhead()))) {

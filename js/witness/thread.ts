@@ -5,6 +5,7 @@ import { messageOf, PrimeshadeError } from '../errors.js';
 import { type OnLog, OtherInputs } from '../formats/circom-instance.js';
 import type { Signals } from '../formats/inputs.js';
 import source from '../generated/witness-worker.js';
+import { Turns } from '../turns.js';
 import type { Failure, Reply, Request } from './worker.js';
 
 /** What a browser's worker and Node's have in common. */
@@ -42,9 +43,6 @@ export class NoWorker extends Error {
   }
 }
 
-/** In milliseconds. */
-const LONGEST_TURN = 10;
-
 function errorOf({ code, message, cause, isOtherInputs }: Failure): PrimeshadeError {
   return isOtherInputs ? new OtherInputs(message) : new PrimeshadeError(code, message, cause ? { cause } : undefined);
 }
@@ -57,13 +55,12 @@ export class Thread {
   #current: { take(reply: Reply): void; reject(reason: unknown): void } | undefined;
   /** Replies that have not been taken yet. A circuit can log faster than its caller reads. */
   #backlog: Reply[] = [];
-  #takenCount = 0;
-  #timeSpent = 0;
+  readonly #turns = new Turns();
 
   constructor() {
     const onReply = (reply: Reply): void => {
       this.#hasStarted = true;
-      if (this.#backlog.push(reply) === 1) this.#takeBacklog();
+      if (this.#backlog.push(reply) === 1) void this.#takeBacklog();
     };
     const onError = (cause: unknown): void => {
       const message = `the witness's worker failed: ${messageOf(cause)}`;
@@ -119,23 +116,19 @@ export class Thread {
       });
     } finally {
       unlink();
-      [this.#current, this.#timeSpent] = [undefined, 0];
+      this.#current = undefined;
       this.#handle?.unref?.();
     }
   }
 
-  /** After each turn's worth of lines it waits for a timer, so that an abort and the page's own work get their turn. */
-  #takeBacklog(): void {
-    while (this.#current && this.#takenCount < this.#backlog.length) {
-      if (this.#timeSpent > LONGEST_TURN) {
-        this.#timeSpent = 0;
-        return void setTimeout(() => this.#takeBacklog());
-      }
-      const start = performance.now();
-      this.#current.take(this.#backlog[this.#takenCount++] as Reply);
-      this.#timeSpent += performance.now() - start;
+  /** It pauses between lines now and then, so that an abort and the page's own work get their turn. */
+  async #takeBacklog(): Promise<void> {
+    for (const reply of this.#backlog) {
+      if ('line' in reply) await this.#turns.pause();
+      if (!this.#current) break;
+      this.#current.take(reply);
     }
-    [this.#backlog, this.#takenCount] = [[], 0];
+    this.#backlog = [];
   }
 
   end(reason?: unknown): void {

@@ -149,25 +149,28 @@ impl Field {
         self.element(if is_negative { difference + self.prime } else { difference })
     }
 
+    /// a·b + c.
     #[inline(always)]
-    pub(crate) fn multiply(&self, a: &Element, b: &Element) -> Element {
-        match (a.small, b.small) {
-            (0, _) | (_, 1) => *a,
-            (1, _) | (_, 0) => *b,
-            _ => self.multiply_residues(a, b),
+    pub(crate) fn multiply_add(&self, a: &Element, b: &Element, c: &Element) -> Element {
+        let (a, b) = if Multiplier::is_short(a.small) { (b, a) } else { (a, b) };
+        match b.small {
+            0 => *c,
+            1 => self.add(a, c),
+            short if Multiplier::is_short(short) => {
+                self.add(&self.element(self.multiplier.scale(&self.residue(a), short)), c)
+            }
+            _ => self.multiply_add_long(a, b, c),
         }
     }
 
     #[inline(never)]
-    fn multiply_residues(&self, a: &Element, b: &Element) -> Element {
-        let (a, b) = if Multiplier::is_short(a.small) { (b, a) } else { (a, b) };
-        let a = self.residue(a);
-        let is_short = Multiplier::is_short(b.small);
-        self.element(if is_short {
-            self.multiplier.scale(&a, b.small)
-        } else {
-            self.multiplier.multiply(&a, &self.residue(b))
-        })
+    fn multiply_add_long(&self, a: &Element, b: &Element, c: &Element) -> Element {
+        self.element(self.multiplier.multiply_add(&self.residue(a), &self.residue(b), &self.residue(c)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn multiply(&self, a: &Element, b: &Element) -> Element {
+        self.multiply_add(a, b, &Element::from_i32(0))
     }
 
     #[inline(never)]

@@ -3,7 +3,7 @@
 //! Wasm has no carry flag and no high half of a product, so the work is on nine limbs of 29 bits. Nine products of limbs then
 //! add up in 64 bits with no carries. There are three steps:
 //!
-//! 1. Schoolbook multiplication gives 18 limbs.
+//! 1. Schoolbook multiplication gives 18 limbs. A term to add goes into the low ones, and so needs no reduction of its own.
 //! 2. Each of the high nine is multiplied by the residue of its weight, from a table, and added to the low nine. The sum is
 //!    below 2^266 + 9·2^29·p, which is less than 2^33·p.
 //! 3. Floats estimate the sum's quotient by p, and that multiple of p is subtracted.
@@ -62,11 +62,12 @@ impl Multiplier {
         }
     }
 
-    /// The operands and the result are below the prime.
-    #[inline(never)]
-    pub fn multiply(&self, a: &U256, b: &U256) -> U256 {
-        let (a, b) = (split(a), split(b));
+    /// a·b + c. The operands and the result are below the prime.
+    #[inline(always)]
+    pub fn multiply_add(&self, a: &U256, b: &U256, c: &U256) -> U256 {
+        let (a, b, c) = (split(a), split(b), split(c));
         let mut columns = [0; 2 * LIMBS];
+        for_each_limb!(i => columns[i] = c[i]);
         for_each_limb!(i => for_each_limb!(j => columns[i + j] += a[i] * b[j]));
 
         let mut low: Limbs = from_fn(|place| columns[place]);

@@ -248,7 +248,7 @@ fn compute_wide(field: &Field, slots: Slots, instruction: &Instruction) {
         Opcode::Add => field.add(a, slots.get(b)),
         Opcode::Subtract => field.subtract(a, slots.get(b)),
         Opcode::Multiply => field.multiply(a, slots.get(b)),
-        Opcode::MultiplyAdd => field.add(&field.multiply(a, slots.get(b)), slots.get(c)),
+        Opcode::MultiplyAdd => field.multiply_add(a, slots.get(b), slots.get(c)),
         Opcode::Bit => Element::from_i32(field.residue(a).bit(b as usize).into()),
         Opcode::Move => *a,
         Opcode::Invert => inverse(field, a),
