@@ -25,7 +25,7 @@ export class Copy {
   /** Once this is set, what was made from it leaves its shelf, and the next call loads the file again. */
   isRetired = false;
   /** Resolves once its downloads are in the cache. */
-  storing: Promise<unknown> | undefined;
+  storing: Promise<unknown> = Promise.resolve();
   readonly downloads: Download[];
   /** Whether the caller's cache is to keep every part. */
   readonly belongsInCache: boolean;

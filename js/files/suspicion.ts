@@ -1,5 +1,6 @@
 // Errors that could be the fault of either a file's copy or the caller.
 
+import { abortable } from '../abort.js';
 import type { Copy } from './copy.js';
 
 /** What would have to be wrong with a copy for it to cause the error. A damaged copy may be out of date too. */
@@ -26,6 +27,8 @@ export class Suspicion {
       const bypass = this.#flaw === 'damaged' ? 'reload' : 'no-cache';
       const parts = copy.downloads.filter(({ isHttp }) => isHttp);
       const comparisons = await Promise.all(parts.map((part) => part.compare(bypass, signal)));
+      // A write that outlasted this call could replace the entry that the caller's next one makes.
+      await abortable(signal, copy.storing);
       // Damage leaves an entry's validators as they were.
       const couldDiffer = comparisons.some((found) => found !== 'same') || (this.#flaw === 'damaged' && copy.isCached);
       if (!couldDiffer || comparisons.includes('unreachable')) return [];

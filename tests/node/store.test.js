@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { PrimeshadeError } from '../../dist/errors.js';
 import '../../dist/files/files.node.js';
 import { Shelf } from '../../dist/files/shelf.js';
@@ -270,6 +270,14 @@ test('a wrong entry is replaced by a download that bypasses the HTTP cache', asy
   await cache.put(url, new Response('huge', { headers: IMMUTABLE }));
   await assert.rejects(visit(cache).prove(url), { code: 'too-large' });
   assert.deepEqual(cache.bodies(), ['huge']);
+});
+
+test('a suspect that its server vouches for is in a slow cache before the call fails', async (context) => {
+  const [server, cache] = [await fileServer(context, { key: tagged('key', IMMUTABLE) }), fakeCache()];
+  const slow = { ...cache, put: (...entry) => sleep(200).then(() => cache.put(...entry)) };
+  const check = expecting('another key', 'outdated');
+  await assert.rejects(visit(slow).prove(`${server.url}key`, { check }), { code: 'invalid-proof' });
+  assert.deepEqual(cache.bodies(), ['key']);
 });
 
 test('overlapping calls share a load, and a shelf keeps the last values', async (context) => {
