@@ -1,6 +1,6 @@
 // Calls an export of a built module in a new browser.
 
-import { openPages } from '../scripts/lib/pages.js';
+import { callInPage, openPages } from '../scripts/lib/pages.js';
 import { openRemote } from '../scripts/lib/remote.js';
 import { firefox } from '../scripts/lib/runtimes.js';
 import { fail, output } from '../scripts/lib/shell.js';
@@ -31,9 +31,8 @@ function cacheEnvironment(folder) {
 export async function inChromium({ module, name, args = [], profile, port }) {
   const pages = await openPages({ env: cacheEnvironment(profile), profile, port });
   try {
-    const page = await pages.newPage();
-    const call = `import('/${module}').then((module) => module.${name}(...${JSON.stringify(args)}))`;
-    return { value: await page.evaluate(call), driver: `Chromium ${pages.version}` };
+    const value = await callInPage(await pages.newPage(), { module, name, args });
+    return { value, driver: `Chromium ${pages.version}` };
   } finally {
     await pages.close();
   }

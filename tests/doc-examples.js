@@ -18,6 +18,8 @@ const HEADER = `
 import { assert } from 'chai';
 import { gpu as sharedContext } from '../../tests/browser/shared-context.js';
 `;
+/** Each example is a first visit. */
+const GROTH16_HEADER = `${HEADER}for (const name of await caches.keys()) await caches.delete(name);\n`;
 const KZG_HEADER = `
 import { assert } from 'chai';
 import { gpu as sharedContext, sharedKzg } from '../../tests/kzg/support.js';
@@ -65,7 +67,7 @@ const demo = demoExamples().map(({ panel, choices, code }) => ({
 }));
 const isOnGroth16 = (page) => /groth16|ship-a-circuit/.test(page);
 const otherPages = pages.filter((page) => !isOnGroth16(page));
-writeSuite('groth16', HEADER, pages.filter(isOnGroth16).flatMap(blocksOf));
+writeSuite('groth16', GROTH16_HEADER, pages.filter(isOnGroth16).flatMap(blocksOf));
 writeSuite('index', HEADER, [...otherPages.flatMap(blocksOf), ...demo.filter(({ panel }) => panel !== 'kzg')]);
 
 const kzgGuide = blocksOf(KZG_GUIDE).map(({ place, code }, index) => ({

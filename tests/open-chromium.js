@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { openPages } from '../scripts/lib/pages.js';
+import { callInPage, openPages } from '../scripts/lib/pages.js';
 
 /**
  * A page of a new Chromium, with the methods of `openRemote`. A call fails if the page has thrown or logged an error.
@@ -13,10 +13,9 @@ export async function openChromium({ absentFile } = {}) {
     const isExpected = absentFile && message.location().url.endsWith(absentFile);
     if (message.type() === 'error' && !isExpected) complaints.push(message.text());
   });
-  const inPage = async ([module, name, args]) => (await import(`/${module}`))[name](...args);
   return {
     async call(module, name, ...args) {
-      const value = await page.evaluate(inPage, [module, name, args]);
+      const value = await callInPage(page, { module, name, args });
       assert.deepEqual(complaints.splice(0), []);
       return value;
     },

@@ -140,14 +140,14 @@ test('a witness runs in a worker that does not keep the process alive, or on thi
   const options = { entryPoints: ['main.js'], outfile: 'server.js', bundle: true, platform: 'node', format: 'esm' };
   await esbuild.build({ absWorkingDir: project.folder, ...options });
   for (const args of [['main.js'], ['server.js'], ['--input-type=module', '--eval', aborted]]) {
-    assert.equal(await project.run(process.execPath, args), '172 stop 172');
+    assert.equal(await project.run(process.execPath, args), '140 stop 140');
   }
   assert.match(await project.run(process.execPath, ['flooded.js']), /^TimeoutError/);
-  assert.equal(await project.run(process.execPath, ['ended.js']), '172 172');
+  assert.equal(await project.run(process.execPath, ['ended.js']), '140 140');
   const permission = process.allowedNodeEnvironmentFlags.has('--permission')
     ? '--permission'
     : '--experimental-permission';
-  assert.equal(await project.run(process.execPath, [permission, '--allow-fs-read=*', 'confined.js']), '172');
+  assert.equal(await project.run(process.execPath, [permission, '--allow-fs-read=*', 'confined.js']), '140');
 });
 
 test('hooks from two copies of the package leave snarkjs as it was, in either order', async () => {

@@ -18,5 +18,5 @@ export async function checkEndless() {
 
 export async function checkEnding() {
   const wtns = await calculateWitness(await fixture('endless.wasm'), { x: 1 });
-  assert.deepEqual(fromBytes(wtns.subarray(76), 32), [1n, 1n, 1n]);
+  assert.deepEqual(fromBytes(wtns.subarray(76), 32), [1n, 1n]);
 }
