@@ -44,19 +44,20 @@ const cached = (route) => ({ ...route, backend: `${route.backend}+cache`, hasCac
 /** With a packed key and an optimised circuit. */
 const SHIPPED = { ...packed(DROP_IN), backend: 'createGroth16+both', isOptimised: true };
 const ROUTES = [SNARKJS, HOOK, PROVER, DROP_IN, packed(DROP_IN), SHIPPED, cached(DROP_IN), cached(SHIPPED)];
+/** A browser's HTTP cache does not keep a large key. */
+const LARGE_KEY_ROUTES = [DROP_IN, packed(DROP_IN), SHIPPED].map(cached);
 
 const SEMAPHORE = { circuit: 'semaphore-32', constraints: 9383 };
 const PRIVACY_POOLS = { circuit: 'withdraw', constraints: 36_832 };
 const EMAIL = { circuit: 'email', constraints: 535_950 };
 const USUAL = { megabits: 50, visitors: VISITS, routes: ROUTES, returns: true };
-const SLOW = { megabits: 10, visitors: 1, routes: [SNARKJS, SHIPPED], returns: false };
+const SLOW = { megabits: 10, visitors: 1, routes: [SNARKJS, packed(DROP_IN), SHIPPED], returns: false };
 
 /** @type {Record<string, Series>} */
 export const VISIT_GROUPS = {
   'visit-semaphore': { ...SEMAPHORE, ...USUAL },
   'visit-privacy-pools': { ...PRIVACY_POOLS, ...USUAL },
-  // A browser's HTTP cache does not keep so large a key.
-  'visit-email': { ...EMAIL, ...USUAL, visitors: 1, routes: [SNARKJS, cached(SHIPPED)] },
+  'visit-email': { ...EMAIL, ...USUAL, visitors: 1, routes: [SNARKJS, ...LARGE_KEY_ROUTES] },
   'visit-slow-semaphore': { ...SEMAPHORE, ...SLOW },
   'visit-slow-privacy-pools': { ...PRIVACY_POOLS, ...SLOW },
   'visit-slow-email': { ...EMAIL, ...SLOW },
