@@ -7,7 +7,7 @@ function countUp(x) {
     return x;
 }
 
-// It ends at once for an x of 1, and for 2 it never does. For 0 it also logs for ever.
+// It counts x up to 1. So it ends at once for an x of 1, slowly for a large negative x, and never for 2. For 0 it logs for ever.
 template Endless() {
     signal input x;
     signal output one <-- countUp(x);
