@@ -5,6 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { launchChromium, launchChromiumIn } from './chromium.js';
 import { KZG_WASM_EXTERNALS } from './kzg-wasm.js';
+import { outcomeOf } from './outcome.js';
 import { serve } from './server.js';
 import { ROOT } from './shell.js';
 
@@ -123,24 +124,11 @@ export async function openPages({ env, profile, port = 0 } = {}) {
 
 /**
  * Calls an export of a built module in a page, and gives its result. With no `name`, it only runs the module.
- *
- * An error leaves the page as text. Playwright takes one that holds a BigInt for a result of `undefined`, so a failed
- * assertion on field elements would otherwise pass.
  * @param {import('playwright-core').Page} page
  * @param {{ module: string, name?: string, args?: unknown[] }} call `module` is a path in `build/`.
  */
 export async function callInPage(page, { module, name, args = [] }) {
-  const { value, error } = await page.evaluate(
-    async ({ module, name, args }) => {
-      try {
-        const exported = await import(`/${module}`);
-        return { value: name && (await exported[name](...args)) };
-      } catch (error) {
-        return { error: `${error}\n${error instanceof Error ? error.stack : ''}` };
-      }
-    },
-    { module, name, args },
-  );
+  const { value, error } = await page.evaluate(outcomeOf, { url: `/${module}`, name, args });
   if (error !== undefined) throw new Error(error);
   return value;
 }
