@@ -57,7 +57,7 @@ const { value, driver } = await inBrowser({ module: 'bench/page.js', name: 'desc
 const { device, software, groups } = /** @type {Awaited<ReturnType<typeof import('./page.js').describe>>} */ (value);
 groups.push(...Object.keys(VISIT_GROUPS), ...Object.keys(WITNESS_GROUPS));
 const unknown = positionals.find((start) => !groups.some((group) => group.startsWith(start)));
-if (unknown) fail(`there is no group "${unknown}"; expected one of ${groups.join(', ')}\n${USAGE}`);
+if (unknown) fail(`there is no group "${unknown}"; expected one of ${groups.join(', ')}, shaders\n${USAGE}`);
 if (software) console.error('This adapter is software: sizes are small, and the times say nothing about a GPU.');
 
 if (!values.json) {
