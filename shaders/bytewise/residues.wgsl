@@ -1,7 +1,8 @@
 // Arithmetic modulo m on `result`. The host defines MODULUS, which is m's limbs.
 
-// A variable, so that loops that are not unrolled can index it without a copy.
-var<private> modulus: Limbs = MODULUS;
+// A variable, so that loops that are not unrolled can index it without a copy. `load_residues` fills it, since Adreno's
+// driver has miscompiled such a variable's initialiser.
+var<private> modulus: Limbs = Limbs();
 
 fn is_reduced(value: Limbs) -> bool {
     var borrow = 0u;
@@ -14,6 +15,7 @@ fn is_reduced(value: Limbs) -> bool {
 
 // Loads a and b, and reports either that is not below m.
 fn load_residues(index: u32) {
+    modulus = MODULUS;
     load_operands(index);
     if !is_reduced(a) {
         atomicMin(&first_unreduced[0], params.chunk_start + index);

@@ -75,7 +75,8 @@ fn parse(index: u32) -> Parsed {
         }
         // A byte of nothing but flags is now zero, so it may land anywhere.
         let word = byte / 4u % WORDS;
-        parsed.x[byte / (4u * WORDS) % DEGREE][word / 4u][word % 4u] |= value << (8u * (byte % 4u));
+        let bits = select(vec4u(), vec4(value << (8u * (byte % 4u))), vec4(word % 4u) == vec4(0u, 1u, 2u, 3u));
+        parsed.x[byte / (4u * WORDS) % DEGREE][word / 4u] |= bits;
     }
     return parsed;
 }
@@ -100,7 +101,7 @@ fn candidate(place: u32, number: u32) -> Coordinate {
 fn load_plain(point: ptr<function, Point>, result: u32, value: Coordinate) {
     // @unroll
     for (var part = 0; part < DEGREE; part++) {
-        (*point).registers[result * DEGREE + part] = unpack(from_number(value[part]));
+        set_element(point, result * DEGREE + part, unpack(from_number(value[part])));
     }
 }
 
@@ -182,10 +183,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
 
     if params.phase == RADICAND {
-        roots[place] = pack_product(point.registers[A * DEGREE]);
+        roots[place] = pack_product(element_at(&point, A * DEGREE));
     } else if params.phase == PARTS {
         for (var part = 0u; part < opaque(DEGREE); part++) {
-            roots[first_root(place) + part] = pack_product(point.registers[(T + part) * DEGREE]);
+            roots[first_root(place) + part] = pack_product(element_at(&point, (T + part) * DEGREE));
         }
     } else {
         store_point(index, parsed, y, has_y);

@@ -63,6 +63,6 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         refuse(params.chunk_start + index, OFF_CURVE);
     }
     for (var i = 0u; i < opaque(2u * DEGREE); i++) {
-        bases[2u * index * DEGREE + i] = pack_product(point.registers[i]);
+        bases[2u * index * DEGREE + i] = pack_product(element_at(&point, i));
     }
 }

@@ -10,7 +10,10 @@
 // The host defines MODULUS_DIGITS, and RADIX_SQUARED_DIGITS for ρ² mod p.
 
 const DIGITS = (32 * WORDS + 22) / 15;
+const TOP_DIGIT = DIGITS - 1;
 const DIGIT_MASK = 0x7fffu;
+// Of a matrix's entries, and of the multiples of p.
+const ENTRY_BOUND = 0x8000u;
 
 alias Digits = array<u32, DIGITS>;
 
@@ -39,17 +42,19 @@ fn divsteps(delta: ptr<function, i32>, lowest_of_f: u32, lowest_of_g: u32) -> Tr
 // (row·(a, b) + m·p)/2^15, where m is within ±2^14 and makes the division exact. For f and g it is zero. A column is
 // within ±(2^30 + 2^29 + 2^16), and the result within ±(max(|a|, |b|) + p/2).
 fn transformed(row: vec2u, a: Digits, b: Digits, is_modular: bool) -> Digits {
-    let lowest = row.x * a[0] + row.y * b[0];
-    let m = select(0u, u32(i32((lowest * MODULUS_INVERSE) << 17u) >> 17u), is_modular);
+    let lowest = signed_dot(vec3(row, 0u), ENTRY_BOUND, vec3(a[0], b[0], 0u));
+    let m = select(0u, u32(i32((narrow(lowest) * MODULUS_INVERSE) << 17u) >> 17u), is_modular);
     var carry = u32(i32(lowest + m * MODULUS_DIGITS[0]) >> 15u);
     var result = Digits();
     // @unroll
-    for (var i = 1; i < DIGITS; i++) {
-        carry += row.x * a[i] + row.y * b[i] + m * MODULUS_DIGITS[i];
+    for (var i = 1; i < TOP_DIGIT; i++) {
+        carry += signed_dot(vec3(row, m), ENTRY_BOUND, vec3(a[i], b[i], MODULUS_DIGITS[i] * u32(is_modular)));
         result[i - 1] = carry & DIGIT_MASK;
         carry = u32(i32(carry) >> 15u);
     }
-    result[DIGITS - 1] = carry;
+    carry += row.x * a[TOP_DIGIT] + row.y * b[TOP_DIGIT] + m * MODULUS_DIGITS[TOP_DIGIT];
+    result[TOP_DIGIT - 1] = carry & DIGIT_MASK;
+    result[TOP_DIGIT] = u32(i32(carry) >> 15u);
     return result;
 }
 
@@ -86,12 +91,12 @@ fn invert(a: Element) -> Element {
     }
 
     // 40·p + d·f.
-    let sign = u32(i32(f[DIGITS - 1]) >> 31u) | 1u;
+    let is_negative = i32(f[TOP_DIGIT]) < 0;
     var inverse = Element();
     var carry = 0u;
     // @unroll
     for (var i = 0; i < DIGITS; i++) {
-        carry += 40u * MODULUS_DIGITS[i] + sign * d[i];
+        carry += 40u * MODULUS_DIGITS[i] + select(d[i], 0u - d[i], is_negative);
         // @unroll
         for (var limb = 15 * i / 22; limb < min((15 * i + 14) / 22 + 1, LIMBS); limb++) {
             inverse[limb] |= shifted(carry & DIGIT_MASK, 15 * i - 22 * limb) & LIMB_MASK;

@@ -96,7 +96,7 @@ fn make_affine(point: ptr<function, Point>) {
     load_base_element(point, T, unpack(from_number(params.factor)));
     for (var number = select(TO_AFFINE, ENCODE, params.operation == COPY); number < opaque(8u); number++) {
         if number == 1u {
-            load_base_element(point, R, invert((*point).registers[R * DEGREE]));
+            load_base_element(point, R, invert(element_at(point, R * DEGREE)));
         }
         _ = execute(point, output_step(number));
     }
@@ -122,7 +122,7 @@ fn passes_check(point: ptr<function, Point>, original: u32) -> bool {
     // Bit 0 for x, and bit 1 for y.
     var differs = 0u;
     for (var i = 0u; i < opaque(2u * DEGREE); i++) {
-        let stored = pack_product((*point).registers[i]);
+        let stored = pack_product(element_at(point, i));
         differs |= u32(!is_equal(to_number(stored), to_number(points[original * DEGREE + i]))) << (i / DEGREE);
     }
     return differs == 1u;

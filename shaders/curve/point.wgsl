@@ -7,8 +7,8 @@
 // A step takes elements below 2·p and gives one. Only its `left` may be larger: any stored value, or an
 // element of the base field below 128·R.
 //
-// The host defines DEGREE, which TERMS equals, and CURVE_B in the multiplier's form. A kernel defines
-// `input_element(index)`, the Stored that `load` reads.
+// The host defines DEGREE, which TERMS equals, POINT_ELEMENTS, which is at least 7·DEGREE, and CURVE_B in the multiplier's
+// form. A kernel defines `input_element(index)`, the Stored that `load` reads.
 
 // The top limb of p, and 8 more bits.
 const MODULUS_TOP_BITS = (MODULUS[LIMBS - 1] << 8u) + (MODULUS[LIMBS - 2] >> 14u);
@@ -17,10 +17,31 @@ const_assert MODULUS_TOP_BITS >= 256;
 // The point (X/ZZ, Y/ZZZ), in its first four registers. The others are scratch. `Point()` is infinity.
 //
 // Register r has its parts from index r·DEGREE. They lie in memory, so a thread declares a point, which zeroes
-// them, only once it knows that it has work.
+// them, only once it knows that it has work. Their limbs are in vectors, so that one access moves four.
 struct Point {
-    registers: array<Element, 7 * DEGREE>,
+    registers: array<array<vec4u, VECTORS>, POINT_ELEMENTS>,
     is_finite: bool,
+}
+
+const VECTORS = (LIMBS + 3) / 4;
+
+fn element_at(point: ptr<function, Point>, index: u32) -> Element {
+    let vectors = (*point).registers[index];
+    var element = Element();
+    // @unroll
+    for (var i = 0; i < LIMBS; i++) {
+        element[i] = vectors[i / 4][i % 4];
+    }
+    return element;
+}
+
+fn set_element(point: ptr<function, Point>, index: u32, element: Element) {
+    var vectors = array<vec4u, VECTORS>();
+    // @unroll
+    for (var i = 0; i < LIMBS; i++) {
+        vectors[i / 4][i % 4] = element[i];
+    }
+    (*point).registers[index] = vectors;
 }
 
 // These are also the places of a stored point's coordinates: two if it is affine, and four if it is a sum.
@@ -68,8 +89,8 @@ fn execute(point: ptr<function, Point>, step: Step) -> bool {
             value = product_part(point, step.left * DEGREE, step.right * DEGREE, part);
         }
         if step.factor != 1 || step.first.factor != 0 {
-            let first = (*point).registers[step.first.source * DEGREE + part];
-            let second = (*point).registers[step.second.source * DEGREE + part];
+            let first = element_at(point, step.first.source * DEGREE + part);
+            let second = element_at(point, step.second.source * DEGREE + part);
             value = settle(combination(vec3(step.factor, step.first.factor, step.second.factor), value, first, second));
             // A settled zero can only be p.
             // @unroll
@@ -79,9 +100,9 @@ fn execute(point: ptr<function, Point>, step: Step) -> bool {
         }
     }
     if DEGREE == 2 {
-        (*point).registers[step.result * DEGREE] = first_part;
+        set_element(point, step.result * DEGREE, first_part);
     }
-    (*point).registers[step.result * DEGREE + DEGREE - 1u] = value;
+    set_element(point, step.result * DEGREE + DEGREE - 1u, value);
     return differences == 0u;
 }
 
@@ -92,12 +113,12 @@ fn execute(point: ptr<function, Point>, step: Step) -> bool {
 fn product_part(point: ptr<function, Point>, a_index: u32, b_index: u32, part: u32) -> Element {
     var a = Factors();
     var b = Factors();
-    a[0] = (*point).registers[a_index];
-    b[0] = (*point).registers[b_index + part];
+    a[0] = element_at(point, a_index);
+    b[0] = element_at(point, b_index + part);
     // @unroll
     for (var term = 1; term < DEGREE; term++) {
-        a[term] = (*point).registers[a_index + 1u];
-        b[term] = (*point).registers[b_index + 1u - part];
+        a[term] = element_at(point, a_index + 1u);
+        b[term] = element_at(point, b_index + 1u - part);
         if part == 0u {
             b[term] = sub(Element(), b[term]);
         }
@@ -111,7 +132,7 @@ fn combination(signed_factors: vec3i, a: Element, b: Element, c: Element) -> Ele
     var sum = Element();
     // @unroll
     for (var i = 0; i < LIMBS; i++) {
-        sum[i] = factors.x * a[i] + factors.y * b[i] + factors.z * c[i];
+        sum[i] = signed_dot(factors, 4u, vec3(a[i], b[i], c[i]));
     }
     return sum;
 }
@@ -121,12 +142,13 @@ fn combination(signed_factors: vec3i, a: Element, b: Element, c: Element) -> Ele
 // and each of up to 6 multiples of p is cut short by less than 1.
 fn settle(sum: Element) -> Element {
     let top_bits = (sum[LIMBS - 1] << 8u) + u32(i32(sum[LIMBS - 2]) >> 14u);
-    let multiple = (top_bits + 15u * MODULUS_TOP_BITS / 2u) / MODULUS_TOP_BITS - 8u;
+    // With 8·p taken off, the sum lacks between 1 and 15 times p.
+    let lacking = narrow(16u - (top_bits + 15u * MODULUS_TOP_BITS / 2u) / MODULUS_TOP_BITS);
     var value = Element();
     var carry = 0;
     // @unroll
     for (var i = 0; i < LIMBS; i++) {
-        carry += i32(sum[i] - multiple * MODULUS[i]);
+        carry += i32(sum[i] + lacking * MODULUS[i] - 8u * MODULUS[i]);
         value[i] = u32(carry) & LIMB_MASK;
         carry >>= 22u;
     }
@@ -140,36 +162,36 @@ fn negated(a: Element) -> Element {
 // Fills `count` registers from `first` with the input's coordinates from this one.
 fn load(point: ptr<function, Point>, first: u32, count: u32, coordinate: u32) {
     for (var i = 0u; i < opaque(count * DEGREE); i++) {
-        (*point).registers[first * DEGREE + i] = unpack(input_element(coordinate * DEGREE + i));
+        set_element(point, first * DEGREE + i, unpack(input_element(coordinate * DEGREE + i)));
     }
 }
 
 fn load_base_element(point: ptr<function, Point>, result: u32, element: Element) {
-    (*point).registers[result * DEGREE + DEGREE - 1u] = Element();
-    (*point).registers[result * DEGREE] = element;
+    set_element(point, result * DEGREE + DEGREE - 1u, Element());
+    set_element(point, result * DEGREE, element);
 }
 
 fn load_curve_b(point: ptr<function, Point>, result: u32) {
     // @unroll
     for (var part = 0; part < DEGREE; part++) {
-        (*point).registers[result * DEGREE + part] = CURVE_B[part];
+        set_element(point, result * DEGREE + part, CURVE_B[part]);
     }
 }
 
 // One of a point's elements, as it is stored. Infinity is all zeros.
 fn packed_element(point: ptr<function, Point>, index: u32) -> Stored {
     if (*point).is_finite {
-        return pack_product((*point).registers[index]);
+        return pack_product(element_at(point, index));
     }
     return Stored();
 }
 
 // a₀ − a₁·i from a₀ + a₁·i. With DEGREE = 1 it is a copy.
 fn load_conjugate(point: ptr<function, Point>, result: u32, source: u32) {
-    (*point).registers[result * DEGREE] = (*point).registers[source * DEGREE];
+    set_element(point, result * DEGREE, element_at(point, source * DEGREE));
     // @unroll
     for (var part = 1; part < DEGREE; part++) {
-        (*point).registers[result * DEGREE + part] = negated((*point).registers[source * DEGREE + part]);
+        set_element(point, result * DEGREE + part, negated(element_at(point, source * DEGREE + part)));
     }
 }
 

@@ -1,10 +1,10 @@
-// Arithmetic on balanced limbs, which are signed and within ±(2^(BALANCED_BITS − 1) + 4).
+// Arithmetic on balanced limbs, which are signed integers of BALANCED_BITS bits.
 //
 // It is the method of multiply_float.wgsl, with the same ρ. A sign bit halves each limb, which leaves the float
 // estimate room for 11 limbs of 24 bits in place of 12 of 22, and so saves a sixth of the work.
 // Wider fields keep 22 bits.
 //
-// For 24 bits, a column's estimate must err by less than 2^7. It has 22 products, each at most 2^22 + 5 when scaled:
+// For 24 bits, a column's estimate must err by less than 2^7. It has 22 products, each at most 2^22 when scaled:
 //   - The products err by less than 1/2 each: 11.
 //   - A sum of s products has a unit in the last place of at most 8, 4, 2 or 1 when s is below 32, 16, 8 or 4. At most
 //     22 − t sums have more than t products, so the 21 sums err by less than 7·8 + 8·4 + 4·2 + 2·1 = 98.
@@ -25,6 +25,7 @@ alias Limbs = array<u32, BALANCED_LIMBS>;
 
 const SPARE_BITS = 32u - BALANCED_BITS;
 const BALANCED_MASK = (1u << BALANCED_BITS) - 1u;
+const HALF_LIMB = 1u << (BALANCED_BITS - 1u);
 const BALANCED_SCALE = 1.0 / f32(1u << BALANCED_BITS);
 
 fn high_part(word: u32) -> u32 {
@@ -68,7 +69,7 @@ fn signed_limbs_of(stored: Stored) -> Limbs {
     return limbs;
 }
 
-// Takes an element below 128·R.
+// Takes an element below 127·R.
 fn limbs_of_element(element: Element) -> Limbs {
     var limbs = Limbs();
     // @unroll
@@ -91,14 +92,41 @@ fn plus_multiple(a: Limbs, factor: i32, b: Limbs) -> Limbs {
     return sum;
 }
 
-// Takes limbs within ±4·2^BALANCED_BITS. Each passes its excess to the next, with no chain of carries.
+fn negated_if(a: Limbs, is_negated: bool) -> Limbs {
+    let ones = 0u - u32(is_negated);
+    var limbs = Limbs();
+    // @unroll
+    for (var i = 0; i < BALANCED_LIMBS; i++) {
+        limbs[i] = select(a[i] * (ones | 1u), (a[i] ^ ones) - ones, NARROW == 1);
+    }
+    return limbs;
+}
+
+// Takes limbs within ±4·2^BALANCED_BITS. Each passes its excess to the next.
 fn balanced(a: Limbs) -> Limbs {
     var limbs = a;
     // @unroll
     for (var i = 0; i < LAST_LIMB; i++) {
-        let excess = high_part(a[i] + (1u << (BALANCED_BITS - 1u)));
+        let excess = high_part(limbs[i] + HALF_LIMB);
         limbs[i] -= excess << BALANCED_BITS;
         limbs[i + 1] += excess;
+    }
+    return limbs;
+}
+
+// Narrow products (see narrow.wgsl) take each limb plus this, which is not negative. Modulo 2^32, the product of two such
+// operands is then that of the limbs, plus their sum times the offset.
+const OPERAND_OFFSET = 0x800000u * NARROW;
+
+fn operand(limb: u32) -> u32 {
+    return narrow(limb + OPERAND_OFFSET);
+}
+
+fn operands(a: Limbs) -> Limbs {
+    var limbs = a;
+    // @unroll
+    for (var i = 0; i < BALANCED_LIMBS * NARROW; i++) {
+        limbs[i] = operand(a[i]);
     }
     return limbs;
 }
@@ -116,52 +144,78 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
         b_float[i] = f32(i32(b[i]));
     }
 
+    let a_operands = operands(a);
+    let b_operands = operands(b);
+    let inverse_operands = operands(PLACE_INVERSE);
+    let modulus_operands = operands(BALANCED_MODULUS);
+
     // The limbs that are moved, and last the multiple of p.
     var m = Limbs();
+    var m_operands = Limbs();
     var m_float = array<f32, BALANCED_LIMBS>();
     var product = Limbs();
     var carry = 0u;
+    // Minus the sum of the limbs in a column's products, which takes the offsets' part off again. A limb enters it at
+    // one column, and leaves at a later one. The constants are apart, so that a compiler can add them up.
+    var limb_sum = 0u;
+    var constant_sum = 0u;
+    var entered = Limbs();
     // @unroll
     for (var k = 0; k < 2 * BALANCED_LIMBS - 1; k++) {
-        var low = 0u;
+        // @unroll
+        for (var i = k; i < min(k + 1, BALANCED_LIMBS * NARROW); i++) {
+            entered[i] += a[i] + b[i];
+            limb_sum -= entered[i];
+        }
+        // @unroll
+        for (var i = max(0, k - BALANCED_LIMBS); i < (k - LAST_LIMB) * NARROW; i++) {
+            limb_sum += entered[i];
+            constant_sum += PLACE_INVERSE[i] + BALANCED_MODULUS[i] - BALANCED_MODULUS[i + 1];
+        }
+        // Half a limb rounds the carry, and leaves the column's balanced limb plus that half.
+        var low = OPERAND_OFFSET * limb_sum + (OPERAND_OFFSET * constant_sum + HALF_LIMB * u32(k != LAST_LIMB));
         var high = 0f;
         // @unroll
         for (var i = max(0, k - LAST_LIMB); i < min(k + 1, BALANCED_LIMBS); i++) {
-            low += a[i] * b[k - i];
+            low += a_operands[i] * b_operands[k - i];
             high = fma(a_scaled[i], b_float[k - i], high);
         }
         // @unroll
         for (var i = max(0, k - BALANCED_LIMBS); i < min(k, LAST_LIMB); i++) {
-            low += m[i] * PLACE_INVERSE[k - 1 - i];
+            low += m_operands[i] * inverse_operands[k - 1 - i];
             high = fma(m_float[i], f32(i32(PLACE_INVERSE[k - 1 - i])) * BALANCED_SCALE, high);
         }
         // @unroll
         for (var i = max(1, k - LAST_LIMB); i < k - LAST_LIMB + 1; i++) {
-            low += m[LAST_LIMB] * BALANCED_MODULUS[i];
+            low += m_operands[LAST_LIMB] * modulus_operands[i];
             high = fma(m_float[LAST_LIMB], f32(i32(BALANCED_MODULUS[i])) * BALANCED_SCALE, high);
         }
         low += carry;
         // Each column takes one of these three: it gives a limb to move, the multiple of p, or a limb of the product.
         // @unroll
         for (var i = k; i < min(k + 1, LAST_LIMB); i++) {
-            m[i] = u32(extractBits(i32(low), 0u, u32(BALANCED_BITS)));
+            m[i] = (low & BALANCED_MASK) - HALF_LIMB;
+            m_operands[i] = m[i] + OPERAND_OFFSET;
             m_float[i] = f32(i32(m[i]));
-            low += 1u << (BALANCED_BITS - 1u);
+            entered[i + 1] = m[i];
+            constant_sum -= PLACE_INVERSE[i];
         }
         // @unroll
         for (var i = max(k, LAST_LIMB); i < min(k + 1, BALANCED_LIMBS); i++) {
-            m[i] = u32(i32((low * BALANCED_INVERSE) << SPARE_BITS) >> SPARE_BITS);
+            m[i] = u32(i32((narrow(low) * BALANCED_INVERSE) << SPARE_BITS) >> SPARE_BITS);
+            m_operands[i] = operand(m[i]);
             m_float[i] = f32(i32(m[i]));
             low += m[i] * BALANCED_MODULUS[0];
             high = fma(m_float[i], f32(i32(BALANCED_MODULUS[0])) * BALANCED_SCALE, high);
+            limb_sum -= m[i];
+            constant_sum -= PLACE_INVERSE[i] + BALANCED_MODULUS[0];
         }
         // @unroll
         for (var i = max(0, k - BALANCED_LIMBS); i < k - LAST_LIMB; i++) {
-            product[i] = u32(extractBits(i32(low), 0u, u32(BALANCED_BITS)));
-            low += 1u << (BALANCED_BITS - 1u);
+            product[i] = (low & BALANCED_MASK) - HALF_LIMB;
         }
         let estimate = u32(i32(high));
-        carry = estimate + u32(extractBits(i32((low >> BALANCED_BITS) - estimate), 0u, u32(SPARE_BITS)));
+        carry = estimate + high_part(low - (estimate << BALANCED_BITS));
     }
     product[LAST_LIMB] = carry;
     return product;
@@ -188,7 +242,9 @@ fn canonical(a: Limbs) -> Stored {
     // p's top bits are at least 256. So this is never above ⌊a/p⌋, and only below it for a residue under p/5.
     let modulus_top = top_bits(BALANCED_MODULUS);
     let quotient = (top_bits(a) + 4u * modulus_top - 10u) / (modulus_top + 2u) - 4u;
-    var residue = carried(plus_multiple(a, -i32(quotient), BALANCED_MODULUS));
+    // Both operands of this product with p are positive, and so can be narrow.
+    let modulus = carried(BALANCED_MODULUS);
+    var residue = carried(plus_multiple(plus_multiple(a, -4, modulus), i32(narrow(4u - quotient)), modulus));
     if top_bits(residue) + 2u >= modulus_top {
         let less = carried(plus_multiple(residue, -1, BALANCED_MODULUS));
         if i32(less[LAST_LIMB]) >= 0 {

@@ -24,8 +24,13 @@ const_assert TERMS == 1 && LIMBS <= 18;
 const LIMB_SCALE = 1.0 / 0x400000;
 
 fn sum_of_products(left: Factors, right: Factors) -> Element {
-    let a = left[0];
-    let b = right[0];
+    var a = left[0];
+    var b = right[0];
+    // @unroll
+    for (var i = 0; i < LIMBS * NARROW; i++) {
+        a[i] &= NARROW_MASK;
+        b[i] &= NARROW_MASK;
+    }
     var a_scaled = array<f32, LIMBS>();
     var b_float = array<f32, LIMBS>();
     // @unroll
@@ -58,7 +63,7 @@ fn sum_of_products(left: Factors, right: Factors) -> Element {
         // A column of the low half gives a limb of m; one of the high half gives a limb of the product.
         // @unroll
         for (var i = k; i < min(k + 1, LIMBS); i++) {
-            m[i] = (low * MODULUS_INVERSE) & LIMB_MASK;
+            m[i] = (narrow(low) * MODULUS_INVERSE) & LIMB_MASK;
             m_float[i] = f32(m[i]);
             low += m[i] * MODULUS[0];
             high = fma(m_float[i], f32(MODULUS[0]) * LIMB_SCALE, high);

@@ -46,7 +46,7 @@ fn sum_of_products(a: Factors, b: Factors) -> Element {
         // A column of the low half gives a limb of m; one of the high half gives a limb of the product.
         // @unroll
         for (var i = k; i < min(k + 1, LIMBS); i++) {
-            m_halves[i] = halves(((sums.x + ((sums.y - sums.x - sums.z) << 11u)) * MODULUS_INVERSE) & LIMB_MASK);
+            m_halves[i] = halves((narrow(sums.x + ((sums.y - sums.x - sums.z) << 11u)) * MODULUS_INVERSE) & LIMB_MASK);
             sums += m_halves[i] * p_halves[0];
         }
         let middle = sums.y - sums.x - sums.z;

@@ -43,7 +43,7 @@ fn add_row(low: ptr<function, Element>, high: ptr<function, Floats>, limb: u32, 
 // Adds the carry and a multiple of p, so that the lowest column has a limb of zero and can leave. Gives its carry.
 fn reduce_lowest_column(low: ptr<function, Element>, high: ptr<function, Floats>, carry: u32) -> u32 {
     let lowest = (*low)[0] + carry;
-    let m = (lowest * MODULUS_INVERSE) & LIMB_MASK;
+    let m = (narrow(lowest) * MODULUS_INVERSE) & LIMB_MASK;
     let m_float = f32(m);
     let next_carry = column_carry(lowest + m * MODULUS[0], fma(m_float, f32(MODULUS[0]) * LIMB_SCALE, (*high)[0]));
     // @unroll
@@ -57,6 +57,7 @@ fn reduce_lowest_column(low: ptr<function, Element>, high: ptr<function, Floats>
 }
 
 fn sum_of_products(a: Factors, b: Factors) -> Element {
+    var b_narrow = b;
     var b_scaled = array<Floats, TERMS>();
     var low = Element();
     var high = Floats();
@@ -67,24 +68,24 @@ fn sum_of_products(a: Factors, b: Factors) -> Element {
         for (var term = 0; term < TERMS; term++) {
             b_scaled[term][i] = f32(b[term][i]) * LIMB_SCALE;
         }
+        // @unroll
+        for (var term = 0; term < TERMS * NARROW; term++) {
+            b_narrow[term][i] &= NARROW_MASK;
+        }
     }
 
     // The limbs of a move down after each turn, since an index that varies would push them out of registers.
     var rest_of_a = a;
     var carry = 0u;
-    var turns_left = opaque(LIMBS / LIMBS_PER_TURN);
-    loop {
+    // Mesa's compiler for Apple's GPUs would never finish if a `break` followed the columns' move: see `traps.rs`.
+    for (var turns_left = opaque(LIMBS / LIMBS_PER_TURN); turns_left > 0u; turns_left--) {
         // @unroll
         for (var j = 0; j < LIMBS_PER_TURN; j++) {
             // @unroll
             for (var term = 0; term < TERMS; term++) {
-                add_row(&low, &high, rest_of_a[term][j], b[term], b_scaled[term]);
+                add_row(&low, &high, narrow(rest_of_a[term][j]), b_narrow[term], b_scaled[term]);
             }
             carry = reduce_lowest_column(&low, &high, carry);
-        }
-        turns_left--;
-        if turns_left == 0u {
-            break;
         }
         // @unroll
         for (var term = 0; term < TERMS; term++) {

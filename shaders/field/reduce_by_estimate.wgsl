@@ -13,7 +13,7 @@ fn pack(a: Element) -> Stored {
     for (var i = (32 * WORDS - 24) / 22; i < (32 * WORDS + 4) / 22 + 1; i++) {
         top |= shifted(a[i], 22 * i - TOP_SHIFT);
     }
-    let quotient = top / MODULUS_TOP;
+    let quotient = narrow(top / MODULUS_TOP);
 
     var remainder = Element();
     var carry = 0;

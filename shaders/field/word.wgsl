@@ -4,8 +4,11 @@
 
 alias Scalar = u32;
 
-// Takes any 32 bits. Compilers turn a division by a constant into a product.
+// Takes any 32 bits.
 fn canonical(a: u32) -> Scalar {
+    if MODULUS > 0xffffffffu / 3u {
+        return reduce_once(reduce_once(a));
+    }
     return a % MODULUS;
 }
 
@@ -17,7 +20,7 @@ fn set_coefficient(words: ptr<function, Words>, place: u32, value: Scalar) {
     (*words)[place] = value;
 }
 
-// Takes a < 2·p. If a is already below p, the difference wraps around and is the larger.
+// Subtracts p unless a is below it. The difference then wraps around, and is the larger.
 fn reduce_once(a: u32) -> Scalar {
     return min(a, a - MODULUS);
 }
@@ -31,14 +34,25 @@ fn scalar_sub(a: Scalar, b: Scalar) -> Scalar {
     return min(difference, difference + MODULUS);
 }
 
+// The low half of a word, and the high one.
+fn halves_of(word: u32) -> vec2u {
+    return vec2(word & 0xffffu, word >> 16u);
+}
+
 // Montgomery's product: a·b and m·p have the same low word, so their difference is that of their high words.
-// WGSL has no high multiply, so those go by halves.
+// WGSL has no high multiply, so all of this goes by halves, which also suit the GPUs of narrow.wgsl.
 fn scalar_mul(a: Scalar, b: Scalar) -> Scalar {
+    let x = halves_of(a);
+    let y = halves_of(b);
+    let low = halves_of(x.x * y.x);
     // Both high halves are below 2^15, so this sum fits a word.
-    let middle = (a >> 16u) * (b & 0xffffu) + (a & 0xffffu) * (b >> 16u) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
-    let m = a * (b * MODULUS_INVERSE);
-    // If p = 1 mod 2^16, as transforms want it, this is just m's high half.
-    let left = (m >> 16u) * (MODULUS & 0xffffu) + (((m & 0xffffu) * (MODULUS & 0xffffu)) >> 16u);
-    let right = (m & 0xffffu) * (MODULUS >> 16u) + (left & 0xffffu);
-    return scalar_sub((a >> 16u) * (b >> 16u) + (middle >> 16u), (m >> 16u) * (MODULUS >> 16u) + (left >> 16u) + (right >> 16u));
+    let middle = halves_of(x.y * y.x + x.x * y.y + low.y);
+    // Transforms want p = 1 mod 2^16. The low halves of p and its inverse are then 1, and their products fall away.
+    let inverse = halves_of(MODULUS_INVERSE);
+    let p = halves_of(MODULUS);
+    let lowest = halves_of(low.x * inverse.x);
+    let m = vec2(lowest.x, (low.x * inverse.y + middle.x * inverse.x + lowest.y) & 0xffffu);
+    let left = halves_of(m.y * p.x + ((m.x * p.x) >> 16u));
+    let right = m.x * p.y + left.x;
+    return scalar_sub(x.y * y.y + middle.y, m.y * p.y + left.y + (right >> 16u));
 }

@@ -51,7 +51,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     point.is_finite = !is_all_zero_bits(4u * index + ZZ);
     if point.is_finite {
         load(&point, X, 4u, 4u * index);
-        load_base_element(&point, P, invert(point.registers[ZZZ]));
+        load_base_element(&point, P, invert(element_at(&point, ZZZ)));
         load_base_element(&point, T, unpack(from_number(params.factor)));
         load_base_element(&point, R, BETA);
     }

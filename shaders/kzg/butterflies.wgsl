@@ -59,7 +59,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         apply_affine(&point, operation);
 
         if turn == LAST_TURN {
-            point.registers[Y] = negated(point.registers[Y]);
+            set_element(&point, Y, negated(element_at(&point, Y)));
         }
         for (var i = 0u; i < opaque(4u) && (turn == PRODUCT_TURNS || turn == LAST_TURN); i++) {
             sums[4u * select(a, b, turn == LAST_TURN) + i] = packed_element(&point, i);

@@ -50,19 +50,24 @@ fn pair_at(index: u32) -> Pair {
     if first.exists && second.exists && words.x != words.y && all(words != vec2u()) {
         return Pair(first, second, CHORD);
     }
-    if !is_finite(first) {
-        return Pair(second, second, select(INFINITE, ONE_POINT, is_finite(second)));
-    }
-    if !is_finite(second) {
-        return Pair(first, first, ONE_POINT);
+    let x1 = coordinate_of(first, X);
+    let y1 = coordinate_of(first, Y);
+    let x2 = coordinate_of(second, X);
+    let y2 = coordinate_of(second, Y);
+    let y1_is_zero = is_equal(y1, Number());
+    let first_is_finite = first.exists & !(is_equal(x1, Number()) & y1_is_zero);
+    let second_is_finite = second.exists & !(is_equal(x2, Number()) & is_equal(y2, Number()));
+    if !first_is_finite {
+        return Pair(second, second, select(INFINITE, ONE_POINT, second_is_finite));
     }
     // Stored coordinates are canonical.
-    if !is_equal(to_number(bases[first.coordinate]), to_number(bases[second.coordinate])) {
-        return Pair(first, second, CHORD);
-    }
-    let has_same_y = is_equal(to_number(bases[first.coordinate + Y]), to_number(bases[second.coordinate + Y]));
-    let is_double = has_same_y == (first.is_negated == second.is_negated) && !is_all_zero_bits(first.coordinate + Y);
-    return Pair(first, second, select(INFINITE, TANGENT, is_double));
+    let is_double = (is_equal(y1, y2) == (first.is_negated == second.is_negated)) & !y1_is_zero;
+    let kind = select(CHORD, select(INFINITE, TANGENT, is_double), is_equal(x1, x2));
+    return Pair(first, second, select(ONE_POINT, kind, second_is_finite));
+}
+
+fn coordinate_of(addend: Addend, place: u32) -> Number {
+    return to_number(bases[addend.coordinate + place]);
 }
 
 fn x_of(addend: Addend) -> Limbs {
@@ -81,8 +86,13 @@ fn slope_denominator(pair: Pair) -> Limbs {
     return balanced(plus_multiple(x_of(pair.second), -1, x_of(pair.first)));
 }
 
-fn store_y(index: u32, y: Limbs, first: Addend) {
-    sums[2u * index + Y] = canonical(plus_multiple(Limbs(), select(1, -1, first.is_negated), y));
+// The y of a pair that has one point, with its sign.
+fn signed_y(addend: Addend) -> Stored {
+    var y = coordinate_of(addend, Y);
+    if addend.is_negated & !is_equal(y, Number()) {
+        y = difference(to_number(packed(carried(BALANCED_MODULUS))), y).value;
+    }
+    return from_number(y);
 }
 
 // Until a sum is known, its place holds the product of the thread's earlier denominators. That is within ±0.77·p, so
@@ -128,26 +138,31 @@ fn add_pair(index: u32, pair: Pair, inverse: Limbs) -> Limbs {
             break;
         }
         if turn == RECIPROCAL && pair.kind == CHORD {
-            let sign = select(1, -1, pair.first.is_negated != pair.second.is_negated);
-            factor = balanced(plus_multiple(plus_multiple(Limbs(), -1, y_of(pair.first)), sign, y_of(pair.second)));
+            let y2 = negated_if(y_of(pair.second), pair.first.is_negated != pair.second.is_negated);
+            factor = balanced(plus_multiple(y2, -1, y_of(pair.first)));
             turn = HALF_OF_TANGENT;
         } else if turn < SLOPE {
             // A tangent's slope is 3·x₁·(x₁/(2·y₁)).
             factor = balanced(plus_multiple(Limbs(), select(1, 3, turn == HALF_OF_TANGENT), x1));
         } else if turn == SLOPE {
             factor = value;
-        } else if turn == NEW_X {
-            // x₃ = λ² − x₁ − x₂, and y₃ = λ·(x₁ − x₃) − y₁.
-            var x3 = plus_multiple(value, -2, x1);
-            if pair.kind == CHORD {
-                x3 = plus_multiple(x3, -1, denominator);
-            }
-            sums[2u * index] = canonical(x3);
-            value = balanced(plus_multiple(x1, -1, x3));
         } else {
-            store_y(index, plus_multiple(value, -1, y_of(pair.first)), pair.first);
-            factor = inverse;
-            value = denominator;
+            // x₃ = λ² − x₁ − x₂, and y₃ = λ·(x₁ − x₃) − y₁.
+            if turn == NEW_X {
+                value = plus_multiple(value, -2, x1);
+                if pair.kind == CHORD {
+                    value = plus_multiple(value, -1, denominator);
+                }
+            } else {
+                value = negated_if(plus_multiple(value, -1, y_of(pair.first)), pair.first.is_negated);
+            }
+            sums[2u * index + turn - NEW_X] = canonical(value);
+            if turn == NEW_X {
+                value = balanced(plus_multiple(x1, -1, value));
+            } else {
+                factor = inverse;
+                value = denominator;
+            }
         }
         turn++;
     }
@@ -172,7 +187,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             product = balanced_product(slope_denominator(pair), product);
         } else if pair.kind == ONE_POINT {
             sums[2u * index] = bases[pair.first.coordinate];
-            store_y(index, y_of(pair.first), pair.first);
+            sums[2u * index + Y] = signed_y(pair.first);
         } else {
             sums[2u * index] = Stored();
             sums[2u * index + Y] = Stored();

@@ -1,27 +1,26 @@
 // Poseidon2 with Plonky3's matrices, on a state of two digests. The field's own file defines the Cell that holds an element
 // here, with `plus`, `tightened`, `sbox` and `mix_internally`, and its conversions from an Element and to and from a digest's.
 //
-// The host defines WIDTH, the counts of rounds, and ROUND_CONSTANTS: their words in the multiplier's
-// form, in the order of their use.
+// The host defines WIDTH, the counts of rounds, and two tables of round constants in the multiplier's form. A full round has
+// four vectors of `full_round_constants`, and a partial round has the start of one of `partial_round_constants`.
 
 const RATE = WIDTH / 2;
 
 // 32 bytes of plain, canonical elements.
 alias Digest = array<Scalar, RATE>;
 
-// A variable, since naga and WebKit copy a `const` array wherever it is indexed at run time.
-var<private> round_constants: array<u32, WORDS * (WIDTH * FULL_ROUNDS + PARTIAL_ROUNDS)> = ROUND_CONSTANTS;
 var<private> state: array<Cell, WIDTH> = array<Cell, WIDTH>();
 
 fn double(x: Cell) -> Cell {
     return plus(x, x);
 }
 
-fn substitute(x: Cell, constant: u32) -> Cell {
+// Adds the constant that starts at this word of a vector, and applies the S-box.
+fn substitute(x: Cell, constants: vec4u, first_word: u32) -> Cell {
     var words = Words();
     // @unroll
     for (var i = 0; i < WORDS; i++) {
-        words[i] = round_constants[WORDS * constant + i];
+        words[i] = constants[first_word + i];
     }
     return sbox(plus(x, from_element(coefficient(words, 0u))));
 }
@@ -57,22 +56,19 @@ fn mix_externally() {
 
 // The partial rounds come after half of the full ones.
 fn permute() {
-    var constant = 0u;
     for (var round = 0u; ; round++) {
         mix_externally();
         if round == FULL_ROUNDS {
             break;
         }
         for (var partial = 0u; round == FULL_ROUNDS / 2 && partial < PARTIAL_ROUNDS; partial++) {
-            state[0] = substitute(state[0], constant);
-            constant++;
+            state[0] = substitute(state[0], partial_round_constants[partial], 0u);
             mix_internally();
         }
         // @unroll
         for (var i = 0; i < WIDTH; i++) {
-            state[i] = substitute(state[i], constant + i);
+            state[i] = substitute(state[i], full_round_constants[4u * round + WORDS * i / 4], WORDS * i % 4);
         }
-        constant += WIDTH;
     }
     // For `squeeze`, and for a sponge's next permutation.
     // @unroll

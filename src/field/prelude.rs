@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::arithmetic::{Arithmetic, LIMB_BITS, Representation};
 use super::prime::{Prime, digits_of, low_word};
-use crate::gpu::{Prelude, Target, wgsl};
+use crate::gpu::{Prelude, Profile, Target, wgsl};
 
 /// The stored form of an element of so many words, with no arithmetic.
 pub(crate) fn storage_prelude(words: u32, target: Target) -> Prelude {
@@ -46,7 +46,9 @@ impl Arithmetic {
     pub(crate) fn preludes(&self, multiplier: Multiplier, target: Target) -> Vec<Prelude> {
         let storage = storage_prelude(self.words(), target)
             .constant("LIMBS", self.prime.limbs)
-            .constant("VALUES_PER_THREAD", values_per_thread(self.words()));
+            .constant("VALUES_PER_THREAD", values_per_thread(self.words()))
+            .constant("NARROW", (target.profile == Profile::Multiplies24Bits).into())
+            .line(wgsl!("field/narrow"));
         let scalars = match self.prime.representation {
             Representation::Word => word_prelude(storage, &self.prime),
             Representation::Goldilocks => storage.line(wgsl!("field/goldilocks")),
@@ -115,17 +117,18 @@ fn wide_preludes(storage: Prelude, multiplier: Multiplier, prime: &Prime, target
 pub(crate) fn with_balanced_limbs(prelude: Prelude, prime: &Prime) -> Prelude {
     let bits = if prime.limbs == 12 { 24 } else { LIMB_BITS };
     let (half, count) = (1u32 << (bits - 1), LIMB_BITS * prime.limbs / bits);
-    let limbs = |value: &BigUint| -> Vec<u32> {
-        // With half a limb added in every place, each limb less that half is balanced.
-        let raised = (0..count).fold(value.clone(), |sum, place| sum + (BigUint::from(half) << (bits * place)));
+    // With half a limb added in every place, each limb less that half is balanced.
+    let halves: BigUint = (0..count).map(|place| BigUint::from(half) << (bits * place)).sum();
+    let lowered = |raised: BigUint| -> Vec<u32> {
         digits_of(&raised, bits, count).into_iter().map(|limb| limb.wrapping_sub(half)).collect()
     };
+    let limbs = |value: &BigUint| lowered(&halves + value);
     let inverse = negated_inverse(&prime.modulus, bits);
     // 1/2^bits mod p. It is above p/2 just if `inverse` is half a limb or more, and is then taken as negative.
     let place_inverse = (&prime.modulus * inverse + 1u32) >> bits;
     let place_inverse = match inverse < half {
         true => limbs(&place_inverse),
-        false => limbs(&(&prime.modulus - place_inverse)).into_iter().map(u32::wrapping_neg).collect(),
+        false => lowered(&halves + place_inverse - &prime.modulus),
     };
     prelude
         .constant("BALANCED_BITS", bits)

@@ -29,10 +29,10 @@ mod shader;
 mod transfer;
 
 pub(crate) use self::arrays::{Chunking, Chunks, Matrix, Overlap, Spool};
-pub(crate) use self::device::Device;
 pub(crate) use self::device::platform::Background;
 #[cfg(all(target_arch = "wasm32", feature = "npm-context"))]
 pub(crate) use self::device::platform::is_software;
+pub(crate) use self::device::{Device, Profile};
 pub use self::device::{Info, Limits, PowerPreference};
 pub(crate) use self::families::{Family, Target};
 pub(crate) use self::handle::Gpu;

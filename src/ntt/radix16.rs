@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use crate::field::{Prime, Representation, low_word};
-use crate::gpu::{Prelude, wgsl};
+use crate::gpu::{Prelude, Profile, wgsl};
 
 /// The 16th root of unity that butterflies use, whichever the transform has. Takes a prime that has one.
 pub(super) fn fixed_root(prime: &Prime) -> BigUint {
@@ -13,15 +13,23 @@ pub(super) fn fixed_root(prime: &Prime) -> BigUint {
     }
 }
 
-pub(super) fn with_word_butterflies(prelude: Prelude, prime: &Prime) -> Prelude {
+pub(super) fn with_word_butterflies(prelude: Prelude, prime: &Prime, profile: Profile) -> Prelude {
     let root = fixed_root(prime);
-    let constants: Vec<u32> = (1..8u32)
-        .flat_map(|power| barrett_constants(low_word(&prime.pow(&root, power)), low_word(&prime.modulus)))
-        .collect();
-    prelude.array("ROOT_CONSTANTS", &constants).line(wgsl!("ntt/word_butterflies"))
+    let powers = (0..8u32).map(|power| prime.pow(&root, power));
+    let with_roots = match profile {
+        Profile::Multiplies24Bits => {
+            let roots: Vec<u32> = powers.map(|w| low_word(&(w * &prime.kernel_radix[0] % &prime.modulus))).collect();
+            prelude.array("ROOTS", &roots).line(wgsl!("ntt/montgomery_roots"))
+        }
+        Profile::Multiplies32Bits => {
+            let constants = powers.skip(1).flat_map(|w| barrett_constants(low_word(&w), low_word(&prime.modulus)));
+            prelude.array("ROOT_CONSTANTS", &Vec::from_iter(constants)).line(wgsl!("ntt/barrett_roots"))
+        }
+    };
+    with_roots.line(wgsl!("ntt/word_butterflies"))
 }
 
-/// What `times_root` in `word_butterflies.wgsl` takes to multiply by w. All wrap around where they are negative.
+/// What `times_root` in `barrett_roots.wgsl` takes to multiply by w. All wrap around where they are negative.
 fn barrett_constants(w: u32, modulus: u32) -> [u32; 6] {
     let p = i64::from(modulus);
     // What the low and the high half of x are multiplied by, within ±p/2.

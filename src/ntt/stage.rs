@@ -37,7 +37,7 @@ impl Family for Transforms {
     fn preludes(&self, target: Target) -> Vec<Prelude> {
         let complete = |prelude: Prelude| match (self.butterflies, self.prime.representation) {
             (Butterflies::Radix2, _) => prelude.line(wgsl!("ntt/plain_twiddle")),
-            (Butterflies::Radix16, Representation::Word) => with_word_butterflies(prelude, &self.prime),
+            (Butterflies::Radix16, Representation::Word) => with_word_butterflies(prelude, &self.prime, target.profile),
             (Butterflies::Radix16, _) => prelude.line(wgsl!("ntt/spread")),
         };
         let preludes = field_preludes(&self.prime, target).into_iter();

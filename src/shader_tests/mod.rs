@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 
 use crate::field::{self, Arithmetic, Prime, modulus_named};
 use crate::gpu::kernels::gpu::CHECKSUM;
-use crate::gpu::{Family, Kernel, Limits, Prelude, Target, kernels};
+use crate::gpu::{Family, Kernel, Limits, Prelude, Profile, Target, kernels};
 use crate::ntt::Engine;
 use crate::stark::{self, Hash};
 use crate::{BytewiseOperation, bytewise, curve, groth16, kzg, msm, polynomial};
@@ -27,7 +27,7 @@ fn validated(name: &str, source: &str) -> (naga::Module, ModuleInfo) {
 fn check(prelude: &Prelude, kernel: &Kernel, limits: &Limits) {
     let (name, source) = (kernel.name, prelude.complete(kernel));
     let (module, info) = validated(name, &source);
-    host_reads_the_same_interface(&module, kernel);
+    host_reads_the_same_interface(&module, prelude, kernel);
     assert_eq!(traps::find(&source, &module, &info), [""; 0], "{name}");
 
     let workgroup = module.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::WorkGroup);
@@ -41,10 +41,12 @@ fn check(prelude: &Prelude, kernel: &Kernel, limits: &Limits) {
     spv::write_vec(&module, &info, &Default::default(), None).expect(name);
 }
 
-fn host_reads_the_same_interface(module: &naga::Module, kernel: &Kernel) {
+fn host_reads_the_same_interface(module: &naga::Module, prelude: &Prelude, kernel: &Kernel) {
     let mut globals: Vec<_> =
         module.global_variables.iter().filter_map(|(_, v)| Some((v.binding?.binding, v))).collect();
     globals.sort_by_key(|(binding, _)| *binding);
+    globals.truncate(globals.len() - prelude.tables.len());
+    assert!(prelude.tables.iter().all(|words| words.len() % 4 == 0 && words.len() <= 128), "{}", kernel.name);
     assert!(globals.iter().map(|(binding, _)| *binding).eq(0..globals.len() as u32), "{}", kernel.name);
 
     let naga::TypeInner::Struct { members, span } = &module.types[globals[0].1.ty].inner else { panic!("no Params") };
@@ -142,10 +144,10 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
     families
 }
 
-fn check_all(limits: Limits) {
+fn check_all(limits: Limits, profile: Profile) {
     check(&Prelude::new(1), &CHECKSUM, &limits);
     for family in families(&limits) {
-        for prelude in family.preludes(Target { limits, software: false }) {
+        for prelude in family.preludes(Target { limits, software: false, profile }) {
             family.kernels().iter().for_each(|kernel| check(&prelude, kernel, &limits));
         }
     }
@@ -153,12 +155,12 @@ fn check_all(limits: Limits) {
 
 #[test]
 fn every_shader_is_sound_under_default_limits() {
-    check_all(Limits::baseline());
+    check_all(Limits::baseline(), Profile::Multiplies24Bits);
 }
 
 #[test]
-fn every_shader_is_sound_with_the_least_workgroup_memory() {
-    check_all(Limits { max_compute_workgroup_storage_size: 4096, ..Limits::baseline() });
+fn every_shader_is_sound_with_the_least_workgroup_memory_and_the_other_profile() {
+    check_all(Limits { max_compute_workgroup_storage_size: 4096, ..Limits::baseline() }, Profile::Multiplies32Bits);
 }
 
 #[test]

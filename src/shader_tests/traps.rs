@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{AddressSpace, BinaryOperator, Expression, Function, Module, ScalarKind, TypeInner};
+use naga::{AddressSpace, BinaryOperator, Block, Expression, Function, Module, ScalarKind, Statement, TypeInner};
 
 const ALIASED_CONSTRUCTOR: &str = "Safari 26 miscompiles an array constructor named by an alias (WebKit bug 323543)";
 const NESTED_CONSTANT: &str = "Safari 26 rejects a nested array type in a constant's value (WebKit bug 302750)";
@@ -17,6 +17,14 @@ const INDEXED_CONSTANT: &str = "a `const` array indexed at run time stalls lavap
 const INDEXED_VALUE: &str = "Deno 2.5 crashes on an array that is twice indexed at run time, and is not a variable";
 const LARGE_VARIABLES: &str =
     "Safari allows a function 8,192 bytes of variables in all its blocks, and as many private";
+const INDEXED_PRIVATE_TABLE: &str =
+    "Adreno's driver has miscompiled a private array with an initialiser and a run-time index (wgpu issue 2252)";
+const INDEXED_COMPONENT_STORE: &str =
+    "Direct3D's FXC does not compile a store to a vector's component by a run-time index (wgpu issue 8334)";
+/// Chromium starts each loop that it cannot prove finite with a `break` of its own. Mesa moves a loop's first `break` to its end
+/// if the first turn is sure to pass it, or if some variable enters the next turn as a constant. That then holds for the two in turn.
+const CONSTANT_BEFORE_BREAK: &str =
+    "Mesa's compiler for Apple's GPUs never finishes a loop that sets a variable to a constant, and then may `break`";
 
 const MOST_VARIABLE_BYTES: u32 = 8192;
 
@@ -44,6 +52,9 @@ pub(super) fn find(source: &str, module: &Module, info: &ModuleInfo) -> Vec<&'st
         (INDEXED_CONSTANT, functions.iter().any(|(function, _)| indexes_a_constant(function))),
         (INDEXED_VALUE, functions.iter().any(|(function, info)| indexes_a_value_twice(function, info, module))),
         (LARGE_VARIABLES, variable_bytes.any(|bytes| bytes > MOST_VARIABLE_BYTES)),
+        (INDEXED_PRIVATE_TABLE, functions.iter().any(|(function, _)| indexes_a_private_table(function, module))),
+        (INDEXED_COMPONENT_STORE, functions.iter().any(|(function, info)| stores_by_component(function, info, module))),
+        (CONSTANT_BEFORE_BREAK, functions.iter().any(|(function, _)| sets_a_constant_before_a_break(function, module))),
     ];
     checks.into_iter().filter(|(_, is_found)| *is_found).map(|(trap, _)| trap).collect()
 }
@@ -90,6 +101,102 @@ fn indexes_a_value_twice(function: &Function, info: &FunctionInfo, module: &Modu
         .any(|base| matches!(info[base].ty.inner_with(&module.types), TypeInner::Array { .. }) && !seen.insert(base))
 }
 
+/// An initialiser of zeros is the same as none.
+fn indexes_a_private_table(function: &Function, module: &Module) -> bool {
+    indexed_at_run_time(function).any(|base| match *variable_of(function, base) {
+        Expression::GlobalVariable(global) => {
+            let initialiser = module.global_variables[global].init.map(|value| &module.global_expressions[value]);
+            !matches!(initialiser, None | Some(Expression::ZeroValue(_)))
+        }
+        _ => false,
+    })
+}
+
+/// Buffers are exempt, since Direct3D addresses them by bytes.
+fn stores_by_component(function: &Function, info: &FunctionInfo, module: &Module) -> bool {
+    statements(&function.body).into_iter().any(|statement| {
+        let Statement::Store { pointer, .. } = *statement else { return false };
+        let Expression::Access { base, index } = function.expressions[pointer] else { return false };
+        let TypeInner::Pointer { base: target, space } = *info[base].ty.inner_with(&module.types) else { return false };
+        matches!(module.types[target].inner, TypeInner::Vector { .. })
+            && !matches!(space, AddressSpace::Storage { .. })
+            && !is_constant(function, index)
+    })
+}
+
+/// Only a loop's first branch counts, and only what runs before it. In a `for` with a condition, that is nothing.
+fn sets_a_constant_before_a_break(function: &Function, module: &Module) -> bool {
+    let breaks = |block: &Block| matches!(in_sequence(block).last(), Some(Statement::Break));
+    statements(&function.body).into_iter().any(|statement| {
+        let Statement::Loop { body, continuing, break_if } = statement else { return false };
+        let mut turn = [in_sequence(body), in_sequence(continuing)].concat();
+        let first_branch = turn.iter().position(|statement| branches(statement, module));
+        let rest = turn.split_off(first_branch.unwrap_or(turn.len()));
+        let may_break = match rest.first() {
+            Some(Statement::If { accept, reject, .. }) => breaks(accept) || breaks(reject),
+            branch => branch.is_none() && break_if.is_some(),
+        };
+        may_break && turn.iter().any(|statement| sets_a_constant(statement, function, module, true))
+    })
+}
+
+fn branches(statement: &Statement, module: &Module) -> bool {
+    match *statement {
+        Statement::Call { function, .. } => {
+            in_sequence(&module.functions[function].body).into_iter().any(|inner| branches(inner, module))
+        }
+        _ => !blocks_of(statement).is_empty(),
+    }
+}
+
+/// A called function's own variables do not last from one turn to the next, so `counts_locals` is false there.
+fn sets_a_constant(statement: &Statement, function: &Function, module: &Module, counts_locals: bool) -> bool {
+    match *statement {
+        Statement::Store { pointer, value } => {
+            is_constant(function, value)
+                && (counts_locals || !matches!(variable_of(function, pointer), Expression::LocalVariable(_)))
+        }
+        Statement::Call { function: called, .. } => {
+            let called = &module.functions[called];
+            in_sequence(&called.body).into_iter().any(|statement| sets_a_constant(statement, called, module, false))
+        }
+        _ => false,
+    }
+}
+
+/// The statements of a block, with those of its plain inner blocks in their places.
+fn in_sequence(block: &Block) -> Vec<&Statement> {
+    let opened = block.iter().flat_map(|statement| match statement {
+        Statement::Block(inner) => in_sequence(inner),
+        _ => vec![statement],
+    });
+    opened.collect()
+}
+
+/// The statements of a block, at any depth.
+fn statements(block: &Block) -> Vec<&Statement> {
+    let with_inner = |statement| blocks_of(statement).into_iter().flat_map(statements).chain([statement]);
+    block.iter().flat_map(with_inner).collect()
+}
+
+fn blocks_of(statement: &Statement) -> Vec<&Block> {
+    match statement {
+        Statement::Block(block) => vec![block],
+        Statement::If { accept, reject, .. } => vec![accept, reject],
+        Statement::Loop { body, continuing, .. } => vec![body, continuing],
+        Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// What a pointer points into.
+fn variable_of(function: &Function, pointer: naga::Handle<Expression>) -> &Expression {
+    match &function.expressions[pointer] {
+        Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => variable_of(function, *base),
+        variable => variable,
+    }
+}
+
 fn indexed_at_run_time(function: &Function) -> impl Iterator<Item = naga::Handle<Expression>> {
     function.expressions.iter().filter_map(|(_, expression)| match *expression {
         Expression::Access { base, index } if !is_constant(function, index) => Some(base),
@@ -125,11 +232,28 @@ fn each_trap_is_found_in_an_example_and_not_in_its_cure() {
             "{ var x = array<u32, 2048>(); x[i] = 1u; } { var y = i; y++; }",
             "var x = array<u32, 2048>();",
         ),
+        (INDEXED_PRIVATE_TABLE, "_ = private_table[i];", "_ = private_table[1]; _ = private_zeros[i];"),
+        (
+            INDEXED_COMPONENT_STORE,
+            "var v = array(vec2u()); v[0][i] |= 1u;",
+            "var v = array(vec2u()); v[i].y = v[0][i];",
+        ),
+        (
+            CONSTANT_BEFORE_BREAK,
+            "var x = i; var y = i; loop { x += y; y = 0u; if x > 9u { break; } x++; }",
+            "var x = i; var y = i; loop { x += y; y = x; if x > 9u { break; } x++; }",
+        ),
+        (
+            CONSTANT_BEFORE_BREAK,
+            "var x = i; loop { { clear(&x); } continuing { break if i > x; } }",
+            "var x = i; for (; i > x; x++) { clear(&x); }",
+        ),
     ];
     let traps_in = |body: &str| {
         let source = format!(
             "alias Pair = array<u32, 2>; alias Twin = Pair; alias Vector = vec2u; const TABLE = array(1u, 2u);
-            const ABSTRACT_TABLE = array(1, 2); fn nothing() {{}}
+            const ABSTRACT_TABLE = array(1, 2); fn nothing() {{}} fn clear(x: ptr<function, u32>) {{ *x = 0u; }}
+            var<private> private_table = array(1u, 2u); var<private> private_zeros: array<u32, 2>;
             @compute @workgroup_size(1) fn main(@builtin(local_invocation_index) i: u32) {{\n{body}\n}}"
         );
         let (module, info) = super::validated("the example", &source);

@@ -52,10 +52,10 @@ impl Family for Hashing {
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
         let field = field_preludes(&self.prime, target).remove(0);
-        vec![match self.hash {
-            Hash::Poseidon2 => self.config().poseidon2.prelude(field, &Arithmetic::of_prime(&self.prime)),
-            Hash::Blake3 => field.line(wgsl!("stark/blake3")).line(wgsl!("stark/blake3_row")),
-        }]
+        match self.hash {
+            Hash::Poseidon2 => self.config().poseidon2.preludes(field, &Arithmetic::of_prime(&self.prime)),
+            Hash::Blake3 => vec![field.line(wgsl!("stark/blake3")).line(wgsl!("stark/blake3_row"))],
+        }
     }
 
     fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {

@@ -15,27 +15,39 @@ pub(super) struct Instance {
 }
 
 impl Instance {
-    /// Completes a field's prelude.
-    pub(super) fn prelude(&self, field: Prelude, arithmetic: &Arithmetic) -> Prelude {
+    /// Completes a field's prelude. Goldilocks has a float variant, and then its integer twin.
+    pub(super) fn preludes(&self, field: Prelude, arithmetic: &Arithmetic) -> Vec<Prelude> {
         let prime = &arithmetic.prime;
         let width = 16 / prime.words;
-        let constants = grain_elements(prime, width, self.partial_rounds)
-            .take((FULL_ROUNDS * width + self.partial_rounds) as usize);
-        let words: Vec<u32> = constants.flat_map(|constant| arithmetic.kernel_factor(&[constant.into()])).collect();
+        let mut constants = grain_elements(prime, width, self.partial_rounds)
+            .map(|constant| arithmetic.kernel_factor(&[constant.into()]));
+        let half_of_full = (FULL_ROUNDS / 2 * width) as usize;
+        let mut full: Vec<u32> = constants.by_ref().take(half_of_full).flatten().collect();
+        let as_vector = |words: Vec<u32>| words.into_iter().chain([0; 3]).take(4);
+        let partial = constants.by_ref().take(self.partial_rounds as usize).flat_map(as_vector).collect();
+        full.extend(constants.take(half_of_full).flatten());
+
         let permutation = field
             .constant("WIDTH", width)
             .word("SBOX_DEGREE", self.sbox_degree)
             .constant("FULL_ROUNDS", FULL_ROUNDS)
             .constant("PARTIAL_ROUNDS", self.partial_rounds)
-            .array("ROUND_CONSTANTS", &words)
+            .table("full_round_constants", full)
+            .table("partial_round_constants", partial)
             .line(wgsl!("stark/poseidon2"))
             .line(wgsl!("stark/poseidon2_row"));
-        let Some(halvings) = self.halvings else { return permutation.line(wgsl!("stark/poseidon2_goldilocks")) };
-        permutation
-            .word("RADIX_SQUARED", low_word(&prime.pow(&prime.kernel_radix[0], 2u32)))
-            .array("HALVINGS", &halvings.concat())
-            .constant("POSITIVE_FRACTIONS", halvings[0].len() as u32)
-            .line(wgsl!("stark/poseidon2_word"))
+        let Some(halvings) = self.halvings else {
+            let cells = permutation.line(wgsl!("stark/poseidon2_goldilocks"));
+            let with_floats = cells.clone().variant("float").line(wgsl!("stark/poseidon2_float"));
+            return vec![with_floats, cells.line(wgsl!("stark/poseidon2_integer"))];
+        };
+        vec![
+            permutation
+                .word("RADIX_SQUARED", low_word(&prime.pow(&prime.kernel_radix[0], 2u32)))
+                .array("HALVINGS", &halvings.concat())
+                .constant("POSITIVE_FRACTIONS", halvings[0].len() as u32)
+                .line(wgsl!("stark/poseidon2_word")),
+        ]
     }
 }
 

@@ -13,6 +13,7 @@ mod pipeline;
 #[cfg_attr(target_arch = "wasm32", path = "browser/mod.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
 pub(super) mod platform;
+mod profile;
 mod scopes;
 mod shared;
 
@@ -25,8 +26,9 @@ pub use self::adapter::{Info, PowerPreference};
 use self::compiler::Compiler;
 use self::end::{End, lost};
 pub use self::limits::Limits;
-pub(super) use self::pipeline::{Pipeline, Source};
+pub(super) use self::pipeline::{FIRST_TABLE_BINDING, Pipeline, Source};
 use self::platform::Poller;
+pub(crate) use self::profile::Profile;
 use self::scopes::scoped;
 pub(super) use self::scopes::{Pending, ScopeResult, first_failure};
 pub(super) use self::shared::SharedDevice;

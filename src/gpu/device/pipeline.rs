@@ -1,7 +1,12 @@
 //! Compute pipelines, from WGSL.
 
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+
 use super::platform;
 use super::shared::SharedDevice;
+
+/// No kernel has so many storage buffers.
+pub(crate) const FIRST_TABLE_BINDING: u32 = 8;
 
 /// A whole shader with a `main` entry point. Binding 0 is a uniform buffer, and storage buffers follow it.
 pub(crate) struct Source {
@@ -9,12 +14,15 @@ pub(crate) struct Source {
     pub(crate) wgsl: String,
     /// Whether the shader may write to each storage buffer.
     pub(crate) writes: &'static [bool],
+    /// The contents of its constant uniform buffers, which are bound from [`FIRST_TABLE_BINDING`] on.
+    pub(crate) tables: Vec<Vec<u32>>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Pipeline {
     pub(crate) raw: wgpu::ComputePipeline,
     pub(crate) layout: wgpu::BindGroupLayout,
+    pub(crate) tables: Vec<wgpu::Buffer>,
     _device: SharedDevice,
 }
 
@@ -24,6 +32,7 @@ pub(super) struct Shader {
     module: wgpu::ShaderModule,
     bindings: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
+    tables: Vec<wgpu::Buffer>,
 }
 
 impl Pipeline {
@@ -34,11 +43,12 @@ impl Pipeline {
 }
 
 impl Shader {
-    pub(super) fn new(device: &wgpu::Device, Source { name, wgsl, writes }: Source) -> Self {
+    pub(super) fn new(device: &wgpu::Device, Source { name, wgsl, writes, tables }: Source) -> Self {
         let label = Some(name);
         let storage = writes.iter().map(|is_writable| wgpu::BufferBindingType::Storage { read_only: !is_writable });
         let entries: Vec<_> = (0..)
             .zip([wgpu::BufferBindingType::Uniform].into_iter().chain(storage))
+            .chain((FIRST_TABLE_BINDING..).zip(tables.iter().map(|_| wgpu::BufferBindingType::Uniform)))
             .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
                 binding,
                 visibility: wgpu::ShaderStages::COMPUTE,
@@ -54,7 +64,11 @@ impl Shader {
         });
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());
         let module = platform::parse(device, wgpu::ShaderModuleDescriptor { label, source });
-        Self { name, module, bindings, layout }
+        let upload = |words: &Vec<u32>| {
+            let (contents, usage) = (bytemuck::cast_slice(words), wgpu::BufferUsages::UNIFORM);
+            device.create_buffer_init(&BufferInitDescriptor { label, contents, usage })
+        };
+        Self { name, module, bindings, layout, tables: tables.iter().map(upload).collect() }
     }
 
     pub(super) fn compile(&self, device: &SharedDevice) -> Pipeline {
@@ -70,6 +84,6 @@ impl Shader {
             },
             cache: None,
         });
-        Pipeline { raw, layout: self.bindings.clone(), _device: device.clone() }
+        Pipeline { raw, layout: self.bindings.clone(), tables: self.tables.clone(), _device: device.clone() }
     }
 }

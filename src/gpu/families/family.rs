@@ -5,7 +5,7 @@ use std::any::Any;
 use futures_util::future::BoxFuture;
 use primeshade_host::Result;
 
-use crate::gpu::device::Limits;
+use crate::gpu::device::{Info, Limits, Profile};
 use crate::gpu::handle::Gpu;
 use crate::gpu::registry::Registration;
 use crate::gpu::shader::{Kernel, Prelude};
@@ -16,6 +16,13 @@ pub(crate) struct Target {
     pub(crate) limits: Limits,
     /// Whether the adapter is emulated on the CPU.
     pub(crate) software: bool,
+    pub(crate) profile: Profile,
+}
+
+impl Target {
+    pub(super) fn of(info: &Info) -> Self {
+        Self { limits: info.limits, software: info.software, profile: Profile::of_vendor(&info.vendor) }
+    }
 }
 
 /// Kernels that every job dispatches together, and how to tell that they work. A value is its own key in the

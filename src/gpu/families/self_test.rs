@@ -48,8 +48,7 @@ impl Trial {
 
     pub(super) async fn choose(self) -> Result<Arc<Pipelines>> {
         let mut last_error = None;
-        let target = Target { limits: self.queues.device.info.limits, software: self.queues.device.info.software };
-        for prelude in &self.family.preludes(target) {
+        for prelude in &self.family.preludes(Target::of(&self.queues.device.info)) {
             let start = platform::now_in_milliseconds();
             let outcome = self.try_out(prelude).await;
             let milliseconds = platform::now_in_milliseconds() - start;

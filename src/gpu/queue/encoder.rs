@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::checksum::{CHECKSUM_BYTES, Stamper};
 use super::command::{Action, Command, Params};
-use crate::gpu::device::{Device, Pipeline, ScopeResult, first_failure};
+use crate::gpu::device::{Device, FIRST_TABLE_BINDING, Pipeline, ScopeResult, first_failure};
 use crate::gpu::memory::{Allocation, Usage};
 use crate::gpu::shader::PARAMS_BYTES;
 
@@ -97,7 +97,7 @@ impl Recording<'_> {
 
     fn dispatch<'a>(
         &mut self,
-        pipeline: &Pipeline,
+        pipeline: &'a Pipeline,
         slot: usize,
         storage: impl IntoIterator<Item = &'a wgpu::Buffer>,
         groups: u32,
@@ -108,7 +108,7 @@ impl Recording<'_> {
             size: PARAMS_BYTES.try_into().ok(),
         };
         let mut entries = vec![wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::Buffer(params) }];
-        for (binding, buffer) in (1..).zip(storage) {
+        for (binding, buffer) in (1..).zip(storage).chain((FIRST_TABLE_BINDING..).zip(&pipeline.tables)) {
             entries.push(wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
         }
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout, entries: &entries };

@@ -41,7 +41,7 @@ impl Pipelines {
 }
 
 pub(super) fn source(prelude: &Prelude, kernel: &Kernel) -> Source {
-    Source { name: kernel.name, wgsl: prelude.complete(kernel), writes: kernel.writes }
+    Source { name: kernel.name, wgsl: prelude.complete(kernel), writes: kernel.writes, tables: prelude.tables.clone() }
 }
 
 /// A family's pipelines, once they have passed its self-test. Work on them can be queued at once, and any number of

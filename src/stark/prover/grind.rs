@@ -33,10 +33,11 @@ impl Family for Grinding {
     }
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
-        vec![self.0.preludes(target).remove(0).line(match self.0.hash {
+        let sampler = match self.0.hash {
             Hash::Poseidon2 => wgsl!("stark/prover/grind_poseidon2"),
             Hash::Blake3 => wgsl!("stark/prover/grind_blake3"),
-        })]
+        };
+        self.0.preludes(target).into_iter().map(|hash| hash.line(sampler)).collect()
     }
 
     fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {

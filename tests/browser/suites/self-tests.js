@@ -124,7 +124,7 @@ const KZG_PATHS = {
   'a later part of a table': ['kzg/affine', 'params.first_result + ', ''],
   "a column's own bases": ['msm/sort', 'column * params.column_stride + ', '', CALLS.kzg],
   'a later twiddle': ['kzg/butterflies', 'params.first_twiddle + block', 'params.first_twiddle'],
-  'the sign of a difference': ['kzg/butterflies', 'negated(point.registers[Y])', 'point.registers[Y]'],
+  'the sign of a difference': ['kzg/butterflies', 'negated(element_at(&point, Y))', 'element_at(&point, Y)'],
 };
 // A software adapter takes too long over KZG's many kernels.
 Object.assign(PATHS, byTier({}, KZG_PATHS));
