@@ -38,7 +38,7 @@ function signalOf(lost: Promise<PrimeshadeError>): AbortSignal {
 
 /** A GPU device with its memory and compiled kernels. Calls on it may overlap freely. */
 export class Context {
-  /** The adapter, and the limits in force. */
+  /** The adapter, and the limits and the memory budget in force. */
   readonly info: ContextInfo;
   /** Resolves with the error that ends the device, which is `device-lost` or `disposed`. It never rejects. */
   readonly lost: Promise<PrimeshadeError>;

@@ -9,7 +9,10 @@ export interface ContextOptions {
   powerPreference?: 'high-performance' | 'low-power' | undefined;
   /** Lowers the adapter's limits, by their WebGPU names. A value above the adapter's changes nothing. */
   limits?: Readonly<Record<string, number>> | undefined;
-  /** The most bytes of GPU memory that data, scratch and tables may take together. */
+  /**
+   * The most bytes of GPU memory that data, scratch and tables may take together. The default is at most 768 MiB on a
+   * phone or a tablet, and `Infinity` elsewhere.
+   */
   memoryBudget?: number | undefined;
 }
 
@@ -23,13 +26,15 @@ export interface ContextInfo {
   readonly software: boolean;
   /** The limits in force, by their WebGPU names. */
   readonly limits: Readonly<Record<string, number>>;
+  /** The memory budget in force, in bytes. It is `Infinity` if there is none. */
+  readonly memoryBudget: number;
 }
 
 /** The outcome of one self-test. */
 export interface Diagnostic {
   /** The family of kernels, such as `bucket sums on the curve bn254.g1`. */
   readonly subject: string;
-  /** `float` for the fast wide multiplier, and `integer` for its slower twin and for all other kernels. */
+  /** `float` for kernels that multiply on the float units too, and `integer` for their slower twins and all others. */
   readonly variant: string;
   /** Whether the kernels compiled and got their known answers right. */
   readonly passed: boolean;
@@ -52,6 +57,7 @@ export interface DeviceModule<RawContext> {
       vendor(): string;
       limits(): Record<string, number>;
       lowerLimit(name: string, value: number): void;
+      defaultBudget(): number;
       intoContext(memoryBudget: number): RawContext;
       free(): void;
     }>;
@@ -64,7 +70,8 @@ export async function openDevice<RawContext>(
   options: { [key in (typeof CONTEXT_KEYS)[number]]?: unknown },
 ): Promise<[RawContext, ContextInfo]> {
   const { powerPreference = 'high-performance', limits = {}, memoryBudget } = options;
-  const budget = memoryBudget === undefined ? Infinity : count('memoryBudget', memoryBudget, 1);
+  const budget =
+    memoryBudget === undefined || memoryBudget === Infinity ? memoryBudget : count('memoryBudget', memoryBudget, 1);
   const found = await adapterAndWasm(
     load,
     oneOf('powerPreference', powerPreference, ['high-performance', 'low-power']),
@@ -87,8 +94,9 @@ export async function openDevice<RawContext>(
     architecture: adapter.info.architecture,
     software: RawDevice.isSoftware(adapter),
     limits: inForce,
+    memoryBudget: budget ?? device.defaultBudget(),
   });
-  return [device.intoContext(budget), info];
+  return [device.intoContext(info.memoryBudget), info];
 }
 
 /** Every limit of the adapter, lowered as the user asks. */

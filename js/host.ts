@@ -22,7 +22,7 @@ export interface FoundAdapter {
 }
 
 /** What the glue takes for the global object. */
-export const hostScope = { Window: true, navigator: { gpu: undefined as unknown } };
+export const hostScope = { Window: true, navigator: {} };
 export let GPUValidationError: ErrorClasses['GPUValidationError'];
 export let GPUInternalError: ErrorClasses['GPUInternalError'];
 export let GPUOutOfMemoryError: ErrorClasses['GPUOutOfMemoryError'];
@@ -63,10 +63,13 @@ export async function adapterAndWasm(
 /** Runs `open`, during which wgpu finds this adapter and no other. */
 export function offering<T>({ adapter, platform }: FoundAdapter, open: () => T): T {
   ({ GPUValidationError, GPUInternalError, GPUOutOfMemoryError } = platform.errorClasses);
-  hostScope.navigator.gpu = { requestAdapter: async () => adapter };
+  // The default memory budget depends on these.
+  const { userAgent, maxTouchPoints, deviceMemory }: Partial<Navigator & { deviceMemory: number }> =
+    globalThis.navigator ?? {};
+  hostScope.navigator = { gpu: { requestAdapter: async () => adapter }, userAgent, maxTouchPoints, deviceMemory };
   try {
     return open();
   } finally {
-    hostScope.navigator.gpu = undefined;
+    hostScope.navigator = {};
   }
 }

@@ -21,7 +21,7 @@ pub struct ContextOptions {
 }
 
 impl ContextOptions {
-    /// The fastest GPU, with its best limits and no memory budget.
+    /// The fastest GPU, with its best limits. It has no memory budget, unless it is a phone's or a tablet's.
     pub fn new() -> Self {
         Self::default()
     }
@@ -37,7 +37,7 @@ impl ContextOptions {
         self
     }
 
-    /// Sets the most bytes of GPU memory that data, scratch and tables may take together.
+    /// Sets the most bytes of GPU memory that data, scratch and tables may take together. `u64::MAX` means no budget.
     pub fn memory_budget(self, bytes: u64) -> Self {
         Self { memory_budget: Some(bytes), ..self }
     }
@@ -60,12 +60,14 @@ impl Context {
         for (name, value) in &options.limits {
             device.info.limits.lower(name, *value)?;
         }
-        let budget = options.memory_budget.unwrap_or(u64::MAX);
-        ensure!(budget > 0, InvalidInput, "memoryBudget is 0; expected a positive count of bytes");
-        Ok(Self { gpu: Gpu::new(device, budget), primes: Arc::default() })
+        if let Some(budget) = options.memory_budget {
+            ensure!(budget > 0, InvalidInput, "memoryBudget is 0; expected a positive count of bytes");
+            device.info.memory_budget = (budget < u64::MAX).then_some(budget);
+        }
+        Ok(Self { gpu: Gpu::new(device), primes: Arc::default() })
     }
 
-    /// The adapter, and the limits in force.
+    /// The adapter, and the limits and the memory budget in force.
     pub fn info(&self) -> &Info {
         self.gpu.info()
     }

@@ -103,6 +103,7 @@ impl<'a> Call<'a> {
 
         let programs: Vec<_> = stages.iter().flat_map(|stage| &stage.programs).cloned().collect();
         warm_up(&programs);
+        gpu.probe().measure_if_due().await;
 
         // The wait for the kernels is one more stage, which follows the transfers at the call's start.
         let mut times: Vec<_> = stages.iter().map(|stage| stage.milliseconds).collect();

@@ -72,6 +72,9 @@ const files = readdirSync(`${ROOT}/tests`, { recursive: true, encoding: 'utf8' }
 // also shows that none relies on another.
 const pages = pagesOf().flatMap((page) => (IS_FULL ? page.suites.map((name) => ({ name, suites: [name] })) : page));
 
+/** The suites that compare kernels with oracles. The full tier runs them again with the other profile of shaders. */
+const ORACLE_SUITES = ['fields', 'transforms', 'polynomials', 'points', 'msm', 'provers', 'packed', 'stark'];
+
 /** @type {Task[]} */
 const tasks = [
   {
@@ -81,6 +84,9 @@ const tasks = [
   },
   ...files.toSorted().map((file) => nodeTest(file.replace('.test.js', ''), file)),
   ...pages.map(({ name, suites }) => nodeTest(name, SUITES_FILE, { SUITES: suites.join() })),
+  ...(IS_FULL ? ORACLE_SUITES : []).map((name) =>
+    nodeTest(`${name} as nvidia`, SUITES_FILE, { SUITES: name, VENDOR: 'nvidia' }),
+  ),
 ];
 
 /** @param {Task} task */

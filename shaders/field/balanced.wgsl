@@ -115,7 +115,7 @@ fn balanced(a: Limbs) -> Limbs {
 }
 
 // Narrow products (see narrow.wgsl) take each limb plus this, which is not negative. Modulo 2^32, the product of two such
-// operands is then that of the limbs, plus their sum times the offset.
+// operands is then that of the limbs, plus the operands' sum times the offset.
 const OPERAND_OFFSET = 0x800000u * NARROW;
 
 fn operand(limb: u32) -> u32 {
@@ -155,25 +155,25 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
     var m_float = array<f32, BALANCED_LIMBS>();
     var product = Limbs();
     var carry = 0u;
-    // Minus the sum of the limbs in a column's products, which takes the offsets' part off again. A limb enters it at
+    // Minus the sum of the operands in a column's products, which takes the offsets' part off again. Each enters it at
     // one column, and leaves at a later one. The constants are apart, so that a compiler can add them up.
-    var limb_sum = 0u;
+    var operand_sum = 0u;
     var constant_sum = 0u;
     var entered = Limbs();
     // @unroll
     for (var k = 0; k < 2 * BALANCED_LIMBS - 1; k++) {
         // @unroll
         for (var i = k; i < min(k + 1, BALANCED_LIMBS * NARROW); i++) {
-            entered[i] += a[i] + b[i];
-            limb_sum -= entered[i];
+            entered[i] += a_operands[i] + b_operands[i];
+            operand_sum -= entered[i];
         }
         // @unroll
         for (var i = max(0, k - BALANCED_LIMBS); i < (k - LAST_LIMB) * NARROW; i++) {
-            limb_sum += entered[i];
-            constant_sum += PLACE_INVERSE[i] + BALANCED_MODULUS[i] - BALANCED_MODULUS[i + 1];
+            operand_sum += entered[i];
+            constant_sum += inverse_operands[i] + modulus_operands[i] - modulus_operands[i + 1];
         }
         // Half a limb rounds the carry, and leaves the column's balanced limb plus that half.
-        var low = OPERAND_OFFSET * limb_sum + (OPERAND_OFFSET * constant_sum + HALF_LIMB * u32(k != LAST_LIMB));
+        var low = OPERAND_OFFSET * operand_sum + (OPERAND_OFFSET * constant_sum + HALF_LIMB * u32(k != LAST_LIMB));
         var high = 0f;
         // @unroll
         for (var i = max(0, k - LAST_LIMB); i < min(k + 1, BALANCED_LIMBS); i++) {
@@ -197,8 +197,8 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
             m[i] = (low & BALANCED_MASK) - HALF_LIMB;
             m_operands[i] = m[i] + OPERAND_OFFSET;
             m_float[i] = f32(i32(m[i]));
-            entered[i + 1] = m[i];
-            constant_sum -= PLACE_INVERSE[i];
+            entered[i + 1] = m_operands[i];
+            constant_sum -= inverse_operands[i];
         }
         // @unroll
         for (var i = max(k, LAST_LIMB); i < min(k + 1, BALANCED_LIMBS); i++) {
@@ -207,8 +207,8 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
             m_float[i] = f32(i32(m[i]));
             low += m[i] * BALANCED_MODULUS[0];
             high = fma(m_float[i], f32(i32(BALANCED_MODULUS[0])) * BALANCED_SCALE, high);
-            limb_sum -= m[i];
-            constant_sum -= PLACE_INVERSE[i] + BALANCED_MODULUS[0];
+            operand_sum -= m_operands[i];
+            constant_sum -= inverse_operands[i] + modulus_operands[0];
         }
         // @unroll
         for (var i = max(0, k - BALANCED_LIMBS); i < k - LAST_LIMB; i++) {

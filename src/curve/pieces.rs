@@ -7,7 +7,7 @@ use primeshade_host::Result;
 use crate::gpu::{Chunking, Gpu};
 use crate::task::TaskOptions;
 
-/// Ranges that cover an array. None has more than one submit's work, or crosses a chunk of any array that it touches.
+/// Ranges that cover an array. None has more than the queue's planned work, or crosses a chunk of any array that it touches.
 pub(super) struct Pieces {
     length: u32,
     pub(super) longest: u32,
@@ -18,7 +18,7 @@ impl Pieces {
     pub(super) fn new(gpu: &Gpu, length: u32, work_per_item: u64, arrays: &[Chunking]) -> Self {
         Self {
             length,
-            longest: (gpu.queue().work_per_submit() / work_per_item).clamp(1, length.max(1).into()) as u32,
+            longest: (gpu.queue().planned_work() / work_per_item).clamp(1, length.max(1).into()) as u32,
             chunk_lengths: arrays.iter().map(|array| array.per_chunk).collect(),
         }
     }
@@ -28,7 +28,7 @@ impl Pieces {
         start..chunk_ends.fold(self.length.min(start + self.longest), u32::min)
     }
 
-    /// Queues each piece, and waits for the GPU after each submit's worth but the last.
+    /// Queues each piece, and waits for the GPU after each full piece's worth but the last.
     pub(super) async fn run(
         self,
         gpu: &Gpu,

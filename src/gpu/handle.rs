@@ -8,6 +8,7 @@ use primeshade_host::{Error, Result};
 use super::device::{Device, Info, Limits};
 use super::kernels::Arguments;
 use super::memory::{Buffer, Filled, Memory};
+use super::probe::Probe;
 use super::queue::{Dispatch, Program, Queue, QueueFactory};
 use super::registry::{Diagnostic, Registry};
 use super::transfer::readback::{self, Conversion};
@@ -23,6 +24,7 @@ struct Layers {
     queue: Arc<Queue>,
     short_reads: ShortReads,
     registry: Arc<Registry>,
+    probe: Probe,
 }
 
 impl PartialEq for Gpu {
@@ -32,14 +34,15 @@ impl PartialEq for Gpu {
 }
 
 impl Gpu {
-    pub(crate) fn new(device: Device, memory_budget: u64) -> Self {
-        let limits = device.info.limits;
-        Self::of_queue(QueueFactory::new(device).queue(limits, memory_budget), Registry::default())
+    pub(crate) fn new(device: Device) -> Self {
+        let (limits, budget) = (device.info.limits, device.info.memory_budget.unwrap_or(u64::MAX));
+        let queues = QueueFactory::new(device);
+        Self::of_queue(queues.queue(limits, budget), Registry::default(), Probe::new(queues))
     }
 
-    pub(super) fn of_queue(queue: Queue, registry: Registry) -> Self {
+    pub(super) fn of_queue(queue: Queue, registry: Registry, probe: Probe) -> Self {
         let queue = Arc::new(queue);
-        Self(Arc::new(Layers { short_reads: ShortReads::new(&queue), queue, registry: registry.into() }))
+        Self(Arc::new(Layers { short_reads: ShortReads::new(&queue), queue, registry: registry.into(), probe }))
     }
 
     pub(crate) fn queue(&self) -> &Arc<Queue> {
@@ -52,6 +55,10 @@ impl Gpu {
 
     pub(super) fn registry(&self) -> &Arc<Registry> {
         &self.0.registry
+    }
+
+    pub(crate) fn probe(&self) -> &Probe {
+        &self.0.probe
     }
 
     pub(crate) fn info(&self) -> &Info {

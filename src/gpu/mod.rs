@@ -11,6 +11,7 @@
 //! | `kernels` | Each kernel, and a struct of its arguments |
 //! | `queue` | Holds commands until their kernels are ready, submits them, and follows their faults |
 //! | `transfer` | Uploads and reads |
+//! | `probe` | Measures the device's speed |
 //! | `registry` | Remembers a context's programs |
 //! | `handle` | [`Gpu`], which holds all of the above |
 //! | `families` | Compiles a family of kernels, and runs its self-test |
@@ -23,6 +24,7 @@ mod handle;
 pub(crate) mod kernels;
 mod lock;
 mod memory;
+mod probe;
 mod queue;
 mod registry;
 mod shader;

@@ -12,7 +12,7 @@ use super::queue::Program;
 pub struct Diagnostic {
     /// The family of kernels, such as `bucket sums on the curve bn254.g1`.
     pub subject: String,
-    /// `float` for the fast wide multiplier, and `integer` for its slower twin and for all other kernels.
+    /// `float` for kernels that multiply on the float units too, and `integer` for their slower twins and all others.
     pub variant: &'static str,
     /// Whether the kernels compiled and got their known answers right.
     pub passed: bool,

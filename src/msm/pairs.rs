@@ -47,7 +47,7 @@ impl Curve {
 
     /// A round with fewer pairs would leave most of the GPU idle. G2 has no kernel for them.
     pub(super) fn fewest_pairs(&self) -> Option<u64> {
-        (self.degree == 1).then(|| self.base.gpu.queue().work_per_submit() >> 18)
+        (self.degree == 1).then(|| self.base.gpu.queue().planned_work() >> 18)
     }
 }
 

@@ -11,8 +11,6 @@ pub(super) const COUNTS_PER_THREAD: u32 = 16;
 /// Each slice costs a merge, so none is shorter than this.
 pub(super) const SHORTEST_SLICE: u32 = 8;
 const LONGEST_SLICE: u64 = 64;
-/// Threads take little work each until there are this many, which fill an H100's multiprocessors evenly.
-const THREADS_THAT_FILL_A_GPU: u64 = 132 * 512;
 /// The fewest and the most pairs that share one inversion.
 const PAIRS_PER_THREAD: [u64; 2] = [16, 256];
 const MOST_ROUNDS: u32 = 5;
@@ -46,6 +44,8 @@ pub(super) struct Resources {
     pub(super) most_entries: u64,
     /// The least work that repays a round of pairs, if their kernel is at hand.
     pub(super) fewest_pairs: Option<u64>,
+    /// The threads that fill the GPU.
+    pub(super) filling_threads: u32,
 }
 
 /// A matrix of scalars with one row for each base, and the shifted copies that there are of each base.
@@ -66,6 +66,8 @@ pub(super) struct Plan {
     pub(super) windows: u32,
     /// Of `pairs.wgsl`.
     pub(super) rounds: u32,
+    /// Threads take little work each until there are this many.
+    pub(super) filling_threads: u32,
     /// A bound on the threads of `accumulate.wgsl`.
     pub(super) most_slices: u32,
 }
@@ -110,6 +112,7 @@ impl Plan {
                 window_bits,
                 windows: piece_bits.div_ceil(window_bits),
                 rounds,
+                filling_threads: resources.filling_threads,
                 most_slices: u32::MAX,
             };
             let cheapest = Self::cheapest((2..=20).map(with_bits));
@@ -177,11 +180,11 @@ impl Plan {
     }
 
     pub(super) fn pair_threads(&self, round: u32) -> u32 {
-        threads_for(self.points_after(round + 1), PAIRS_PER_THREAD)
+        self.threads_for(self.points_after(round + 1), PAIRS_PER_THREAD)
     }
 
     pub(super) fn slices(&self) -> u32 {
-        threads_for(self.points_after(self.rounds), [SHORTEST_SLICE.into(), LONGEST_SLICE]).min(self.most_slices)
+        self.threads_for(self.points_after(self.rounds), [SHORTEST_SLICE.into(), LONGEST_SLICE]).min(self.most_slices)
     }
 
     /// The most heads that one bucket can have. It has at most one entry for each copy of each base.
@@ -214,19 +217,19 @@ impl Plan {
             && self.scratch_sizes(resources).into_array().iter().all(|&size| size <= resources.binding_bytes)
             && self.memory(resources) <= resources.spare_bytes
     }
-}
 
-/// For so many items, of which a thread takes a count within these bounds.
-fn threads_for(items: u64, per_thread: [u64; 2]) -> u32 {
-    let [most, fewest] = per_thread.map(|count| items.div_ceil(count));
-    THREADS_THAT_FILL_A_GPU.clamp(fewest, most) as u32
+    /// For so many items, of which a thread takes a count within these bounds.
+    fn threads_for(&self, items: u64, per_thread: [u64; 2]) -> u32 {
+        let [most, fewest] = per_thread.map(|count| items.div_ceil(count));
+        u64::from(self.filling_threads).clamp(fewest, most) as u32
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// BN254's G1 on an NVIDIA GPU.
+    /// BN254's G1 on an H100.
     const PLENTY: Resources = Resources {
         scalar_bits: 254,
         sum_bytes: 128,
@@ -235,6 +238,7 @@ mod tests {
         spare_bytes: u64::MAX,
         most_entries: (1 << 38) / 9640,
         fewest_pairs: Some(1 << 20),
+        filling_threads: 132 * 512,
     };
 
     fn single(rows: u32) -> Shape {

@@ -10,7 +10,7 @@ use crate::curve::{Bases, Curve};
 use crate::gpu::{Buffer, Chunks};
 
 /// A step is read back as a whole, so this bounds its work and keeps progress and aborts prompt.
-const MOST_SUBMITS_IN_A_STEP: u64 = 3;
+const MOST_FULL_BLOCKS_IN_A_STEP: u64 = 3;
 
 /// One sum for each column of a row-major matrix of plain scalars: the bases from `first_base` times the rows from
 /// `first_row`, as far as both go.
@@ -154,6 +154,11 @@ impl Curve {
         2 * self.point_bytes()
     }
 
+    /// An H100, whose planned work is 2^38, has 132 multiprocessors of 512 threads each. A slower GPU has fewer.
+    pub(super) fn filling_threads(&self) -> u32 {
+        ((132 * 512 * self.base.gpu.queue().planned_work()) >> 38) as u32
+    }
+
     /// For a plan with no rounds of pairs.
     pub(super) fn resources(&self, spare_bytes: u64) -> Resources {
         let gpu = &self.base.gpu;
@@ -163,8 +168,9 @@ impl Curve {
             workgroup_size: gpu.limits().workgroup_size(),
             binding_bytes: gpu.limits().binding_bytes(),
             spare_bytes,
-            most_entries: gpu.queue().work_per_submit() / (MIXED_ADDITION * self.product_work()),
+            most_entries: gpu.queue().planned_work() / (MIXED_ADDITION * self.product_work()),
             fewest_pairs: None,
+            filling_threads: self.filling_threads(),
         }
     }
 }
@@ -210,7 +216,7 @@ impl<'a> Step<'a> {
         let key = |block: &Block<'_>| (block.curve.record, block.sort.plan.window_bits, block.sort.plan.windows);
         key(&self.blocks[0]) == key(block)
             && self.blocks.len() < MOST_BLOCKS
-            && self.work() + block.work() <= MOST_SUBMITS_IN_A_STEP * gpu.queue().work_per_submit()
+            && self.work() + block.work() <= MOST_FULL_BLOCKS_IN_A_STEP * gpu.queue().planned_work()
             && self.scratch_sizes().slots + block.scratch_sizes().slots <= gpu.limits().binding_bytes()
     }
 }

@@ -42,6 +42,7 @@ impl Curve {
                 window_bits: DIGIT_BITS,
                 windows: 1,
                 rounds: 0,
+                filling_threads: self.filling_threads(),
                 most_slices: MOST_SLICES,
             };
             let sort = Sort { column_stride, ..Sort::whole(scalars, plan) };

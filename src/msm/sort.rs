@@ -151,7 +151,15 @@ fn prefix_sum(gpu: &Gpu, [values, tile_totals]: [&Buffer; 2], count: u32, per_th
 async fn sorts_known_digits(gpu: &Gpu) -> Result<bool> {
     const POINT_BYTES: usize = 64;
     const SHAPE: Shape = Shape { rows: 3, columns: 2, copies: 2 };
-    const PLAN: Plan = Plan { shape: SHAPE, piece_bits: 127, window_bits: 2, windows: 8, rounds: 1, most_slices: 1 };
+    const PLAN: Plan = Plan {
+        shape: SHAPE,
+        piece_bits: 127,
+        window_bits: 2,
+        windows: 8,
+        rounds: 1,
+        filling_threads: 1,
+        most_slices: 1,
+    };
     let order = modulus_named("bn254.fr")?;
     // Two that share buckets, one that is negated, one that is far from reduced, and two for a base at infinity.
     let full = BigUint::from(3u32).pow(159);

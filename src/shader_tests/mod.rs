@@ -10,7 +10,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use num_bigint::BigUint;
 
 use crate::field::{self, Arithmetic, Prime, modulus_named};
-use crate::gpu::kernels::gpu::CHECKSUM;
+use crate::gpu::kernels::gpu::{CHECKSUM, PROBE};
 use crate::gpu::{Family, Kernel, Limits, Prelude, Profile, Target, kernels};
 use crate::ntt::Engine;
 use crate::stark::{self, Hash};
@@ -146,6 +146,7 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
 
 fn check_all(limits: Limits, profile: Profile) {
     check(&Prelude::new(1), &CHECKSUM, &limits);
+    check(&Prelude::new(limits.workgroup_size()), &PROBE, &limits);
     for family in families(&limits) {
         for prelude in family.preludes(Target { limits, software: false, profile }) {
             family.kernels().iter().for_each(|kernel| check(&prelude, kernel, &limits));
@@ -165,7 +166,8 @@ fn every_shader_is_sound_with_the_least_workgroup_memory_and_the_other_profile()
 
 #[test]
 fn those_tests_have_every_kernel() {
-    let kernels = families(&Limits::baseline()).into_iter().flat_map(|family| family.kernels()).chain([&CHECKSUM]);
+    let kernels =
+        families(&Limits::baseline()).into_iter().flat_map(|family| family.kernels()).chain([&CHECKSUM, &PROBE]);
     let names = |kernel: &Kernel| kernel.name;
     assert_eq!(BTreeSet::from_iter(kernels.map(names)), kernels::ALL.iter().copied().map(names).collect());
 }

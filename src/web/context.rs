@@ -39,6 +39,11 @@ impl RawDevice {
         self.0.info.limits.lower(name, value as u64)
     }
 
+    #[wasm_bindgen(js_name = defaultBudget)]
+    pub fn default_budget(&self) -> f64 {
+        self.0.info.memory_budget.map_or(f64::INFINITY, |bytes| bytes as f64)
+    }
+
     #[wasm_bindgen(js_name = intoContext)]
     pub fn into_context(self, memory_budget: f64) -> Result<RawContext> {
         Context::on_device(self.0, &ContextOptions::new().memory_budget(memory_budget as u64)).map(RawContext)

@@ -25,11 +25,14 @@ export function together(...wraps) {
   };
 }
 
-/** Makes every adapter look like a real GPU, or like a software one, which decides the multiplier. */
-export function disguiseAdapter({ software }) {
+/**
+ * Makes every adapter look like a real GPU, or like a software one, which decides the multiplier. Its vendor decides the
+ * profile of its shaders.
+ */
+export function disguiseAdapter({ software, vendor = globalThis.VENDOR ?? 'test' }) {
   return wrap(GPU.prototype, 'requestAdapter', async (request, options) => {
     const adapter = await request(options);
-    const info = { vendor: 'test', architecture: 'test', device: '', description: '', isFallbackAdapter: software };
+    const info = { vendor, architecture: 'test', device: '', description: '', isFallbackAdapter: software };
     return Object.defineProperty(adapter, 'info', { value: { ...info, subgroupMinSize: 4, subgroupMaxSize: 128 } });
   });
 }
@@ -88,16 +91,28 @@ export function holdCompilation(isHeld = () => true) {
   return Object.assign(spy, together(wrapped, { [Symbol.dispose]: release }));
 }
 
-/** Counts the mappings of staging buffers. `waits` is the longest chain of them in which each began after the last ended. */
+/**
+ * Counts the mappings of staging buffers. `waits` is the longest chain of them in which each began after the last ended.
+ * It leaves out the probes of the GPU's speed, which come after every few seconds of work.
+ */
 export function countWaits() {
   const spy = { readbacks: 0, uploads: 0, waits: 0 };
+  let isProbing = false;
+  const noting = wrap(GPUComputePassEncoder.prototype, 'setPipeline', (set, pipeline) => {
+    isProbing ||= pipeline.label === 'gpu/probe';
+    set(pipeline);
+  });
   const wrapped = wrap(GPUBuffer.prototype, 'mapAsync', async (map, mode, ...range) => {
+    if (isProbing) {
+      isProbing = false;
+      return map(mode, ...range);
+    }
     const wait = spy.waits + 1;
     spy[mode === GPUMapMode.READ ? 'readbacks' : 'uploads']++;
     await map(mode, ...range);
     spy.waits = Math.max(spy.waits, wait);
   });
-  return Object.assign(spy, wrapped);
+  return Object.assign(spy, together(noting, wrapped));
 }
 
 export function captureDevices() {

@@ -1,5 +1,6 @@
 // Runs built suites. A suite's default export maps names to test functions, and the quick tier skips the names in its
-// `FULL_ONLY`. SUITES=a,b chooses some, and IN_CHROMIUM=1 runs them there whatever they need.
+// `FULL_ONLY`. SUITES=a,b chooses some, and IN_CHROMIUM=1 runs them there whatever they need. VENDOR=nvidia
+// gives them the shaders of that maker's GPUs.
 
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -35,7 +36,7 @@ function openPage(platform) {
 }
 
 async function runSuite(context, page, suite) {
-  const globals = { FULL_TIER: IS_FULL, KERNELS: declaredKernels() };
+  const globals = { FULL_TIER: IS_FULL, KERNELS: declaredKernels(), VENDOR: process.env.VENDOR };
   const { names, fullOnly } = await page.call(IN_PAGE, 'load', suite, globals);
   for (const name of fullOnly) assert(names.includes(name), `FULL_ONLY has "${name}", which is no case`);
   for (const name of inTiersOrder(names)) {

@@ -10,6 +10,7 @@ export async function names(isFull) {
   Object.assign(cases, (await import('./faults.js')).default);
   Object.assign(cases, (await import('./prepared.js')).default);
   Object.assign(cases, (await import('./setups.js')).default);
+  Object.assign(cases, (await import('./submits.js')).default);
   Object.assign(cases, (await import('../../build/doc-examples/kzg.js')).default);
   return Object.keys(cases);
 }

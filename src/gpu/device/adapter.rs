@@ -29,6 +29,8 @@ pub struct Info {
     pub software: bool,
     /// The limits in force: the adapter's best, lowered by the context's options.
     pub limits: Limits,
+    /// The memory budget in force, in bytes: that of the context's options, or else a default on a phone or a tablet.
+    pub memory_budget: Option<u64>,
 }
 
 /// A device that was opened with its adapter's best limits, its queue, and what is known about it.

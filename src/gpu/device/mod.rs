@@ -1,6 +1,7 @@
 //! The WebGPU device: opening it, compiling pipelines on it, its error scopes and its loss.
 
 mod adapter;
+mod budget;
 #[cfg_attr(target_arch = "wasm32", path = "closing/browser.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "closing/native.rs")]
 mod closing;

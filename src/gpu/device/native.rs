@@ -10,6 +10,7 @@ use primeshade_host::Result;
 use primeshade_host::bytes::View;
 
 use super::adapter::{Info, Opened, PowerPreference, no_usable_gpu, vendor_name};
+use super::budget::Machine;
 use super::closing::{apart_from_closing, note_thread};
 use super::limits::Limits;
 use super::shared::SharedDevice;
@@ -28,12 +29,18 @@ pub(crate) async fn open(preference: PowerPreference) -> Result<Opened> {
     let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
     let adapter = INSTANCE.request_adapter(&options).await.map_err(no_usable_gpu)?;
     let (about, required_limits) = (adapter.get_info(), adapter.limits());
+    let system = match std::env::consts::OS {
+        "android" => "Android",
+        "ios" => "iPhone",
+        _ => "",
+    };
     let info = Info {
         vendor: vendor_name(about.vendor).into(),
         architecture: about.name,
         driver: format!("{} {} {}", about.backend, about.driver, about.driver_info).trim().into(),
         software: about.device_type == wgpu::DeviceType::Cpu,
         limits: Limits::of(&required_limits),
+        memory_budget: Machine { user_agent: system.into(), ..Machine::default() }.default_budget(""),
     };
     let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
     // Native wgpu's future is ready at once, so no other task is needed to finish it.

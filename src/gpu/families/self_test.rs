@@ -3,12 +3,13 @@
 use std::sync::{Arc, Weak};
 
 use futures_util::TryFutureExt;
-use futures_util::future::{ready, try_join, try_join_all};
+use futures_util::future::{join, ready, try_join, try_join_all};
 use primeshade_host::{Error, ErrorCode, Result};
 
 use super::family::{Family, Target};
 use crate::gpu::device::platform;
 use crate::gpu::handle::Gpu;
+use crate::gpu::probe::Probe;
 use crate::gpu::queue::{Pipelines, Program, QueueFactory};
 use crate::gpu::registry::{Diagnostic, Registration, Registry};
 use crate::gpu::shader::Prelude;
@@ -22,6 +23,7 @@ pub(super) struct Trial {
     registry: Weak<Registry>,
     /// The tests have memory of their own, and a queue of their own, since users' work waits for them.
     queues: QueueFactory,
+    probe: Probe,
     family: Arc<dyn Family>,
     prerequisites: Vec<Registration>,
 }
@@ -43,7 +45,13 @@ impl From<Error> for Failure {
 impl Trial {
     pub(super) fn new(gpu: &Gpu, family: Arc<dyn Family>) -> Self {
         let prerequisites = family.prerequisites(gpu);
-        Self { registry: Arc::downgrade(gpu.registry()), queues: gpu.queue().factory(), family, prerequisites }
+        Self {
+            registry: Arc::downgrade(gpu.registry()),
+            queues: gpu.queue().factory(),
+            probe: gpu.probe().clone(),
+            family,
+            prerequisites,
+        }
     }
 
     pub(super) async fn choose(self) -> Result<Arc<Pipelines>> {
@@ -76,16 +84,20 @@ impl Trial {
         // Nothing compiles once a prerequisite has failed. Otherwise this family goes first, as it is usually the slower.
         try_join_all(programs().filter(|program| !program.is_cold())).await.map_err(Failure::Untested)?;
         let compiling = Pipelines::compile(&self.queues.device, prelude, family.kernels());
-        let (pipelines, _) =
-            try_join(compiling.err_into(), try_join_all(programs()).map_err(Failure::Untested)).await?;
+        let others = async {
+            self.probe.start_compiling();
+            try_join_all(programs()).await.map_err(Failure::Untested)
+        };
+        let (pipelines, _) = try_join(compiling.err_into(), others).await?;
         let mut limits = self.queues.device.info.limits;
         limits.max_storage_buffer_binding_size = limits.max_storage_buffer_binding_size.min(TEST_BINDING_BYTES);
         // In the test's registry this variant has already passed, so that the real code paths reach it.
         let variant = Registration { family: family.clone(), program: Program::new(ready(Ok(pipelines.clone()))) };
         variant.program.start();
         let registry = Registry::holding(self.prerequisites.iter().cloned().chain([variant]).collect());
-        let gpu = Gpu::of_queue(self.queues.queue(limits, u64::MAX), registry);
-        if family.self_test(gpu).await? {
+        let gpu = Gpu::of_queue(self.queues.queue(limits, u64::MAX), registry, self.probe.clone());
+        // Users' work waits for this test anyway, and the browser is done with this family's shaders. So it is a quiet time.
+        if join(self.probe.measure(), family.self_test(gpu)).await.1? {
             return Ok(pipelines);
         }
         let subject = family.subject();

@@ -28,7 +28,7 @@ impl Memory {
         Self { pool: Pool::new(budget), tables: TableCache::default(), turn: Mutex::default() }
     }
 
-    /// The most bytes that all buffers may take together, which is `u64::MAX` if the user set no budget.
+    /// The most bytes that all buffers may take together, which is `u64::MAX` if there is no budget.
     pub(crate) fn budget(&self) -> u64 {
         self.pool.budget
     }

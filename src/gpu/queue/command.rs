@@ -29,6 +29,24 @@ pub(crate) struct Command {
     pub(crate) work: u64,
 }
 
+impl Command {
+    /// Cuts a dispatch into even parts of about so much work at most, down to one workgroup each.
+    pub(super) fn into_parts(self, most_work: u64) -> Vec<Self> {
+        let Action::Dispatch { program, kernel, params, groups: all } = &self.action else { return vec![self] };
+        if self.work <= most_work {
+            return vec![self];
+        }
+        let length = u64::from(*all).div_ceil(self.work.div_ceil(most_work)) as u32;
+        let part = |first_group| {
+            let (mut params, groups) = (params.clone(), length.min(all - first_group));
+            params[0] += first_group;
+            let action = Action::Dispatch { program: program.clone(), kernel, params, groups };
+            Self { action, operands: self.operands.clone(), work: self.work / u64::from(*all) * u64::from(groups) }
+        };
+        (0..*all).step_by(length as usize).map(part).collect()
+    }
+}
+
 pub(crate) enum Action {
     Dispatch {
         program: Program,

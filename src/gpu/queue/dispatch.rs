@@ -1,4 +1,4 @@
-//! A kernel's run, cut into dispatches that each fit a submit.
+//! A kernel's run, cut into dispatches that the device's limits allow.
 
 use std::sync::Arc;
 
@@ -35,7 +35,7 @@ impl<'a> Dispatch<'a> {
             None => queue.submitter.placeholder(),
         };
         let operands: Vec<_> = buffers.into_iter().zip(kernel.writes).map(operand).collect();
-        let most = (queue.work_per_submit() / work).clamp(1, queue.limits.max_compute_workgroups_per_dimension) as u32;
+        let most = queue.limits.max_compute_workgroups_per_dimension as u32;
         let used_words = params.iter().rposition(|&word| word != 0).unwrap_or(0) + 1;
         for first_group in (0..count).step_by(most as usize) {
             params[0] = first_group;

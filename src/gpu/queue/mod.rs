@@ -9,6 +9,7 @@ mod dispatch;
 mod encoder;
 mod faults;
 mod ledger;
+mod pace;
 mod program;
 mod submitter;
 mod waiting;
@@ -24,6 +25,7 @@ pub(super) use self::checksum::CHECKSUM_BYTES;
 use self::checksum::Stamper;
 pub(super) use self::command::{Action, Command, Operand};
 pub(crate) use self::dispatch::Dispatch;
+use self::pace::Pace;
 pub(super) use self::program::Pipelines;
 pub(crate) use self::program::Program;
 use self::submitter::Submitter;
@@ -41,31 +43,34 @@ pub(crate) struct Queue {
 }
 
 /// Makes queues for one device. Unlike a queue, it keeps no buffer alive.
+#[derive(Clone)]
 pub(super) struct QueueFactory {
     pub(super) device: Arc<Device>,
+    pub(super) pace: Arc<Pace>,
     stamper: Stamper,
 }
 
 impl QueueFactory {
     pub(super) fn new(device: Device) -> Self {
-        Self { stamper: checksum::compile(&device), device: device.into() }
+        Self { stamper: checksum::compile(&device), device: device.into(), pace: Pace::new().into() }
     }
 
     /// A new queue, with memory of its own.
     pub(super) fn queue(&self, limits: Limits, memory_budget: u64) -> Queue {
-        let submitter = Submitter::new(self.device.clone(), self.stamper.clone());
+        let submitter = Submitter::new(self.device.clone(), self.stamper.clone(), self.pace.clone());
         Queue { device: self.device.clone(), limits, memory: Memory::new(memory_budget), submitter }
     }
 }
 
 impl Queue {
     pub(super) fn factory(&self) -> QueueFactory {
-        QueueFactory { device: self.device.clone(), stamper: self.submitter.encoder.stamper.clone() }
+        let Submitter { encoder, pace, .. } = &self.submitter;
+        QueueFactory { device: self.device.clone(), pace: pace.clone(), stamper: encoder.stamper.clone() }
     }
 
-    /// The bound on one submit's work, as a rough count of 32-bit operations.
-    pub(crate) fn work_per_submit(&self) -> u64 {
-        self.submitter.work_per_submit
+    /// The work that a long call plans as one piece on this device, as a rough count of 32-bit operations.
+    pub(crate) fn planned_work(&self) -> u64 {
+        self.submitter.pace.planned_work()
     }
 
     /// Fails unless buffers of these sizes could be allocated now.

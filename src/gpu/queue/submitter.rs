@@ -9,6 +9,7 @@ use super::checksum::{self, Stamper};
 use super::command::{Action, Command, Operand};
 use super::encoder::{Encoder, Ready};
 use super::ledger::{COMMANDS_PER_ENTRY, Entry, Ledger, effect};
+use super::pace::Pace;
 use super::waiting::{Followup, Waiting};
 use crate::gpu::device::{Device, ScopeResult, first_failure};
 use crate::gpu::lock::lock;
@@ -21,8 +22,7 @@ const MOST_BACKLOG: usize = 1 << 20;
 const MOST_BACKLOG_WITHIN_A_CALL: usize = 4 * MOST_BACKLOG;
 
 pub(crate) struct Submitter {
-    /// Windows and Android reset a GPU after about 2 s in one submit, so each has a bound on its work.
-    pub(crate) work_per_submit: u64,
+    pub(super) pace: Arc<Pace>,
     device: Arc<Device>,
     pub(super) encoder: Encoder,
     placeholder: Operand,
@@ -43,12 +43,10 @@ impl State {
 }
 
 impl Submitter {
-    pub(super) fn new(device: Arc<Device>, stamper: Stamper) -> Self {
-        // 2^35 operations take a phone about 0.2 s. They would not fill a discrete NVIDIA GPU.
-        let work_per_submit = if device.info.vendor == "nvidia" { 1 << 38 } else { 1 << 35 };
+    pub(super) fn new(device: Arc<Device>, stamper: Stamper, pace: Arc<Pace>) -> Self {
         let allocation = Allocation::new(&device, 512, Usage::Storage);
         let placeholder = Operand { allocation, contents: Arc::default(), written: false };
-        Self { work_per_submit, encoder: Encoder::new(&device, stamper), device, placeholder, state: Mutex::default() }
+        Self { pace, encoder: Encoder::new(&device, stamper), device, placeholder, state: Mutex::default() }
     }
 
     /// What fills a read-only binding that a dispatch does not read.
@@ -75,7 +73,7 @@ impl Submitter {
         let followup = state.waiting.push(command);
         let (count, work) = state.waiting.ready_load();
         drop(state);
-        if count >= self.encoder.commands_per_submit || work >= self.work_per_submit {
+        if count >= self.encoder.commands_per_submit || work >= self.pace.work_per_submit() {
             self.submit_ready();
         }
         followup
@@ -94,7 +92,7 @@ impl Submitter {
         let mut state = lock(&self.state);
         let mut batch: Vec<Ready> = Vec::new();
         let mut batch_unconfirmed: Vec<ScopeResult> = Vec::new();
-        let mut batch_work = 0;
+        let (mut batch_work, most_work) = (0, self.pace.work_per_submit());
         while let Some(command) = state.waiting.pop() {
             let pipeline = match &command.action {
                 Action::Copy { .. } | Action::Readback { .. } | Action::Clear { .. } => Ok(None),
@@ -117,14 +115,17 @@ impl Submitter {
             let results = command.operands.iter().map(|operand| &operand.allocation.result);
             let results = results.chain([&self.encoder.result]);
             let unconfirmed: Vec<_> = results.filter(|result| result.peek() != Some(&Ok(()))).cloned().collect();
-            let is_full =
-                batch.len() == self.encoder.commands_per_submit || batch_work + command.work > self.work_per_submit;
-            if is_full || !same_results(&unconfirmed, &batch_unconfirmed) {
-                self.submit(&mut state, &mut batch, &batch_unconfirmed);
-                (batch_unconfirmed, batch_work) = (unconfirmed, 0);
+            self.pace.record_submit(command.work);
+            // A command is cut only now, since the bound has grown while it waited for its kernel.
+            for part in command.into_parts(most_work) {
+                let is_full = batch.len() == self.encoder.commands_per_submit || batch_work + part.work > most_work;
+                if is_full || !same_results(&unconfirmed, &batch_unconfirmed) {
+                    self.submit(&mut state, &mut batch, &batch_unconfirmed);
+                    (batch_unconfirmed, batch_work) = (unconfirmed.clone(), 0);
+                }
+                batch_work += part.work;
+                batch.push((part, pipeline.clone()));
             }
-            batch_work += command.work;
-            batch.push((command, pipeline));
         }
         self.submit(&mut state, &mut batch, &batch_unconfirmed);
         inspect(&state.waiting)

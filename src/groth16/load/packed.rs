@@ -50,20 +50,24 @@ async fn load_points(loading: &Loading<'_>, file: &mut PackedReader<'_>, section
     let curve = loading.algebra.group_of(section);
     let gpu = &curve.base.gpu;
     let mut unpacker = Unpacker::new(curve, &loading.algebra.unpacking_program(), file.key.item_count(section))?;
+    // Enough for the points that are still to come, and for every piece of the file beside them.
+    let room_for_pieces = 2 * BASES.into_iter().map(|section| file.key.section_bytes(section)).sum::<u64>();
     // What has been queued since the last wait.
     let (mut work, mut bytes) = (0, 0);
     while let Some(items) = file.next_piece(section).await? {
         let points = PackedPoints::read(&items, curve.point_bytes())?;
         // A slow GPU holds the download back here, which keeps progress true and an abort prompt.
-        if work >= gpu.queue().work_per_submit() || bytes >= MOST_BYTES_WITHOUT_A_WAIT {
+        if work >= gpu.queue().planned_work() || bytes >= MOST_BYTES_WITHOUT_A_WAIT {
             gpu.wait_for_queue().await?;
             (work, bytes) = (0, 0);
         }
         unpacker.push(&points)?;
         work += points.places.len() as u64 * unpacker.work_per_point();
         bytes += u64::from(points.count) * curve.point_bytes();
-        // Under a budget, commands that wait for their kernel would pin the memory that the next piece needs.
-        gpu.queue().flush_for(&[]).await;
+        // Under a tight budget, commands that wait for their kernel would pin the memory that the next piece needs.
+        if gpu.memory().spare() < room_for_pieces {
+            gpu.queue().flush_for(&[]).await;
+        }
         loading.report_transfer(file.fraction_read());
     }
     unpacker.finish()

@@ -15,7 +15,7 @@ export default {
   async 'the package exports only what it supports'() {
     assert.sameMembers(Object.keys(primeshade), ['PrimeshadeError', 'createContext', 'isSupported']);
     assert.isTrue(await isSupported());
-    assert.hasAllKeys(gpu.info, ['vendor', 'architecture', 'software', 'limits']);
+    assert.hasAllKeys(gpu.info, ['vendor', 'architecture', 'software', 'limits', 'memoryBudget']);
     assert.isAtLeast(gpu.info.limits.maxStorageBufferBindingSize, 2 ** 27);
   },
 

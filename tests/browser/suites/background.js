@@ -1,18 +1,16 @@
 // What later calls gain from work in the background: a key's tables, and a large MSM's affine additions.
 
-import { bn254 } from '@noble/curves/bn254.js';
 import { assert } from 'chai';
 import { loadProver } from 'primeshade/groth16';
-import { encoder, someMultiples } from '../checks/msm.js';
+import { AFFINE, checkPairs, largeMsm, withoutProbes } from '../checks/pairs.js';
 import { assertVerifies } from '../checks/snarkjs.js';
 import { finishTables } from '../checks/tables.js';
 import { untilGpuIsIdle } from '../idle.js';
 import { editShaders, holdCompilation, refuseBuffers } from '../inject.js';
 import { contextOnSharedDevice } from '../shared-context.js';
-import { assertVariant, byTier, fixture, outcomes, randomNumbers, range, same, throws, until } from '../support.js';
+import { byTier, fixture, outcomes, range, throws, until } from '../support.js';
 
 const [zkey, wtns] = [await fixture('bn254-past.zkey'), await fixture('bn254-past.wtns')];
-const AFFINE = 'affine additions on the curve bn254.g1';
 
 /** Proves twice, which starts the tables. Gives the memory in use before them. */
 async function startTables(gpu, prover) {
@@ -24,16 +22,9 @@ async function startTables(gpu, prover) {
   return before;
 }
 
-/** Enough points for rounds of pairs. The plan does not know that the quick tier's scalars are short. */
-async function largeMsm(gpu) {
-  const size = gpu.info.vendor === 'nvidia' ? 2 ** 18 : 2 ** 14;
-  const [bytes, multiples] = [encoder(bn254.G1.Point), someMultiples(size)];
-  const values = randomNumbers(1, size, byTier(1, 32));
-  same(await gpu.curve('bn254.g1').msm(bytes.points(multiples), bytes.scalars(values)), bytes.sum(multiples, values));
-}
-
 async function doesWithoutPairs(kernel, pattern, replacement) {
   using _ = editShaders((code, name) => (name === kernel ? code.replace(pattern, replacement) : code));
+  using _slow = withoutProbes();
   using gpu = await contextOnSharedDevice();
   await largeMsm(gpu);
   await until(() => outcomes(gpu, AFFINE).length > 0);
@@ -98,11 +89,7 @@ export default {
   async 'a large MSM does not wait for its affine additions, and takes them once they are ready'() {
     using held = holdCompilation((name) => name === 'msm/pairs');
     using gpu = await contextOnSharedDevice();
-    await largeMsm(gpu);
-    held.release();
-    await until(() => outcomes(gpu, AFFINE).length > 0);
-    assertVariant(gpu, AFFINE, 'float');
-    await largeMsm(gpu);
+    await checkPairs(gpu, held.release);
   },
 
   ...byTier(

@@ -7,6 +7,7 @@ import { loadKzg } from 'primeshade/kzg';
 import { loadStark } from 'primeshade/plonky3';
 import { commit } from 'primeshade/stark';
 import { chain, QUICK } from '../checks/plonky3.js';
+import { checkCommitment } from '../checks/stark.js';
 import { contextWithFloats, disguiseAdapter, editShaders, onOneDevice } from '../inject.js';
 import { byTier, fixture, rejects, same, stillWorks } from '../support.js';
 
@@ -132,8 +133,9 @@ const isInTier = (kernel) => byTier(!kernel.startsWith('kzg/'), true);
 
 const suite = {};
 assert.includeMembers(globalThis.KERNELS, ['field/linear', 'stark/open']);
-// An MSM can do without its affine additions: see background.js.
-for (const kernel of globalThis.KERNELS.filter((name) => name !== 'msm/pairs' && isInTier(name))) {
+// An MSM can do without its affine additions, and a context without its probes: see background.js.
+const OPTIONAL_KERNELS = ['msm/pairs', 'gpu/probe'];
+for (const kernel of globalThis.KERNELS.filter((name) => !OPTIONAL_KERNELS.includes(name) && isInTier(name))) {
   suite[`${kernel} does nothing`] = () =>
     isCaught(kernel, /(fn main\(.*\{)/, '$1 if params.first_group == 0u { return; }');
 }
@@ -155,6 +157,19 @@ export default {
       assert.hasAllKeys(diagnostic, ['subject', 'variant', 'passed', 'milliseconds']);
       assert.isAbove(diagnostic.milliseconds, 0);
     }
+  },
+
+  async "a fault in Poseidon2's floats gives the right root through its integer twin"() {
+    using shaders = editShaders((code) => code.replace('const ANCHOR = 0x1.8p39f;', 'const ANCHOR = 0x1.8p40f;'));
+    using gpu = await contextWithFloats();
+    await checkCommitment(gpu, 'poseidon2', 8, 5, 1);
+    assert.deepEqual(outcomes(gpu, /Poseidon2/), ['float false', 'integer true']);
+
+    // A whole proof also grinds with that hash. The host's verifier checks it.
+    const [{ air, trace, publicValues }, edits] = [chain('goldilocks', 32), shaders.edits];
+    using stark = await loadStark(air, QUICK);
+    await stark.prove(trace, publicValues);
+    assert.equal(shaders.edits, edits + 3);
   },
 
   async 'with both multipliers corrupted, the error is self-test'() {

@@ -12,6 +12,7 @@ use wasm_bindgen_futures::JsFuture;
 
 use super::{property, start, with_stub};
 use crate::gpu::device::adapter::{Info, Opened, PowerPreference, no_usable_gpu, vendor_name};
+use crate::gpu::device::budget::Machine;
 use crate::gpu::device::limits::Limits;
 
 /// Parts of the names of Chromium's, Mesa's and Windows' software adapters.
@@ -41,17 +42,26 @@ pub(crate) fn open(preference: PowerPreference) -> impl Future<Output = Result<O
     async { opened.await.expect("the task runs to its end") }
 }
 
-fn find_webgpu() -> Result<(JsGpu, wgpu::Instance)> {
-    let gpu = property(&property(&js_sys::global(), "navigator"), "gpu");
+fn find_webgpu() -> Result<(JsGpu, wgpu::Instance, Machine)> {
+    let navigator = property(&js_sys::global(), "navigator");
+    let gpu = property(&navigator, "gpu");
     ensure!(
         gpu.is_object(),
         Unsupported,
         "WebGPU is not available here; use a current Chrome, Edge, Firefox or Safari, over HTTPS or from localhost"
     );
-    Ok((gpu.unchecked_into(), wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle())))
+    let machine = Machine {
+        user_agent: property(&navigator, "userAgent").as_string().unwrap_or_default(),
+        has_touch_screen: property(&navigator, "maxTouchPoints").as_f64() > Some(1.0),
+        gibibytes: property(&navigator, "deviceMemory").as_f64(),
+    };
+    Ok((gpu.unchecked_into(), wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle()), machine))
 }
 
-async fn open_with((gpu, instance): (JsGpu, wgpu::Instance), preference: PowerPreference) -> Result<Opened> {
+async fn open_with(
+    (gpu, instance, machine): (JsGpu, wgpu::Instance, Machine),
+    preference: PowerPreference,
+) -> Result<Opened> {
     let preference = match preference {
         PowerPreference::HighPerformance => "high-performance",
         PowerPreference::LowPower => "low-power",
@@ -61,7 +71,7 @@ async fn open_with((gpu, instance): (JsGpu, wgpu::Instance), preference: PowerPr
     let adapter = adapter.await.map_err(no_usable_gpu)?;
     let js_adapter: JsAdapter = JsFuture::from(request).await.expect("wgpu got the adapter").unchecked_into();
 
-    let mut info = describe(&js_adapter, Limits::of(&adapter.limits()));
+    let mut info = describe(&js_adapter, Limits::of(&adapter.limits()), &machine);
     // Deno 2.5 can report a size that no JavaScript number holds, and then refuses it.
     info.limits.max_buffer_size = info.limits.max_buffer_size.min(js_sys::Number::MAX_SAFE_INTEGER as u64);
     let limits = dictionary(info.limits.entries().map(|(name, value, _)| (name, *value as f64)));
@@ -71,15 +81,17 @@ async fn open_with((gpu, instance): (JsGpu, wgpu::Instance), preference: PowerPr
     Ok((device, queue, info))
 }
 
-fn describe(adapter: &JsAdapter, limits: Limits) -> Info {
-    let vendor = info_text(adapter, "vendor");
+fn describe(adapter: &JsAdapter, limits: Limits, machine: &Machine) -> Info {
+    let given = info_text(adapter, "vendor");
+    // Deno gives the PCI identifier, in decimal.
+    let vendor = given.parse().map_or(given.as_str(), |identifier| vendor_name(identifier));
     Info {
-        // Deno gives the PCI identifier, in decimal.
-        vendor: vendor.parse().map_or(vendor.as_str(), |identifier| vendor_name(identifier)).into(),
+        vendor: vendor.into(),
         architecture: info_text(adapter, "architecture"),
         driver: String::new(),
         software: is_software(adapter),
         limits,
+        memory_budget: machine.default_budget(vendor),
     }
 }
 

@@ -1,0 +1,79 @@
+//! Measures the device's speed, for the bound on a submit's work in `queue/pace.rs`.
+//!
+//! Users' own work cannot show that speed. An MSM whose scalars are mostly zero takes a hundredth of the time that its count
+//! of work suggests, so a bound that grew from it would let the next MSM reset the GPU.
+
+use std::sync::Arc;
+
+use futures_util::lock::Mutex;
+use primeshade_host::Result;
+
+use super::device::platform::now_in_milliseconds;
+use super::kernels::gpu::{PROBE, Probe as Arguments};
+use super::memory::Filled;
+use super::queue::{Dispatch, Pipelines, Program, Queue, QueueFactory};
+use super::shader::Prelude;
+use super::transfer::readback::read_words;
+
+/// Of the loop in `probe.wgsl`, for each thread.
+const TURNS: u32 = 256;
+const WORK_PER_TURN: u64 = 16;
+
+/// Clones share one kernel, and take turns.
+#[derive(Clone)]
+pub(crate) struct Probe {
+    queues: QueueFactory,
+    program: Program,
+    turn: Arc<Mutex<()>>,
+}
+
+impl Probe {
+    pub(super) fn new(queues: QueueFactory) -> Self {
+        let device = queues.device.clone();
+        let program = Program::new(async move {
+            Pipelines::compile(&device, &Prelude::new(device.info.limits.workgroup_size()), vec![&PROBE]).await
+        });
+        Self { queues, program, turn: Arc::default() }
+    }
+
+    pub(super) fn start_compiling(&self) {
+        self.program.start();
+    }
+
+    /// Runs ever larger probes, for as long as they raise the bound on a submit. If another caller is doing so, this leaves
+    /// it to that one. A failure only leaves the bound as it is, which is safe.
+    pub(super) async fn measure(&self) {
+        let (Some(_turn), pace) = (self.turn.try_lock(), &self.queues.pace) else { return };
+        if pace.probe_work().is_none() || self.program.clone().await.is_err() {
+            return;
+        }
+        // It has its own queue and memory, so it neither waits for held commands nor counts against the budget.
+        let queue = Arc::new(self.queues.queue(self.queues.device.info.limits, u64::MAX));
+        while let Some(work) = pace.probe_work() {
+            let milliseconds = self.time(&queue, work).await.ok().flatten().unwrap_or(f64::INFINITY);
+            if !pace.record_probe(work, milliseconds) {
+                break;
+            }
+        }
+    }
+
+    /// Measures again if much work has run since the last time.
+    pub(crate) async fn measure_if_due(&self) {
+        if self.queues.pace.is_probe_due() {
+            self.measure().await;
+        }
+    }
+
+    /// The milliseconds that so much work takes, if the kernel did it.
+    async fn time(&self, queue: &Arc<Queue>, work: u64) -> Result<Option<f64>> {
+        let thread_work = u64::from(TURNS) * WORK_PER_TURN;
+        let threads = (work / thread_work) as u32;
+        let expected =
+            (0..TURNS).fold(threads - 1, |word, turn| (word & 0xff_ffff).wrapping_mul(0x9e_3779).wrapping_add(turn));
+        let (result, start) = (queue.allocate(&[16], Filled::InOrder)?.remove(0), now_in_milliseconds());
+        let arguments = Arguments { turns: TURNS, expected, result: &result };
+        Dispatch::new(queue, &self.program, arguments.into()).threads(threads, thread_work);
+        let stored = read_words(queue, &result, 1).await?;
+        Ok((stored == [expected]).then(|| now_in_milliseconds() - start))
+    }
+}
