@@ -77,7 +77,7 @@ jobs:
       run:
         shell: bash
     env:
-      RUSTUP_TOOLCHAIN: '1.95'
+      RUSTUP_TOOLCHAIN: "1.95"
       WGPU_BACKEND: ${{ matrix.backend }}
     steps:
       # Git on Windows would change the ends of lines.

@@ -11,7 +11,7 @@ import { cyclesIn, importGraph, readCrate } from './rust-imports.js';
 const LAYERS = {
   'host/src': 'error random bytes curve formats groth16 kzg web lib',
   src: 'gpu task runner field bytewise polynomial ntt curve msm context groth16 stark kzg web shader_tests lib',
-  'src/gpu': 'lock device shader memory kernels queue transfer registry handle families arrays mod',
+  'src/gpu': 'lock device shader memory kernels queue transfer probe registry handle families arrays mod',
 };
 /** Elsewhere, the files within one layer may use each other, as a family of kernels and its self-test do. */
 const WITHOUT_CYCLES = ['host/src', 'src/gpu', 'src/curve', 'plonky3/src'];

@@ -81,10 +81,12 @@ for (const [name, [job, kernels]] of Object.entries(JOBS)) {
     using compilation = holdCompilation();
     using dispatched = watchDispatches();
     const running = job(gpu);
-    await until(() => compilation.names.length >= kernels.length);
+    // The probe of the GPU's speed compiles with a context's first job, and runs on a queue of its own.
+    const compiled = [...kernels, 'gpu/probe'];
+    await until(() => compilation.names.length >= compiled.length);
     compilation.release();
     await running;
-    assert.sameMembers(compilation.names, kernels);
+    assert.sameMembers(compilation.names, compiled);
     assert.sameMembers(
       compilation.pipelines.filter((pipeline) => dispatched.has(pipeline)).map(({ label }) => label),
       kernels,
