@@ -26,6 +26,7 @@ mod vector;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use futures_util::future::LocalBoxFuture;
 use js_sys::Promise;
 use primeshade_host::{Error, ErrorCode, Result};
 use wasm_bindgen::prelude::*;
@@ -38,6 +39,11 @@ const MOST_UNSETTLED_CALLS: u32 = 1 << 17;
 static UNSETTLED_CALLS: AtomicU32 = AtomicU32::new(0);
 
 fn promise<T: Into<JsValue>>(work: impl Future<Output = Result<T>> + 'static) -> Promise {
+    promise_of_boxed(Box::pin(async { Ok(work.await?.into()) }))
+}
+
+/// It is not generic, so the module has one copy of a promise's machinery, and not one for each export.
+fn promise_of_boxed(work: LocalBoxFuture<'static, Result<JsValue>>) -> Promise {
     if UNSETTLED_CALLS.load(Relaxed) == MOST_UNSETTLED_CALLS {
         let message = format!("{MOST_UNSETTLED_CALLS} calls have not settled; expected fewer, so await some first");
         return Promise::reject(&Error::new(ErrorCode::TooLarge, message).into());
@@ -46,7 +52,7 @@ fn promise<T: Into<JsValue>>(work: impl Future<Output = Result<T>> + 'static) ->
     wasm_bindgen_futures::future_to_promise(async {
         let outcome = work.await;
         UNSETTLED_CALLS.fetch_sub(1, Relaxed);
-        Ok(outcome?.into())
+        Ok(outcome?)
     })
 }
 
