@@ -6,14 +6,10 @@ const CHUNK_VALUES = 256 / WORDS;
 fn hash_row(row: u32) -> Digest {
     let length = params.columns;
     let first_chunk = params.first_column / CHUNK_VALUES;
+    // The row's part of `states` is a stack of the finished subtrees' roots: one for each set bit of the count of chunks so
+    // far. An array of the thread's own would take all of its registers on AMD's and Qualcomm's GPUs.
     let first_state = row * params.state_digests;
-    // The roots of the finished subtrees: one for each set bit of the count of chunks so far. A row within
-    // one binding has at most 2^21 chunks.
-    var subtrees = array<Digest, 21>();
     var depth = countOneBits(first_chunk);
-    for (var level = 0u; level < depth; level++) {
-        subtrees[level] = states[first_state + level];
-    }
     var digest = IV;
     for (var chunk = first_chunk; CHUNK_VALUES * chunk < params.end_column; chunk++) {
         digest = IV;
@@ -38,15 +34,12 @@ fn hash_row(row: u32) -> Digest {
         for (var joins = select(countTrailingZeros(chunk + 1u), depth, end == length); joins > 0u; joins--) {
             depth--;
             let flags = PARENT | select(0u, ROOT, end == length && depth == 0u);
-            digest = compress(IV, joined(subtrees[depth], digest), 0u, 64u, flags);
+            digest = compress(IV, joined(states[first_state + depth], digest), 0u, 64u, flags);
         }
         if end < length {
-            subtrees[depth] = digest;
+            states[first_state + depth] = digest;
             depth++;
         }
-    }
-    for (var level = 0u; level < depth; level++) {
-        states[first_state + level] = subtrees[level];
     }
     return digest;
 }

@@ -1,7 +1,6 @@
 // Hashes rows of a matrix, one to a thread. The hash's files define Digest and `hash_row`.
 //
-// A long row takes several passes. Between them, the hash keeps its state in the row's digest, or in the
-// row's part of `states`.
+// A long row takes several passes. The hash keeps its state in the row's digest, or in the row's part of `states`.
 
 // @kernel
 // @include stark/convert

@@ -96,13 +96,13 @@ impl Hashing {
         (1..=count).map(move |pass| (pass - 1) * length..if pass < count { pass * length } else { columns })
     }
 
-    /// The digests that hold a row's state between passes.
-    pub(super) fn state_digests(&self, columns: u32, limits: &Limits) -> u32 {
+    /// The digests that hold a row's state, beside its leaf.
+    pub(super) fn state_digests(&self, columns: u32) -> u32 {
         match self.hash {
             // Its state fits the row's leaf.
             Hash::Poseidon2 => 0,
-            Hash::Blake3 if self.passes(columns, limits).nth(1).is_none() => 0,
-            Hash::Blake3 => (columns / (self.rate() * BLAKE3_CHUNK_BLOCKS)).ilog2() + 1,
+            // The most bits that are set in a count below that of the row's chunks.
+            Hash::Blake3 => columns.div_ceil(self.rate() * BLAKE3_CHUNK_BLOCKS).ilog2(),
         }
     }
 }

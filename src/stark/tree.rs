@@ -25,7 +25,7 @@ pub struct Tree {
 }
 
 /// How a tree's nodes are split, and the buffers that building it takes: the nodes', and one for
-/// the hash's states between passes.
+/// the hash's states.
 pub(super) fn layout(field: &Field, rows: u32, columns: u32, hash: Hash) -> Result<(Chunking, Vec<u64>)> {
     let limits = field.gpu.limits();
     let opening_bytes = opening_bytes(rows, columns);
@@ -40,8 +40,7 @@ pub(super) fn layout(field: &Field, rows: u32, columns: u32, hash: Hash) -> Resu
     let chunking = Chunking { per_chunk: 1 << whole.per_chunk.ilog2(), ..whole };
     let row_bytes = field.prime.byte_length() * u64::from(columns);
     let rows_at_once = u64::from(rows).min(limits.binding_bytes() / row_bytes);
-    let states_bytes =
-        rows_at_once * u64::from(Hashing::new(hash, field).state_digests(columns, limits)) * DIGEST_BYTES;
+    let states_bytes = rows_at_once * u64::from(Hashing::new(hash, field).state_digests(columns)) * DIGEST_BYTES;
     Ok((chunking, [chunking.sizes(), vec![states_bytes.max(DIGEST_BYTES)]].concat()))
 }
 
@@ -103,7 +102,7 @@ impl Tree {
                     end_column: pass.end,
                     first_value: values.1,
                     first_digest: digests.1,
-                    state_digests: hashing.state_digests(columns, gpu.limits()),
+                    state_digests: hashing.state_digests(columns),
                     matrix: values.0,
                     digests: digests.0,
                     states,

@@ -104,7 +104,7 @@ const PATHS = {
   'the second opening point': ['stark/prover/deep', 'params.points == 2u', 'false'],
   'a later stream of masks': ['stark/prover/random', 'params.stream', '0u'],
   'BLAKE3 rows of one chunk': ['stark/leaves', 'select(0u, ROOT, length <= 128)', '0u'],
-  'BLAKE3 rows of several passes': ['stark/leaves', 'subtrees[level] = states[first_state + level];', ''],
+  'BLAKE3 rows of several passes': ['stark/leaves', 'countOneBits(first_chunk)', '0u'],
 };
 for (const kernel of ['ntt/radix2', 'ntt/radix16']) {
   PATHS[`columns in ${kernel}`] = [kernel, 'clamped - row * params.columns', '0u'];
