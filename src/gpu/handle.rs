@@ -131,7 +131,7 @@ impl Gpu {
         conversion: Option<Conversion<'_>>,
         sink: &mut (impl ByteSink + ?Sized),
     ) -> impl Future<Output = Result<()>> {
-        readback::read(self.queue(), parts, conversion, sink)
+        self.probe().clone().after(readback::read(self.queue(), parts, conversion, sink))
     }
 
     pub(crate) fn read_words(&self, buffer: &Buffer, count: usize) -> impl Future<Output = Result<Vec<u32>>> {
@@ -139,7 +139,7 @@ impl Gpu {
     }
 
     pub(crate) fn read_short(&self, buffer: &Buffer, count: usize) -> impl Future<Output = Result<Vec<u32>>> + use<> {
-        self.0.short_reads.read(buffer, count)
+        self.probe().clone().after(self.0.short_reads.read(buffer, count))
     }
 
     pub(crate) fn confirm(&self, buffers: &[Buffer]) -> impl Future<Output = Result<()>> + Send + use<> {
@@ -151,6 +151,6 @@ impl Gpu {
     }
 
     pub(crate) fn sync(&self) -> impl Future<Output = Result<()>> {
-        readback::sync(self.queue())
+        self.probe().clone().after(readback::sync(self.queue()))
     }
 }

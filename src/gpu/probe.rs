@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use futures_util::lock::Mutex;
 use primeshade_host::Result;
 
@@ -40,34 +41,37 @@ impl Probe {
         self.program.start();
     }
 
-    /// Runs ever larger probes, for as long as they raise the bound on a submit. If another caller is doing so, this leaves
-    /// it to that one. A failure only leaves the bound as it is, which is safe.
+    /// Raises the bound on a submit as far as probes allow. If another caller is doing so, this leaves it to that one.
+    /// A failure only leaves the bound as it is, which is safe.
     pub(super) async fn measure(&self) {
         let (Some(_turn), pace) = (self.turn.try_lock(), &self.queues.pace) else { return };
-        if pace.probe_work().is_none() || self.program.clone().await.is_err() {
+        if !pace.can_grow() || self.program.clone().await.is_err() {
             return;
         }
         // It has its own queue and memory, so it neither waits for held commands nor counts against the budget.
         let queue = Arc::new(self.queues.queue(self.queues.device.info.limits, u64::MAX));
-        while let Some(work) = pace.probe_work() {
-            let milliseconds = self.time(&queue, work).await.ok().flatten().unwrap_or(f64::INFINITY);
-            if !pace.record_probe(work, milliseconds) {
-                break;
-            }
-        }
+        pace.grow(|work| self.time(&queue, work).map(|time| time.ok().flatten().unwrap_or(f64::INFINITY))).await;
     }
 
     /// Measures again if much work has run since the last time.
     pub(crate) async fn measure_if_due(&self) {
         if self.queues.pace.is_probe_due() {
-            self.measure().await;
+            // It is seldom needed, so it does not make every read's future larger.
+            Box::pin(self.measure()).await;
         }
+    }
+
+    /// Waits for the GPU. It is then usually idle, which is the time for a probe that is due.
+    pub(super) async fn after<T>(self, waiting: impl Future<Output = T>) -> T {
+        let outcome = waiting.await;
+        self.measure_if_due().await;
+        outcome
     }
 
     /// The milliseconds that so much work takes, if the kernel did it.
     async fn time(&self, queue: &Arc<Queue>, work: u64) -> Result<Option<f64>> {
         let thread_work = u64::from(TURNS) * WORK_PER_TURN;
-        let threads = (work / thread_work) as u32;
+        let threads = (work / thread_work).max(1) as u32;
         let expected =
             (0..TURNS).fold(threads - 1, |word, turn| (word & 0xff_ffff).wrapping_mul(0x9e_3779).wrapping_add(turn));
         let (result, start) = (queue.allocate(&[16], Filled::InOrder)?.remove(0), now_in_milliseconds());

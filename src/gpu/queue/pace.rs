@@ -14,21 +14,24 @@ const LEAST_WORK: u64 = 1 << 29;
 const MOST_WORK: u64 = 1 << 38;
 /// A smaller block of an MSM would take more products for each point. A slow phone does this much in about a second.
 const LEAST_PLANNED_WORK: u64 = 1 << 35;
-/// A probe has this share of a submit's work, so that it takes about 12 ms at most.
-const PROBE_SHARE: u64 = 8;
+/// The time that a probe should take, at the speed that is known so far.
+const PROBE_MILLISECONDS: f64 = 12.0;
+/// Where a round trip to the GPU is slow, a probe must take several times as long to show anything, but at most this.
+const LONGEST_PROBE_MILLISECONDS: f64 = 50.0;
 /// A busy page can make the GPU seem slow. So it is probed again after this many submits' work, which is a few seconds' if
-/// the bound is right, and far less if it is much too low.
+/// the bound is right, and far less if it is much too low. Each later wait is about twice as long.
 const SUBMITS_BETWEEN_PROBES: u64 = 32;
 
 /// All the queues of a device share one.
 pub(crate) struct Pace {
     work_per_submit: AtomicU64,
-    work_since_probe: AtomicU64,
+    submitted_work: AtomicU64,
+    submitted_at_last_probe: AtomicU64,
 }
 
 impl Pace {
     pub(super) fn new() -> Self {
-        Self { work_per_submit: LEAST_WORK.into(), work_since_probe: 0.into() }
+        Self { work_per_submit: LEAST_WORK.into(), submitted_work: 0.into(), submitted_at_last_probe: 0.into() }
     }
 
     pub(super) fn work_per_submit(&self) -> u64 {
@@ -42,58 +45,102 @@ impl Pace {
         1 << (work + work / 2).ilog2()
     }
 
-    /// The work of the next probe, unless the bound can grow no more.
-    pub(crate) fn probe_work(&self) -> Option<u64> {
-        (self.work_per_submit() < MOST_WORK).then(|| self.work_per_submit() / PROBE_SHARE)
+    pub(crate) fn can_grow(&self) -> bool {
+        self.work_per_submit() < MOST_WORK
     }
 
-    /// Takes a probe's time, and says whether the bound has doubled. That time includes every delay, so the device is at
-    /// least as fast as it shows.
-    pub(crate) fn record_probe(&self, work: u64, milliseconds: f64) -> bool {
-        // Browsers may round their clocks to a millisecond.
-        let shown = (work as f64 * SUBMIT_MILLISECONDS / (milliseconds + 1.0)) as u64;
-        self.work_since_probe.store(0, Relaxed);
-        shown >= 2 * self.work_per_submit.fetch_max(shown.min(MOST_WORK), Relaxed)
+    /// Raises the bound by ever larger probes, for as long as each adds at least half to it. `time` runs a probe of so much
+    /// work, and gives its milliseconds. Those include every delay, so the device is at least as fast as they show.
+    pub(crate) async fn grow<F: Future<Output = f64>>(&self, time: impl Fn(u64) -> F) {
+        let mut aim = PROBE_MILLISECONDS;
+        let mut knows_round_trip = false;
+        while self.can_grow() {
+            let bound = self.work_per_submit();
+            let work = (bound as f64 * aim / SUBMIT_MILLISECONDS) as u64;
+            // Browsers may round their clocks to a millisecond.
+            let shown = (work as f64 * SUBMIT_MILLISECONDS / (time(work).await + 1.0)) as u64;
+            self.work_per_submit.fetch_max(shown.min(MOST_WORK), Relaxed);
+            if shown < bound + bound / 2 {
+                if knows_round_trip {
+                    break;
+                }
+                // A delay may have hidden the GPU's speed. An empty probe waits for other work to end, and shows the rest.
+                aim = (4.0 * time(0).await).clamp(PROBE_MILLISECONDS, LONGEST_PROBE_MILLISECONDS);
+                knows_round_trip = true;
+            }
+        }
+        self.submitted_at_last_probe.store(self.submitted_work.load(Relaxed), Relaxed);
     }
 
     pub(super) fn record_submit(&self, work: u64) {
-        self.work_since_probe.fetch_add(work, Relaxed);
+        self.submitted_work.fetch_add(work, Relaxed);
     }
 
     pub(crate) fn is_probe_due(&self) -> bool {
-        self.work_since_probe.load(Relaxed) >= SUBMITS_BETWEEN_PROBES * self.work_per_submit()
+        let due = 2 * self.submitted_at_last_probe.load(Relaxed) + SUBMITS_BETWEEN_PROBES * self.work_per_submit();
+        self.can_grow() && self.submitted_work.load(Relaxed) >= due
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::cell::RefCell;
+    use std::future::ready;
+
     use super::*;
 
-    /// Probes a GPU that does so much work in a millisecond, and gives the count of probes.
-    fn probe(pace: &Pace, speed: f64, latency: f64) -> usize {
-        let probes = std::iter::from_fn(|| pace.probe_work());
-        probes.take_while(|&work| pace.record_probe(work, latency + work as f64 / speed)).count()
+    /// Work in a millisecond.
+    const H100: f64 = 2e10;
+
+    /// Probes a GPU whose round trips take these milliseconds in turn, and then the last. Gives each probe's time.
+    fn probe(pace: &Pace, speed: f64, round_trips: &[f64]) -> Vec<f64> {
+        let times = RefCell::new(Vec::new());
+        pollster::block_on(pace.grow(|work| {
+            let mut times = times.borrow_mut();
+            let time = round_trips[times.len().min(round_trips.len() - 1)] + work as f64 / speed;
+            times.push(time);
+            ready(time)
+        }));
+        times.into_inner()
     }
 
     #[test]
     fn a_few_probes_bring_a_submit_near_its_time_and_never_past_it() {
         for speed in (23..=31).map(|log| f64::from(1u32 << log)) {
-            let pace = Pace::new();
-            assert!(probe(&pace, speed, 0.5) <= 4);
-            let milliseconds = pace.work_per_submit() as f64 / speed;
-            assert!((60.0..=SUBMIT_MILLISECONDS).contains(&milliseconds), "{milliseconds} ms at {speed}");
+            for (round_trip, longest) in [(0.5, 70.0), (3.0, 90.0), (10.0, 300.0)] {
+                let pace = Pace::new();
+                let times = probe(&pace, speed, &[round_trip]);
+                assert!(times.iter().sum::<f64>() <= longest, "{times:?} at {speed}");
+                let milliseconds = pace.work_per_submit() as f64 / speed;
+                assert!((50.0..=SUBMIT_MILLISECONDS).contains(&milliseconds), "{milliseconds} ms at {speed}");
+            }
         }
     }
 
     #[test]
-    fn a_delay_never_lowers_the_bound_and_a_later_probe_makes_up_for_it() {
+    fn a_fast_gpu_reaches_the_most_work_after_a_delay_or_with_slow_round_trips() {
+        for round_trips in [&[0.5][..], &[80.0, 1.0], &[80.0, 30.0, 1.0], &[1.0, 1.0, 40.0, 1.0], &[8.0], &[25.0]] {
+            let pace = Pace::new();
+            probe(&pace, H100, round_trips);
+            assert_eq!((pace.work_per_submit(), pace.planned_work()), (MOST_WORK, MOST_WORK), "{round_trips:?}");
+        }
+    }
+
+    #[test]
+    fn a_long_delay_never_lowers_the_bound_and_a_later_probe_makes_up_for_it() {
         let pace = Pace::new();
-        probe(&pace, 2e10, 500.0);
-        assert_eq!((pace.work_per_submit(), pace.planned_work()), (LEAST_WORK, LEAST_PLANNED_WORK));
+        for _ in 0..2 {
+            probe(&pace, H100, &[500.0]);
+            assert_eq!((pace.work_per_submit(), pace.planned_work()), (LEAST_WORK, LEAST_PLANNED_WORK));
+            assert!(!pace.is_probe_due());
+            pace.record_submit(1 << 34);
+        }
+        // The second wait is the longer.
         assert!(!pace.is_probe_due());
         pace.record_submit(1 << 34);
         assert!(pace.is_probe_due());
-        probe(&pace, 2e10, 0.5);
-        assert_eq!((pace.work_per_submit(), pace.planned_work(), pace.probe_work()), (MOST_WORK, MOST_WORK, None));
+        probe(&pace, H100, &[0.5]);
+        pace.record_submit(1 << 50);
+        assert_eq!((pace.work_per_submit(), pace.is_probe_due()), (MOST_WORK, false));
     }
 }

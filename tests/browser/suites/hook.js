@@ -50,7 +50,7 @@ export default {
     const proved = await snarkjs.groth16.prove(zkey, wtns);
     assert.deepEqual(hook.stats, { gpuCalls: 11, cpuCalls: 12 });
     await assertVerifies(zkey, proved);
-    assert.lengthOf(compilation.names, 11);
+    assert.lengthOf(compilation.names, 12);
   },
 
   async 'a curve that is not listed compiles from its first large call, and a minSize waits for it'() {
