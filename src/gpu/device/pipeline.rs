@@ -1,6 +1,6 @@
 //! Compute pipelines, from WGSL.
 
-use wgpu::util::{BufferInitDescriptor, DeviceExt};
+use primeshade_host::bytes::View;
 
 use super::platform;
 use super::shared::SharedDevice;
@@ -65,8 +65,13 @@ impl Shader {
         let source = wgpu::ShaderSource::Wgsl(wgsl.into());
         let module = platform::parse(device, wgpu::ShaderModuleDescriptor { label, source });
         let upload = |words: &Vec<u32>| {
-            let (contents, usage) = (bytemuck::cast_slice(words), wgpu::BufferUsages::UNIFORM);
-            device.create_buffer_init(&BufferInitDescriptor { label, contents, usage })
+            let (size, usage) = (4 * words.len() as u64, wgpu::BufferUsages::UNIFORM);
+            let buffer = device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: true });
+            // wgpu's `create_buffer_init` would panic on a buffer that was refused. The caller's error scope reports that.
+            if platform::write_mapped(&buffer, View::Slice(bytemuck::cast_slice(words).into())).is_some() {
+                buffer.unmap();
+            }
+            buffer
         };
         Self { name, module, bindings, layout, tables: tables.iter().map(upload).collect() }
     }
