@@ -3,14 +3,14 @@
 //! Users' own work cannot show that speed. An MSM whose scalars are mostly zero takes a hundredth of the time that its count
 //! of work suggests, so a bound that grew from it would let the next MSM reset the GPU.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
-use futures_util::lock::Mutex;
 use primeshade_host::Result;
 
 use super::device::platform::now_in_milliseconds;
 use super::kernels::gpu::{PROBE, Probe as Arguments};
+use super::lock::lock;
 use super::memory::Filled;
 use super::queue::{Dispatch, Pipelines, Program, Queue, QueueFactory};
 use super::shader::Prelude;
@@ -19,13 +19,15 @@ use super::transfer::readback::read_words;
 /// Of the loop in `probe.wgsl`, for each thread.
 const TURNS: u32 = 256;
 const WORK_PER_TURN: u64 = 16;
+/// A caller's claim to measure runs out, since natively a future that nobody awaits would keep a lock for ever.
+const CLAIM_MILLISECONDS: f64 = 2000.0;
 
 /// Clones share one kernel, and take turns.
 #[derive(Clone)]
 pub(crate) struct Probe {
     queues: QueueFactory,
     program: Program,
-    turn: Arc<Mutex<()>>,
+    claimed_until: Arc<Mutex<f64>>,
 }
 
 impl Probe {
@@ -34,7 +36,7 @@ impl Probe {
         let program = Program::new(async move {
             Pipelines::compile(&device, &Prelude::new(device.info.limits.workgroup_size()), vec![&PROBE]).await
         });
-        Self { queues, program, turn: Arc::default() }
+        Self { queues, program, claimed_until: Arc::default() }
     }
 
     pub(super) fn start_compiling(&self) {
@@ -43,14 +45,30 @@ impl Probe {
 
     /// Raises the bound on a submit as far as probes allow. If another caller is doing so, this leaves it to that one.
     /// A failure only leaves the bound as it is, which is safe.
-    pub(super) async fn measure(&self) {
-        let (Some(_turn), pace) = (self.turn.try_lock(), &self.queues.pace) else { return };
-        if !pace.can_grow() || self.program.clone().await.is_err() {
+    async fn measure(&self) {
+        if self.program.clone().await.is_err() || !self.claim() {
             return;
         }
         // It has its own queue and memory, so it neither waits for held commands nor counts against the budget.
         let queue = Arc::new(self.queues.queue(self.queues.device.info.limits, u64::MAX));
-        pace.grow(|work| self.time(&queue, work).map(|time| time.ok().flatten().unwrap_or(f64::INFINITY))).await;
+        let time = |work| self.time(&queue, work).map(|time| time.ok().flatten().unwrap_or(f64::INFINITY));
+        self.queues.pace.grow(time).await;
+        *lock(&self.claimed_until) = 0.0;
+    }
+
+    fn claim(&self) -> bool {
+        let (mut until, now) = (lock(&self.claimed_until), now_in_milliseconds());
+        let is_free = now >= *until;
+        if is_free {
+            *until = now + CLAIM_MILLISECONDS;
+        }
+        is_free
+    }
+
+    pub(super) async fn measure_if_in_doubt(&self) {
+        if self.queues.pace.is_in_doubt() {
+            self.measure().await;
+        }
     }
 
     /// Measures again if much work has run since the last time.

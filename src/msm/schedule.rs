@@ -154,7 +154,7 @@ impl Curve {
         2 * self.point_bytes()
     }
 
-    /// An H100, whose planned work is 2^38, has 132 multiprocessors of 512 threads each. A slower GPU has fewer.
+    /// An H100, whose planned work is 2^38, has 132 multiprocessors of 512 threads each. A GPU that plans less gets fewer.
     pub(super) fn filling_threads(&self) -> u32 {
         ((132 * 512 * self.base.gpu.queue().planned_work()) >> 38) as u32
     }

@@ -97,7 +97,7 @@ impl Trial {
         let registry = Registry::holding(self.prerequisites.iter().cloned().chain([variant]).collect());
         let gpu = Gpu::of_queue(self.queues.queue(limits, u64::MAX), registry, self.probe.clone());
         // Users' work waits for this test anyway, and the browser is done with this family's shaders. So it is a quiet time.
-        if join(self.probe.measure(), family.self_test(gpu)).await.1? {
+        if join(self.probe.measure_if_in_doubt(), family.self_test(gpu)).await.1? {
             return Ok(pipelines);
         }
         let subject = family.subject();

@@ -17,7 +17,8 @@ const LEAST_PLANNED_WORK: u64 = 1 << 35;
 /// The time that a probe should take, at the speed that is known so far.
 const PROBE_MILLISECONDS: f64 = 12.0;
 /// Where a round trip to the GPU is slow, a probe must take several times as long to show anything, but at most this.
-const LONGEST_PROBE_MILLISECONDS: f64 = 50.0;
+/// The queue cuts it into submits like any other work.
+const LONGEST_PROBE_MILLISECONDS: f64 = 400.0;
 /// A busy page can make the GPU seem slow. So it is probed again after this many submits' work, which is a few seconds' if
 /// the bound is right, and far less if it is much too low. Each later wait is about twice as long.
 const SUBMITS_BETWEEN_PROBES: u64 = 32;
@@ -27,11 +28,18 @@ pub(crate) struct Pace {
     work_per_submit: AtomicU64,
     submitted_work: AtomicU64,
     submitted_at_last_probe: AtomicU64,
+    /// How many measurements in a row have ended at about this bound.
+    agreeing_measurements: AtomicU64,
 }
 
 impl Pace {
     pub(super) fn new() -> Self {
-        Self { work_per_submit: LEAST_WORK.into(), submitted_work: 0.into(), submitted_at_last_probe: 0.into() }
+        Self {
+            work_per_submit: LEAST_WORK.into(),
+            submitted_work: 0.into(),
+            submitted_at_last_probe: 0.into(),
+            agreeing_measurements: 0.into(),
+        }
     }
 
     pub(super) fn work_per_submit(&self) -> u64 {
@@ -45,8 +53,13 @@ impl Pace {
         1 << (work + work / 2).ilog2()
     }
 
-    pub(crate) fn can_grow(&self) -> bool {
+    fn can_grow(&self) -> bool {
         self.work_per_submit() < MOST_WORK
+    }
+
+    /// Any one measurement may have been disturbed, so it takes two to trust a bound.
+    pub(crate) fn is_in_doubt(&self) -> bool {
+        self.can_grow() && self.agreeing_measurements.load(Relaxed) < 2
     }
 
     /// Raises the bound by ever larger probes, for as long as each adds at least half to it. `time` runs a probe of so much
@@ -60,15 +73,18 @@ impl Pace {
             // Browsers may round their clocks to a millisecond.
             let shown = (work as f64 * SUBMIT_MILLISECONDS / (time(work).await + 1.0)) as u64;
             self.work_per_submit.fetch_max(shown.min(MOST_WORK), Relaxed);
-            if shown < bound + bound / 2 {
-                if knows_round_trip {
-                    break;
-                }
-                // A delay may have hidden the GPU's speed. An empty probe waits for other work to end, and shows the rest.
-                aim = (4.0 * time(0).await).clamp(PROBE_MILLISECONDS, LONGEST_PROBE_MILLISECONDS);
+            if shown >= bound + bound / 2 {
+                self.agreeing_measurements.store(0, Relaxed);
+            } else if knows_round_trip {
+                break;
+            } else {
+                // A delay may have hidden the GPU's speed. One empty probe waits for other work, and the next has only the trip.
+                let round_trip = time(0).await.min(time(0).await);
+                aim = (4.0 * round_trip).clamp(PROBE_MILLISECONDS, LONGEST_PROBE_MILLISECONDS);
                 knows_round_trip = true;
             }
         }
+        self.agreeing_measurements.fetch_add(1, Relaxed);
         self.submitted_at_last_probe.store(self.submitted_work.load(Relaxed), Relaxed);
     }
 
@@ -107,19 +123,24 @@ mod tests {
     #[test]
     fn a_few_probes_bring_a_submit_near_its_time_and_never_past_it() {
         for speed in (23..=31).map(|log| f64::from(1u32 << log)) {
-            for (round_trip, longest) in [(0.5, 70.0), (3.0, 90.0), (10.0, 300.0)] {
+            for (round_trip, longest) in [(0.5, 70.0), (3.0, 90.0), (10.0, 320.0)] {
                 let pace = Pace::new();
                 let times = probe(&pace, speed, &[round_trip]);
                 assert!(times.iter().sum::<f64>() <= longest, "{times:?} at {speed}");
                 let milliseconds = pace.work_per_submit() as f64 / speed;
                 assert!((50.0..=SUBMIT_MILLISECONDS).contains(&milliseconds), "{milliseconds} ms at {speed}");
+                assert!(pace.is_in_doubt());
+                for _ in 0..2 {
+                    probe(&pace, speed, &[round_trip]);
+                }
+                assert!(!pace.is_in_doubt());
             }
         }
     }
 
     #[test]
     fn a_fast_gpu_reaches_the_most_work_after_a_delay_or_with_slow_round_trips() {
-        for round_trips in [&[0.5][..], &[80.0, 1.0], &[80.0, 30.0, 1.0], &[1.0, 1.0, 40.0, 1.0], &[8.0], &[25.0]] {
+        for round_trips in [&[0.5][..], &[80.0, 1.0], &[80.0, 30.0, 1.0], &[1.0, 1.0, 40.0, 1.0], &[8.0], &[100.0]] {
             let pace = Pace::new();
             probe(&pace, H100, round_trips);
             assert_eq!((pace.work_per_submit(), pace.planned_work()), (MOST_WORK, MOST_WORK), "{round_trips:?}");
