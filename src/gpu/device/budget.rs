@@ -11,6 +11,7 @@ const MOBILE_VENDORS: [&str; 4] = ["qualcomm", "arm", "img-tec", "samsung"];
 #[derive(Default)]
 pub(super) struct Machine {
     pub(super) user_agent: String,
+    /// A worker is not told.
     pub(super) has_touch_screen: bool,
     /// `navigator.deviceMemory`, which only Chromium has.
     pub(super) gibibytes: Option<f64>,
@@ -18,11 +19,13 @@ pub(super) struct Machine {
 
 impl Machine {
     /// A desktop has none. It refuses an allocation that does not fit, and a call can report that.
-    pub(super) fn default_budget(&self, vendor: &str) -> Option<u64> {
+    pub(super) fn default_budget(&self, vendor: &str, max_buffer_size: u64) -> Option<u64> {
         let says = |word| self.user_agent.contains(word);
+        // Safari allows a buffer of at least 1 GiB on a Mac, and of at most that on an iPad.
+        let is_like_ipad = self.has_touch_screen || vendor == "apple" && max_buffer_size < 1 << 30;
         // Tablets ask for desktop sites, and then claim to be a Mac or to run Linux.
         let is_mobile = ["iPhone", "iPad", "Android"].into_iter().any(says)
-            || says("Macintosh") && self.has_touch_screen
+            || says("Macintosh") && is_like_ipad
             || says("Linux") && MOBILE_VENDORS.contains(&vendor);
         let eighth_of_memory = self.gibibytes.map_or(u64::MAX, |size| (size * f64::from(1 << 27)) as u64);
         is_mobile.then(|| MOBILE_BYTES.min(eighth_of_memory))
@@ -33,7 +36,7 @@ impl Machine {
 fn phones_and_tablets_have_a_budget_and_desktops_none() {
     let budget = |system: &str, has_touch_screen, gibibytes, vendor| {
         let machine = Machine { user_agent: format!("Mozilla/5.0 ({system})"), has_touch_screen, gibibytes };
-        machine.default_budget(vendor).map(|bytes| bytes >> 20)
+        machine.default_budget(vendor, 1 << 30).map(|bytes| bytes >> 20)
     };
     let [mac, linux] = ["Macintosh; Intel Mac OS X 10_15_7", "X11; Linux x86_64"];
     assert_eq!(budget("iPhone; CPU iPhone OS 18_6 like Mac OS X", true, None, "apple"), Some(768));
@@ -44,4 +47,6 @@ fn phones_and_tablets_have_a_budget_and_desktops_none() {
     assert_eq!(budget(mac, false, Some(8.0), "apple"), None);
     assert_eq!(budget(linux, true, Some(4.0), "intel"), None);
     assert_eq!(budget("Windows NT 10.0; Win64; x64", true, Some(8.0), "qualcomm"), None);
+    let ipads_worker = Machine { user_agent: mac.into(), ..Machine::default() };
+    assert_eq!(ipads_worker.default_budget("apple", 993 << 20), Some(MOBILE_BYTES));
 }

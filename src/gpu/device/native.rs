@@ -40,7 +40,7 @@ pub(crate) async fn open(preference: PowerPreference) -> Result<Opened> {
         driver: format!("{} {} {}", about.backend, about.driver, about.driver_info).trim().into(),
         software: about.device_type == wgpu::DeviceType::Cpu,
         limits: Limits::of(&required_limits),
-        memory_budget: Machine { user_agent: system.into(), ..Machine::default() }.default_budget(""),
+        memory_budget: Machine { user_agent: system.into(), ..Machine::default() }.default_budget("", 0),
     };
     let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
     // Native wgpu's future is ready at once, so no other task is needed to finish it.

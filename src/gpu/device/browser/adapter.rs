@@ -91,7 +91,7 @@ fn describe(adapter: &JsAdapter, limits: Limits, machine: &Machine) -> Info {
         driver: String::new(),
         software: is_software(adapter),
         limits,
-        memory_budget: machine.default_budget(vendor),
+        memory_budget: machine.default_budget(vendor, limits.max_buffer_size),
     }
 }
 
