@@ -86,16 +86,21 @@ impl Probe {
         outcome
     }
 
-    /// The milliseconds that so much work takes, if the kernel did it.
+    /// The most milliseconds that so much work takes, if the kernel did it. Work beyond one dispatch's is only reckoned.
     async fn time(&self, queue: &Arc<Queue>, work: u64) -> Result<Option<f64>> {
         let thread_work = u64::from(TURNS) * WORK_PER_TURN;
-        let threads = (work / thread_work).max(1) as u32;
+        let most_threads =
+            queue.limits.max_compute_workgroups_per_dimension.min(1 << 16) * u64::from(queue.limits.workgroup_size());
+        let wanted_threads = (work / thread_work).max(1);
+        let threads = wanted_threads.min(most_threads) as u32;
         let expected =
             (0..TURNS).fold(threads - 1, |word, turn| (word & 0xff_ffff).wrapping_mul(0x9e_3779).wrapping_add(turn));
         let (result, start) = (queue.allocate(&[16], Filled::InOrder)?.remove(0), now_in_milliseconds());
         let arguments = Arguments { turns: TURNS, expected, result: &result };
         Dispatch::new(queue, &self.program, arguments.into()).threads(threads, thread_work);
         let stored = read_words(queue, &result, 1).await?;
-        Ok((stored == [expected]).then(|| now_in_milliseconds() - start))
+        // Browsers may round their clocks to a millisecond.
+        let milliseconds = now_in_milliseconds() - start + 1.0;
+        Ok((stored == [expected]).then(|| milliseconds * wanted_threads as f64 / f64::from(threads)))
     }
 }

@@ -70,8 +70,8 @@ impl Pace {
         while self.can_grow() {
             let bound = self.work_per_submit();
             let work = (bound as f64 * aim / SUBMIT_MILLISECONDS) as u64;
-            // Browsers may round their clocks to a millisecond.
-            let shown = (work as f64 * SUBMIT_MILLISECONDS / (time(work).await + 1.0)) as u64;
+            let milliseconds = time(work).await;
+            let shown = (work as f64 * SUBMIT_MILLISECONDS / milliseconds) as u64;
             self.work_per_submit.fetch_max(shown.min(MOST_WORK), Relaxed);
             if shown >= bound + bound / 2 {
                 self.agreeing_measurements.store(0, Relaxed);
@@ -80,7 +80,9 @@ impl Pace {
             } else {
                 // A delay may have hidden the GPU's speed. One empty probe waits for other work, and the next has only the trip.
                 let round_trip = time(0).await.min(time(0).await);
-                aim = (4.0 * round_trip).clamp(PROBE_MILLISECONDS, LONGEST_PROBE_MILLISECONDS);
+                if milliseconds < 2.0 * round_trip {
+                    aim = (4.0 * round_trip).clamp(PROBE_MILLISECONDS, LONGEST_PROBE_MILLISECONDS);
+                }
                 knows_round_trip = true;
             }
         }
@@ -113,7 +115,7 @@ mod tests {
         let times = RefCell::new(Vec::new());
         pollster::block_on(pace.grow(|work| {
             let mut times = times.borrow_mut();
-            let time = round_trips[times.len().min(round_trips.len() - 1)] + work as f64 / speed;
+            let time = round_trips[times.len().min(round_trips.len() - 1)] + work as f64 / speed + 1.0;
             times.push(time);
             ready(time)
         }));
@@ -123,7 +125,7 @@ mod tests {
     #[test]
     fn a_few_probes_bring_a_submit_near_its_time_and_never_past_it() {
         for speed in (23..=31).map(|log| f64::from(1u32 << log)) {
-            for (round_trip, longest) in [(0.5, 70.0), (3.0, 90.0), (10.0, 320.0)] {
+            for (round_trip, longest) in [(0.5, 70.0), (3.0, 120.0), (10.0, 350.0)] {
                 let pace = Pace::new();
                 let times = probe(&pace, speed, &[round_trip]);
                 assert!(times.iter().sum::<f64>() <= longest, "{times:?} at {speed}");
@@ -136,6 +138,12 @@ mod tests {
                 assert!(!pace.is_in_doubt());
             }
         }
+    }
+
+    #[test]
+    fn probes_do_not_grow_on_an_adapter_that_is_slower_than_the_least_bound() {
+        let times = probe(&Pace::new(), 1e6, &[12.0]);
+        assert!(times.iter().sum::<f64>() < 200.0, "{times:?}");
     }
 
     #[test]
