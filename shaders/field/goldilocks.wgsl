@@ -50,7 +50,7 @@ fn multiply_add(a: u32, b: u32, c: u32, d: u32) -> vec2u {
     let low = (a & 0xffffu) * (b & 0xffffu) + (c & 0xffffu) + (d & 0xffffu);
     let left = (a >> 16u) * (b & 0xffffu) + (c >> 16u) + (low >> 16u);
     let right = (a & 0xffffu) * (b >> 16u) + (d >> 16u) + (left & 0xffffu);
-    // Where it is not slow, one more product is quicker than joining the halves.
+    // On a GPU whose 32-bit products run at the full rate, one more of them is quicker than joining the halves.
     let low_word = select(a * b + c + d, (low & 0xffffu) | (right << 16u), NARROW == 1);
     return vec2u(low_word, (a >> 16u) * (b >> 16u) + (left >> 16u) + (right >> 16u));
 }

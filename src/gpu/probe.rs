@@ -19,10 +19,11 @@ use super::transfer::readback::read_words;
 /// Of the loop in `probe.wgsl`, for each thread.
 const TURNS: u32 = 256;
 const WORK_PER_TURN: u64 = 16;
-/// A caller's claim to measure runs out, since natively a future that nobody awaits would keep a lock for ever.
+/// One caller measures at a time, and its claim to do so runs out after this long. A lock would not serve, since natively a
+/// future that nobody awaits any more would keep it for ever.
 const CLAIM_MILLISECONDS: f64 = 2000.0;
 
-/// Clones share one kernel, and take turns.
+/// Clones share one kernel and one claim.
 #[derive(Clone)]
 pub(crate) struct Probe {
     queues: QueueFactory,
@@ -86,7 +87,8 @@ impl Probe {
         outcome
     }
 
-    /// The most milliseconds that so much work takes, if the kernel did it. Work beyond one dispatch's is only reckoned.
+    /// The most milliseconds that so much work takes, or `None` if the kernel's answer was wrong. It runs at most as many
+    /// workgroups as one dispatch allows, and scales their time up to the whole.
     async fn time(&self, queue: &Arc<Queue>, work: u64) -> Result<Option<f64>> {
         let thread_work = u64::from(TURNS) * WORK_PER_TURN;
         let most_threads =

@@ -11,7 +11,7 @@ const MOBILE_VENDORS: [&str; 4] = ["qualcomm", "arm", "img-tec", "samsung"];
 #[derive(Default)]
 pub(super) struct Machine {
     pub(super) user_agent: String,
-    /// A worker is not told.
+    /// False in a worker, whose `navigator` has no `maxTouchPoints`.
     pub(super) has_touch_screen: bool,
     /// `navigator.deviceMemory`, which only Chromium has.
     pub(super) gibibytes: Option<f64>,

@@ -20,7 +20,7 @@ const PROBE_MILLISECONDS: f64 = 12.0;
 /// The queue cuts it into submits like any other work.
 const LONGEST_PROBE_MILLISECONDS: f64 = 400.0;
 /// A busy page can make the GPU seem slow. So it is probed again after this many submits' work, which is a few seconds' if
-/// the bound is right, and far less if it is much too low. Each later wait is about twice as long.
+/// the bound is right, and far less if it is much too low. Each later gap between probes is about twice as long.
 const SUBMITS_BETWEEN_PROBES: u64 = 32;
 
 /// All the queues of a device share one.
@@ -78,7 +78,8 @@ impl Pace {
             } else if knows_round_trip {
                 break;
             } else {
-                // A delay may have hidden the GPU's speed. One empty probe waits for other work, and the next has only the trip.
+                // A delay may have hidden the GPU's speed, so this times a round trip with no work. It takes two, since
+                // the first may wait behind other work.
                 let round_trip = time(0).await.min(time(0).await);
                 if milliseconds < 2.0 * round_trip {
                     aim = (4.0 * round_trip).clamp(PROBE_MILLISECONDS, LONGEST_PROBE_MILLISECONDS);
