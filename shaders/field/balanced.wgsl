@@ -131,6 +131,15 @@ fn operands(a: Limbs) -> Limbs {
     return limbs;
 }
 
+// Half a limb is added to a column, so that its carry is rounded and its limb is balanced. Narrow products add it first, with
+// the offsets' constant. Others add it once the limb is taken, which makes a large MSM 4% faster on an H100.
+const EARLY_HALF = HALF_LIMB * NARROW;
+
+// Takes a column's low bits, with EARLY_HALF added.
+fn limb_of_column(low: u32) -> u32 {
+    return select(u32(extractBits(i32(low), 0u, u32(BALANCED_BITS))), (low & BALANCED_MASK) - HALF_LIMB, NARROW == 1);
+}
+
 // a·b/ρ mod p, within ±(|a·b|/ρ + 0.76·p). The factors are balanced, and so is the product.
 //
 // A column of the low half is cleared by moving its limb up one place, times PLACE_INVERSE. That takes one product less
@@ -172,8 +181,7 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
             operand_sum += entered[i];
             constant_sum += inverse_operands[i] + modulus_operands[i] - modulus_operands[i + 1];
         }
-        // Half a limb rounds the carry, and leaves the column's balanced limb plus that half.
-        var low = OPERAND_OFFSET * operand_sum + (OPERAND_OFFSET * constant_sum + HALF_LIMB * u32(k != LAST_LIMB));
+        var low = OPERAND_OFFSET * operand_sum + (OPERAND_OFFSET * constant_sum + EARLY_HALF * u32(k != LAST_LIMB));
         var high = 0f;
         // @unroll
         for (var i = max(0, k - LAST_LIMB); i < min(k + 1, BALANCED_LIMBS); i++) {
@@ -194,7 +202,7 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
         // Each column takes one of these three: it gives a limb to move, the multiple of p, or a limb of the product.
         // @unroll
         for (var i = k; i < min(k + 1, LAST_LIMB); i++) {
-            m[i] = (low & BALANCED_MASK) - HALF_LIMB;
+            m[i] = limb_of_column(low);
             m_operands[i] = m[i] + OPERAND_OFFSET;
             m_float[i] = f32(i32(m[i]));
             entered[i + 1] = m_operands[i];
@@ -212,8 +220,9 @@ fn balanced_product(a: Limbs, b: Limbs) -> Limbs {
         }
         // @unroll
         for (var i = max(0, k - BALANCED_LIMBS); i < k - LAST_LIMB; i++) {
-            product[i] = (low & BALANCED_MASK) - HALF_LIMB;
+            product[i] = limb_of_column(low);
         }
+        low += (HALF_LIMB - EARLY_HALF) * u32(k != LAST_LIMB);
         let estimate = u32(i32(high));
         carry = estimate + high_part(low - (estimate << BALANCED_BITS));
     }
