@@ -122,7 +122,7 @@ impl Gpu {
         parts: &[(Buffer, u64)],
         sink: &mut (impl ByteSink + ?Sized),
     ) -> impl Future<Output = Result<()>> {
-        readback::read(self.queue(), parts, None, sink)
+        self.read_converted(parts, None, sink)
     }
 
     pub(crate) fn read_converted(
@@ -152,5 +152,29 @@ impl Gpu {
 
     pub(crate) fn sync(&self) -> impl Future<Output = Result<()>> {
         self.probe().clone().after(readback::sync(self.queue()))
+    }
+}
+
+#[test]
+fn each_wait_that_ends_a_short_call_runs_a_probe_that_is_due() {
+    use pollster::block_on;
+
+    use crate::{Context, ContextOptions};
+
+    type Wait = fn(&Gpu, Buffer) -> Result<()>;
+    let waits: [(&str, Wait); 4] = [
+        ("read", |gpu, buffer| block_on(gpu.read(&[(buffer, 4)], [0; 4].as_mut_slice()))),
+        ("read_converted", |gpu, buffer| block_on(gpu.read_converted(&[(buffer, 4)], None, [0; 4].as_mut_slice()))),
+        ("read_short", |gpu, buffer| block_on(gpu.read_short(&buffer, 1)).map(drop)),
+        ("sync", |gpu, _| block_on(gpu.sync())),
+    ];
+    for (name, wait) in waits {
+        // A new context has not probed yet, so its bound is the least, as after a first probe that was disturbed.
+        let gpu = block_on(Context::new(&ContextOptions::new())).unwrap().gpu;
+        let pace = gpu.queue().factory().pace;
+        pace.record_submit(1 << 40);
+        assert!(pace.is_probe_due());
+        wait(&gpu, gpu.upload_words(&[0]).unwrap()).unwrap();
+        assert!(!pace.is_probe_due(), "{name}");
     }
 }

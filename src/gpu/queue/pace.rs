@@ -91,7 +91,7 @@ impl Pace {
         self.submitted_at_last_probe.store(self.submitted_work.load(Relaxed), Relaxed);
     }
 
-    pub(super) fn record_submit(&self, work: u64) {
+    pub(crate) fn record_submit(&self, work: u64) {
         self.submitted_work.fetch_add(work, Relaxed);
     }
 
