@@ -132,7 +132,7 @@ fn operands(a: Limbs) -> Limbs {
 }
 
 // Half a limb is added to a column, so that its carry is rounded and its limb is balanced. Narrow products add it first, with
-// the offsets' constant. Others add it once the limb is taken, which makes a large MSM 4% faster on an H100.
+// the offsets' constant. Others add it once the limb is taken, which makes a large MSM about 3% faster on an H100.
 const EARLY_HALF = HALF_LIMB * NARROW;
 
 // Takes a column's low bits, with EARLY_HALF added.
