@@ -52,7 +52,7 @@ fn find_webgpu() -> Result<(JsGpu, wgpu::Instance, Machine)> {
     );
     let machine = Machine {
         user_agent: property(&navigator, "userAgent").as_string().unwrap_or_default(),
-        has_touch_screen: property(&navigator, "maxTouchPoints").as_f64() > Some(1.0),
+        has_touch_screen: property(&navigator, "maxTouchPoints").as_f64().map(|points| points > 1.0),
         gibibytes: property(&navigator, "deviceMemory").as_f64(),
     };
     Ok((gpu.unchecked_into(), wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle()), machine))
