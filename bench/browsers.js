@@ -22,7 +22,7 @@ import { fail, output } from '../scripts/lib/shell.js';
  * @param {string | undefined} folder
  * @returns {Record<string, string>}
  */
-function cacheEnvironment(folder) {
+export function cacheEnvironment(folder) {
   if (folder === undefined) return { __GL_SHADER_DISK_CACHE: '0', MESA_SHADER_CACHE_DISABLE: 'true' };
   return { __GL_SHADER_DISK_CACHE: '1', __GL_SHADER_DISK_CACHE_PATH: folder, MESA_SHADER_CACHE_DIR: folder };
 }

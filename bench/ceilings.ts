@@ -15,9 +15,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     output[id.x] = input[id.x];
 }`;
 
-/** A copy kernel, and one `writeBuffer` with one `mapAsync` into a new array, on a multiple of 4 KiB up to 128 MiB. */
-export async function copyRow(byteLength: number): Promise<Required<Omit<Row, 'note'>> & Row> {
-  const adapter = await navigator.gpu.requestAdapter({ powerPreference: 'high-performance' });
+export type BareCopier = Awaited<ReturnType<typeof bareCopier>>;
+
+/** A device of its own, which moves a multiple of 4 KiB up to 128 MiB. */
+export async function bareCopier(webgpu: GPU, byteLength: number) {
+  const adapter = await webgpu.requestAdapter({ powerPreference: 'high-performance' });
   if (!adapter) throw new Error('WebGPU has no adapter');
   const device = await adapter.requestDevice();
   const storage = (): GPUBuffer => device.createBuffer({ size: byteLength, usage: STORAGE | COPY_SRC | COPY_DST });
@@ -25,7 +27,7 @@ export async function copyRow(byteLength: number): Promise<Required<Omit<Row, 'n
   const staging = device.createBuffer({ size: byteLength, usage: MAP_READ | COPY_DST });
   const data = randomBytes(1, byteLength);
 
-  const read = async (buffer: GPUBuffer, size: number): Promise<Uint8Array> => {
+  const read = async (size: number, buffer = input): Promise<Uint8Array> => {
     const encoder = device.createCommandEncoder();
     encoder.copyBufferToBuffer(buffer, 0, staging, 0, size);
     device.queue.submit([encoder.finish()]);
@@ -34,34 +36,48 @@ export async function copyRow(byteLength: number): Promise<Required<Omit<Row, 'n
     staging.unmap();
     return bytes;
   };
-  const roundTrip = (): Promise<Uint8Array> => {
-    device.queue.writeBuffer(input, 0, data);
-    return read(input, byteLength);
-  };
-  await roundTrip();
-  const withCopiesMs = await timeWarmCalls(roundTrip);
 
   const module = device.createShaderModule({ code: COPY_KERNEL });
   const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
   const entries = [input, output].map((buffer, binding) => ({ binding, resource: { buffer } }));
   const bindings = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
-  let queued = 0;
-  const submit = (): Promise<unknown> => {
+  /** Runs the kernel so many times, and reads the start of its output. */
+  const copy = (count: number, size = 4): Promise<Uint8Array> => {
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass();
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, bindings);
-    for (; queued > 0; queued--) pass.dispatchWorkgroups(byteLength / 16 / 256);
+    for (let run = 0; run < count; run++) pass.dispatchWorkgroups(byteLength / 16 / 256);
     pass.end();
     device.queue.submit([encoder.finish()]);
-    return read(output, 4);
+    return read(size, output);
+  };
+  const write = (): void => device.queue.writeBuffer(input, 0, data);
+  return { data, write, read, copy, dispose: () => device.destroy() };
+}
+
+/** A copy kernel, and one `writeBuffer` with one `mapAsync` into a new array. */
+export async function copyRow(byteLength: number): Promise<Row & Required<Pick<Row, 'residentMs' | 'withCopiesMs'>>> {
+  const { data, write, read, copy, dispose } = await bareCopier(navigator.gpu, byteLength);
+  const roundTrip = (): Promise<Uint8Array> => {
+    write();
+    return read(byteLength);
+  };
+  await roundTrip();
+  const withCopiesMs = await timeWarmCalls(roundTrip);
+
+  let queued = 0;
+  const submit = (): Promise<unknown> => {
+    const copied = copy(queued);
+    queued = 0;
+    return copied;
   };
   const residentMs = await timeWarmQueued(() => queued++, submit);
   verify(
-    (await read(output, byteLength)).every((byte, index) => byte === data[index]),
+    (await copy(0, byteLength)).every((byte, index) => byte === data[index]),
     'the copy kernel',
   );
-  device.destroy();
+  dispose();
 
   const note = `${((2 * byteLength) / residentMs.median / 1e6).toFixed(0)} GB/s`;
   return {

@@ -19,7 +19,7 @@ const SETTLING_MS = 3000;
 const SAMPLING_MS = 500;
 const REST_MS = 1000;
 
-async function warmUp(call: () => Promise<unknown>, milliseconds = WARM_UP_MS): Promise<void> {
+export async function warmUp(call: () => Promise<unknown>, milliseconds = WARM_UP_MS): Promise<void> {
   for (const start = performance.now(); performance.now() - start < milliseconds; ) await call();
 }
 

@@ -15,7 +15,9 @@ interface Plonky3 extends Disposable {
 
 type AirName = 'lanes' | 'keccak';
 
-const PEER = '/bench-starks/glue';
+/** In `build/`. */
+export const PEER = 'bench-starks/glue';
+const SERVED_PEER: { script: string; wasm: string | Uint8Array } = { script: `/${PEER}.js`, wasm: `/${PEER}_bg.wasm` };
 const ROWS = { lanes: 2 ** 20, keccak: 2 ** 14 };
 const QUICK_ROWS = 256;
 
@@ -23,10 +25,10 @@ const QUICK_ROWS = 256;
 const entryPoint = () => import('primeshade/plonky3').catch(() => undefined);
 
 /** The operation's name gives the AIR and the configuration: see `starks/src/lib.rs`. */
-async function workload(operation: string, size: number) {
+export async function workload(operation: string, size: number, { script, wasm } = SERVED_PEER) {
   const module: { default(options: object): Promise<unknown>; Plonky3: new (name: string, rows: number) => Plonky3 } =
-    await import(PEER.concat('.js'));
-  await module.default({ module_or_path: `${PEER}_bg.wasm` });
+    await import(script);
+  await module.default({ module_or_path: wasm });
   const peer = new module.Plonky3(operation, size);
   const options: LoadStarkOptions = {
     hash: operation.endsWith('blake3') ? 'blake3' : 'poseidon2',

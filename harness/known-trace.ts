@@ -52,10 +52,14 @@ export function knownTrace(rows: number, p: bigint): Uint8Array<ArrayBuffer> {
 }
 
 /** Whether sampled rows are right, and hash along their paths to the root. */
-export async function isCommitmentRight(tree: Tree, hash: HashName, p: bigint): Promise<boolean> {
+export async function isCommitmentRight(
+  tree: Pick<Tree, 'root' | 'evaluations' | 'open'>,
+  hash: HashName,
+  p: bigint,
+  indices = sampledIndices(tree.evaluations.length / COLUMNS).slice(0, 16),
+): Promise<boolean> {
   const rows = tree.evaluations.length / COLUMNS;
   const { hashRow, hashPair } = hasher(hash, p);
-  const indices = sampledIndices(rows).slice(0, 16);
   return (await tree.open(indices)).every(({ row, siblings }, place) => {
     const index = indices[place] ?? 0;
     const expected = rowAt((GENERATORS.get(p) ?? 0n) * power(rootOfOrder(rows, p), reversedIndex(index, rows), p), p);

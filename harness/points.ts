@@ -2,7 +2,7 @@
 
 import type { Group } from 'ffjavascript';
 
-const STRIDE = 0x9e3779b97f4a7c15n;
+export const STRIDE = 0x9e3779b97f4a7c15n;
 
 /** Point i is (i mod period + 1)·STRIDE times the generator: affine, and in Montgomery form. */
 export async function multiples(group: Group, count: number, period: number): Promise<Uint8Array> {
