@@ -18,6 +18,9 @@ export interface Row {
   residentMs?: Timing;
   /** From the caller's array to the caller's array. */
   withCopiesMs?: Timing;
+  /** In the sweep: the time that the work should take, and the row's median as a multiple of it. */
+  yardstickMs?: number;
+  gap?: number;
   note?: string;
 }
 

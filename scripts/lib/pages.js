@@ -1,8 +1,8 @@
 // The pages that run the example, the tests and the benchmarks in a browser. Once built, they need
 // only Node, playwright-core and sirv, so they can be copied to a machine with a GPU and no toolchain.
 
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { launchChromium, launchChromiumIn } from './chromium.js';
 import { KZG_WASM_EXTERNALS } from './kzg-wasm.js';
 import { outcomeOf } from './outcome.js';
@@ -74,14 +74,12 @@ export async function buildSites(entryPoints, options = { outdir: PAGES }) {
 }
 
 /**
- * Bundles modules and sites with the build of the package that lies in another folder.
- * @param {{ modules: string[], sites: string[] }} entryPoints
+ * Resolves the package to the build that lies in another folder.
  * @param {string} packageFolder
- * @param {string} outdir
+ * @returns {import('esbuild').Plugin}
  */
-export async function buildWithOtherPackage({ modules, sites }, packageFolder, outdir) {
-  /** @type {import('esbuild').Plugin} */
-  const plugin = {
+function otherPackage(packageFolder) {
+  return {
     name: 'other-package',
     setup: (build) =>
       build.onResolve({ filter: /^primeshade($|\/)/ }, async ({ path, kind, resolveDir }) => {
@@ -91,8 +89,41 @@ export async function buildWithOtherPackage({ modules, sites }, packageFolder, o
         return found.errors.length > 0 ? { external: true } : found;
       }),
   };
-  await bundle(modules, { outdir, plugins: [plugin] });
-  await buildSites(sites, { outdir, plugins: [plugin] });
+}
+
+/**
+ * Bundles modules and sites with the build of the package that lies in another folder.
+ * @param {{ modules: string[], sites: string[] }} entryPoints
+ * @param {string} packageFolder
+ * @param {string} outdir
+ */
+export async function buildWithOtherPackage({ modules, sites }, packageFolder, outdir) {
+  const options = { outdir, plugins: [otherPackage(packageFolder)] };
+  await bundle(modules, options);
+  await buildSites(sites, options);
+}
+
+/**
+ * Bundles a module for Node with a build of the package and all its libraries, but for the native `webgpu`.
+ * @param {string} entryPoint
+ * @param {string} [packageFolder]
+ * @param {string} [outdir]
+ */
+export async function buildWholeForNode(entryPoint, packageFolder, outdir = PAGES) {
+  // snarkjs starts its threads with `web-worker`, which runs its own file in each. So that file stays apart.
+  const worker = './web-worker.cjs';
+  cpSync(join(ROOT, 'node_modules/web-worker/cjs/node.js'), join(outdir, dirname(entryPoint), worker));
+  await bundle([], {
+    entryPoints: [entryPoint],
+    outdir,
+    platform: 'node',
+    splitting: false,
+    alias: { 'web-worker': worker },
+    external: ['webgpu', worker],
+    // The libraries in CommonJS ask for Node's own modules.
+    banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
+    plugins: packageFolder ? [otherPackage(packageFolder)] : [],
+  });
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { buildDemo } from '../lib/demo.js';
 import { makeOrCopy } from '../lib/file-cache.js';
-import { buildPages, buildWithoutPackage } from '../lib/pages.js';
+import { buildPages, buildWholeForNode, buildWithoutPackage } from '../lib/pages.js';
 import { filesIn, run } from '../lib/shell.js';
 
 /** The lock file stands for snarkjs, circom and Semaphore's published files. */
@@ -25,5 +25,6 @@ run('npm', ['pack', '--ignore-scripts', '--loglevel=error', '--pack-destination'
 await Promise.all([
   buildPages(['tests/browser/in-page.js', ...filesIn('tests/browser/suites', '.js'), ...CASES]),
   buildWithoutPackage(CASES),
+  buildWholeForNode('bench/sweep/node.ts'),
   buildDemo(),
 ]);
