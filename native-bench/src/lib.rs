@@ -6,4 +6,5 @@ pub mod chart;
 pub mod measure;
 pub mod operation;
 pub mod report;
+pub mod sweep;
 pub mod workload;

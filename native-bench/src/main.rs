@@ -8,6 +8,7 @@ use native_bench::backends::{Backend, BackendName, reference};
 use native_bench::measure::{measure, warm_up};
 use native_bench::operation::Operation;
 use native_bench::report::{Report, Row, Skipped};
+use native_bench::sweep::{self, Area};
 use native_bench::workload::{Workload, secp256k1_modulus};
 use num_bigint::BigUint;
 
@@ -26,6 +27,11 @@ struct Arguments {
     /// The sizes, as powers of two: 20 means 2^20 [default: some for each operation]
     #[arg(long, value_delimiter = ',', num_args = 1.., value_parser = log_size)]
     log_sizes: Vec<u32>,
+
+    /// Times every public operation at sizes of its own, beside a yardstick [default: all areas]
+    #[arg(long, value_name = "AREAS", value_delimiter = ',', num_args = 0.., ignore_case = true)]
+    #[arg(conflicts_with_all = ["backends", "operations", "log_sizes", "modulus", "browser", "chart"])]
+    sweep: Option<Vec<Area>>,
 
     /// A part of the name of the GPU to use [default: the first]
     #[arg(long, default_value = "", hide_default_value = true)]
@@ -140,6 +146,7 @@ fn measure_all(arguments: &Arguments, report: &mut Report) -> Result<()> {
                     with_copies_ms: Some(with_copies),
                     device: backend.device().name.clone(),
                     driver: backend.device().driver.clone(),
+                    ..Row::default()
                 });
             }
             progress.inc(1);
@@ -150,7 +157,23 @@ fn measure_all(arguments: &Arguments, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
+fn run_sweep(arguments: &Arguments, areas: &[Area]) -> Result<()> {
+    let results = sweep::run(given_or_all(areas), &arguments.device, arguments.quick)?;
+    let report = Report { results, skipped: Vec::new() };
+    let worst = sweep::largest_gaps(&report.results);
+    if arguments.json {
+        println!("{}", report.json()?);
+        eprintln!("{worst}");
+    } else {
+        println!("{}\n\n{worst}", sweep::table(&report.results));
+    }
+    Ok(())
+}
+
 fn run(arguments: &Arguments) -> Result<()> {
+    if let Some(areas) = &arguments.sweep {
+        return run_sweep(arguments, areas);
+    }
     // A bad file is refused before minutes of measuring.
     let browser = arguments.browser.as_deref().map(Report::from_browser).transpose()?.unwrap_or_default();
     let mut report = Report::default();

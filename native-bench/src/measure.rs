@@ -52,15 +52,27 @@ pub fn warm_up(job: &mut dyn Job) -> Result<()> {
 /// The time on resident data, if the job has one, and the time with copies.
 pub fn measure(job: &mut dyn Job, expected: &[u8], item_bytes: usize) -> Result<(Option<Timing>, Timing)> {
     check(&round_trip(job)?, expected, item_bytes)?;
-    let with_copies = sample(1, || round_trip(job).map(drop))?;
+    let with_copies = sample(1, PATIENCE, || round_trip(job).map(drop))?;
     if !job.is_resident() {
         return Ok((None, with_copies));
     }
+    Ok((Some(in_batches(BATCH, PATIENCE, |runs| job.run(runs))?), with_copies))
+}
+
+/// The time of one run, from batches that each take at least `batch`. Sampling ends early after `patience`.
+pub fn in_batches(batch: Duration, patience: Duration, mut run: impl FnMut(u32) -> Result<()>) -> Result<Timing> {
     let mut runs = 1;
-    while elapsed(|| job.run(runs))? < BATCH {
+    loop {
+        while elapsed(|| run(runs))? < batch {
+            runs *= 2;
+        }
+        let timing = sample(runs, patience, || run(runs))?;
+        // A stall can make a batch seem long enough.
+        if timing.median * f64::from(runs) >= batch.as_secs_f64() * 1e3 / 2.0 {
+            return Ok(timing);
+        }
         runs *= 2;
     }
-    Ok((Some(sample(runs, || job.run(runs))?), with_copies))
 }
 
 fn elapsed(call: impl FnOnce() -> Result<()>) -> Result<Duration> {
@@ -68,9 +80,9 @@ fn elapsed(call: impl FnOnce() -> Result<()>) -> Result<Duration> {
     call().map(|()| start.elapsed())
 }
 
-fn sample(runs: u32, mut call: impl FnMut() -> Result<()>) -> Result<Timing> {
+fn sample(runs: u32, patience: Duration, mut call: impl FnMut() -> Result<()>) -> Result<Timing> {
     let (start, mut samples) = (Instant::now(), Vec::new());
-    while samples.len() < FEWEST_SAMPLES || (samples.len() < MOST_SAMPLES && start.elapsed() < PATIENCE) {
+    while samples.len() < FEWEST_SAMPLES || (samples.len() < MOST_SAMPLES && start.elapsed() < patience) {
         samples.push(elapsed(&mut call)?.as_secs_f64() * 1e3 / f64::from(runs));
     }
     samples.sort_by(f64::total_cmp);

@@ -30,7 +30,7 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Row {
     pub backend: String,
@@ -45,6 +45,13 @@ pub struct Row {
     pub device: String,
     #[serde(default)]
     pub driver: String,
+    /// In the sweep: the time that the work should take, and the row's median as a multiple of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub yardstick_ms: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -28,11 +28,7 @@ pub fn secp256k1_modulus() -> BigUint {
 impl Workload {
     pub fn seeded(operation: Operation, size: usize, modulus: &BigUint) -> Self {
         let mut rng = fastrand::Rng::with_seed(size as u64);
-        let mut random = |length: usize| {
-            let mut bytes = vec![0; length];
-            rng.fill(&mut bytes);
-            bytes
-        };
+        let mut random = |length: usize| random_bytes(&mut rng, length);
         // Clearing the top bits makes an element canonical, which sppark and arkworks need.
         let below_modulus = |mut bytes: Vec<u8>, size: usize, mask: u8| {
             bytes.chunks_mut(size).for_each(|element| element[size - 1] &= mask);
@@ -92,6 +88,12 @@ impl Workload {
             _ => self.a.len() / self.size,
         }
     }
+}
+
+pub fn random_bytes(rng: &mut fastrand::Rng, length: usize) -> Vec<u8> {
+    let mut bytes = vec![0; length];
+    rng.fill(&mut bytes);
+    bytes
 }
 
 pub fn big_endian(value: &BigUint, length: usize) -> Vec<u8> {

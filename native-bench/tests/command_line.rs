@@ -68,6 +68,28 @@ fn plonky3_accepts_each_kind_of_stark() {
     assert!(run("--operations stark-keccak --log-sizes 3").unwrap_err().contains("at least 8"));
 }
 
+fn check_sweep(areas: &str, operations: &[&str]) {
+    let report: Value = serde_json::from_str(&run(&format!("--json --quick --sweep{areas}")).unwrap()).unwrap();
+    let rows = report["results"].as_array().unwrap();
+    assert!(operations.iter().all(|operation| rows.iter().any(|row| row["operation"] == *operation)));
+    for row in rows {
+        let time = row.get("residentMs").unwrap_or(&row["withCopiesMs"])["median"].as_f64().unwrap();
+        let [yardstick, gap] = ["yardstickMs", "gap"].map(|key| row[key].as_f64().unwrap());
+        assert!(row["verified"] == true && yardstick > 0.0 && (gap * yardstick / time - 1.0).abs() < 0.01, "{row}");
+    }
+}
+
+#[test]
+fn the_sweep_gives_each_row_its_gap_to_a_yardstick() {
+    check_sweep(" bytewise", &["bytewise-add", "bytewise-batch-add-chain"]);
+}
+
+#[test]
+#[ignore = "a software adapter takes minutes"]
+fn the_sweep_verifies_every_area() {
+    check_sweep("", &["babybear-vector-sqrt", "vesta-mul-one-point", "stark-lanes", "groth16-prove", "kzg-prepare"]);
+}
+
 #[test]
 fn a_browser_file_joins_the_table_and_the_chart_however_it_was_saved() {
     let folder = folder();
@@ -122,6 +144,7 @@ fn bad_arguments_name_their_cause() {
     for (arguments, cause) in [
         ("--log-sizes 1048576", "an exponent from 0 to 26"),
         ("--operations fft", "goldilocks-ntt"),
+        ("--sweep --log-sizes 3", "cannot be used with"),
         ("--modulus 0x100", "odd"),
         ("--browser missing.json", "missing.json"),
         ("--backends opencl --device Abacus", "no device is named like \"Abacus\""),

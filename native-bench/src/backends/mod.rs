@@ -14,6 +14,7 @@ use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 
 pub use self::cpu::reference;
+pub(crate) use self::wgpu::Wgpu;
 use crate::workload::Workload;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

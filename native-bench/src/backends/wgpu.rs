@@ -16,7 +16,7 @@ use crate::workload::Workload;
 
 pub struct Wgpu {
     device: Device,
-    gpu: Context,
+    pub(crate) gpu: Context,
 }
 
 impl Wgpu {
