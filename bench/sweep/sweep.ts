@@ -16,6 +16,10 @@ import { measureRates, yardstick } from './yardstick.js';
 
 const AREAS: Record<AreaName, Area> = { fields, bytewise, curves, starks, groth16, kzg };
 
+/** One stall of the host can cover all of a row's samples. So a row with a large gap is timed again, and the best counts. */
+const SUSPECT_GAP = 5;
+const RETRIES = 2;
+
 const check = async ({ operation, size, isRight }: Case) => verify(await isRight(), `${operation} of ${size}`);
 
 export async function sweep(host: Host, area: AreaName, quick: boolean): Promise<Row[]> {
@@ -35,9 +39,13 @@ export async function sweep(host: Host, area: AreaName, quick: boolean): Promise
     for (const entry of cases.flat()) {
       const { operation, size, cost, isResident, run, finish } = entry;
       if (!smallest.includes(entry)) await check(entry);
-      const timing = await timeBriefly(run, quick);
-      finish?.();
+      let timing = await timeBriefly(run, quick);
       const { ms: yardstickMs, note } = await yardstick(cost, rates, quick);
+      for (let retry = 0; !quick && retry < RETRIES && timing.median > SUSPECT_GAP * yardstickMs; retry++) {
+        const again = await timeBriefly(run, quick);
+        if (again.median < timing.median) timing = again;
+      }
+      finish?.();
       const time = isResident ? { residentMs: timing } : { withCopiesMs: timing };
       const gap = Number((timing.median / yardstickMs).toPrecision(3));
       rows.push({ backend: host.backend, operation, size, verified: true, ...time, yardstickMs, gap, note });
