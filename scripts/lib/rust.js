@@ -36,7 +36,7 @@ export function wasmToolchain() {
  * @param {NodeJS.ProcessEnv} env
  * @returns {string}
  */
-function targetFolder(env) {
+export function targetFolder(env) {
   const metadata = output('cargo', ['metadata', '--no-deps', '--format-version', '1'], env);
   return JSON.parse(metadata ?? fail('cargo cannot read Cargo.toml')).target_directory;
 }

@@ -34,6 +34,6 @@ export const LINTS = [
   clippyForWasm('npm tools', ['--package', 'primeshade-tools', '--features', 'npm']),
   clippyForWasm('circuit runtime', ['--package', 'primeshade-runtime', '--features', 'machine']),
   clippyForWasm('examples', ['--package', 'own-wasm', '--package', 'bench-starks']),
-  cargo('crate package', 'package', ['--allow-dirty', '--package', 'primeshade-host', '--package', 'primeshade']),
+  { name: 'crate package', command: [process.execPath, 'scripts/testing/check-crates.js'], usesCargo: true },
   cargo('rust docs', 'test', ['--workspace', '--doc'], nativeDriver()),
 ];
