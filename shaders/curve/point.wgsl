@@ -17,31 +17,18 @@ const_assert MODULUS_TOP_BITS >= 256;
 // The point (X/ZZ, Y/ZZZ), in its first four registers. The others are scratch. `Point()` is infinity.
 //
 // Register r has its parts from index r·DEGREE. They lie in memory, so a thread declares a point, which zeroes
-// them, only once it knows that it has work. Their limbs are in vectors, so that one access moves four.
+// them, only once it knows that it has work.
 struct Point {
-    registers: array<array<vec4u, VECTORS>, POINT_ELEMENTS>,
+    registers: array<LimbVectors, POINT_ELEMENTS>,
     is_finite: bool,
 }
 
-const VECTORS = (LIMBS + 3) / 4;
-
 fn element_at(point: ptr<function, Point>, index: u32) -> Element {
-    let vectors = (*point).registers[index];
-    var element = Element();
-    // @unroll
-    for (var i = 0; i < LIMBS; i++) {
-        element[i] = vectors[i / 4][i % 4];
-    }
-    return element;
+    return from_vectors((*point).registers[index]);
 }
 
 fn set_element(point: ptr<function, Point>, index: u32, element: Element) {
-    var vectors = array<vec4u, VECTORS>();
-    // @unroll
-    for (var i = 0; i < LIMBS; i++) {
-        vectors[i / 4][i % 4] = element[i];
-    }
-    (*point).registers[index] = vectors;
+    (*point).registers[index] = to_vectors(element);
 }
 
 // These are also the places of a stored point's coordinates: two if it is affine, and four if it is a sum.

@@ -29,14 +29,15 @@ fn column_carry(low: u32, high: f32) -> u32 {
     return estimate + u32(extractBits(i32((low >> 22u) - estimate), 0u, 10u));
 }
 
-// Adds limb·b to the columns. This and the next are functions so that a browser reads each once, and only the
-// driver sees their copies.
-fn add_row(low: ptr<function, Element>, high: ptr<function, Floats>, limb: u32, b: Element, b_scaled: Floats) {
-    let limb_float = f32(limb);
+// Adds limb·b to the columns. Of `scale` and b's floats, one has the factor LIMB_SCALE.
+//
+// This and the next two are functions so that a browser reads each once, and only the driver sees their copies.
+fn add_row(low: ptr<function, Element>, high: ptr<function, Floats>, limb: u32, scale: f32, b: Element, b_floats: Floats) {
+    let limb_float = f32(limb) * scale;
     // @unroll
     for (var i = 0; i < LIMBS; i++) {
         (*low)[i] += limb * b[i];
-        (*high)[i] = fma(limb_float, b_scaled[i], (*high)[i]);
+        (*high)[i] = fma(limb_float, b_floats[i], (*high)[i]);
     }
 }
 
@@ -54,6 +55,19 @@ fn reduce_lowest_column(low: ptr<function, Element>, high: ptr<function, Floats>
     (*low)[LIMBS - 1] = 0u;
     (*high)[LIMBS - 1] = EMPTY_COLUMN;
     return next_carry;
+}
+
+fn limbs_of_columns(low: Element, high: Floats, first_carry: u32) -> Element {
+    var limbs = low;
+    var carry = first_carry;
+    // @unroll
+    for (var i = 0; i < LIMBS - 1; i++) {
+        limbs[i] += carry;
+        carry = column_carry(limbs[i], high[i]);
+        limbs[i] &= LIMB_MASK;
+    }
+    limbs[LIMBS - 1] = carry;
+    return limbs;
 }
 
 fn sum_of_products(a: Factors, b: Factors) -> Element {
@@ -83,7 +97,7 @@ fn sum_of_products(a: Factors, b: Factors) -> Element {
         for (var j = 0; j < LIMBS_PER_TURN; j++) {
             // @unroll
             for (var term = 0; term < TERMS; term++) {
-                add_row(&low, &high, narrow(rest_of_a[term][j]), b_narrow[term], b_scaled[term]);
+                add_row(&low, &high, narrow(rest_of_a[term][j]), 1.0, b_narrow[term], b_scaled[term]);
             }
             carry = reduce_lowest_column(&low, &high, carry);
         }
@@ -95,13 +109,5 @@ fn sum_of_products(a: Factors, b: Factors) -> Element {
             }
         }
     }
-
-    // @unroll
-    for (var i = 0; i < LIMBS - 1; i++) {
-        low[i] += carry;
-        carry = column_carry(low[i], high[i]);
-        low[i] &= LIMB_MASK;
-    }
-    low[LIMBS - 1] = carry;
-    return low;
+    return limbs_of_columns(low, high, carry);
 }

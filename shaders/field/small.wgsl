@@ -9,18 +9,17 @@
 //   coefficient, set_coefficient   a Scalar's place in an element's words
 
 alias Element = Scalar;
-alias Registers = Words;
 
 const ONE = SCALAR_ONE;
 
-fn to_registers(a: Element) -> Registers {
+fn to_registers(a: Element) -> Words {
     var words = Words();
     set_coefficient(&words, 0u, a);
     return words;
 }
 
-fn from_registers(limbs: Registers) -> Element {
-    return coefficient(limbs, 0u);
+fn from_registers(words: Words) -> Element {
+    return coefficient(words, 0u);
 }
 
 fn unpack(stored: Stored) -> Element {

@@ -8,16 +8,15 @@
 //   sub(a, b)         a − b + a multiple of p that is at most 2·R; takes b ≤ max(R, 2·p)
 //   mul(a, b)         a·b/ρ mod p, below a·b/ρ + p; so below 2·p if one is below 128·R and the other 2·p
 //   sum_of_products   the same for Σ a[i]·b[i] over TERMS pairs, with one reduction
-//   pack(a)           the canonical residue; takes a < 32·R
+//   pack(a)           the canonical residue; takes a < 128·R, and a < 512·p if p is above R/16
 //   pack_product(a)   the same for a < 2·p, at less cost
-//   to_registers(a)   a as an array of LIMBS words, which `from_registers` takes back
+//   to_vectors(a)     a as LimbVectors, which `from_vectors` takes back
 //   ONE               ρ mod p
 //
 // The host defines LIMBS, TERMS, MODULUS, BIAS and ONE. A multiplier file defines `sum_of_products`,
 // and a reduction file defines `pack`.
 
 alias Element = array<u32, LIMBS>;
-alias Registers = Element;
 alias Factors = array<Element, TERMS>;
 
 const LIMB_MASK = 0x3fffffu;
@@ -27,12 +26,26 @@ fn shifted(word: u32, by: i32) -> u32 {
     return select(word >> u32(-by), word << u32(by), by >= 0);
 }
 
-fn to_registers(a: Element) -> Registers {
-    return a;
+// An element that lies in memory has its limbs in vectors, so that one access moves four.
+const VECTORS = (LIMBS + 3) / 4;
+alias LimbVectors = array<vec4u, VECTORS>;
+
+fn to_vectors(a: Element) -> LimbVectors {
+    var vectors = LimbVectors();
+    // @unroll
+    for (var i = 0; i < LIMBS; i++) {
+        vectors[i / 4][i % 4] = a[i];
+    }
+    return vectors;
 }
 
-fn from_registers(limbs: Registers) -> Element {
-    return limbs;
+fn from_vectors(vectors: LimbVectors) -> Element {
+    var a = Element();
+    // @unroll
+    for (var i = 0; i < LIMBS; i++) {
+        a[i] = vectors[i / 4][i % 4];
+    }
+    return a;
 }
 
 fn unpack(stored: Stored) -> Element {

@@ -8,6 +8,8 @@ struct Params {
     count: u32,
     start: u32,
     log_columns: u32,
+    // Whether each entry takes the place of two twiddles, as a wide field's roots do.
+    is_doubled: u32,
     scale: Number,
     row_base: Number,
     column_base: Number,
@@ -40,6 +42,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         }
         if ((exponent >> ((step - 1u) / 5u)) & 1u) == 1u {
             power = mul(power, operand);
+        }
+    }
+    // @unroll
+    for (var i = 0; i < HAS_DOUBLED_ROOTS; i++) {
+        if params.is_doubled == 1u {
+            store_root(params.start + 2u * index, power);
+            return;
         }
     }
     twiddles[params.start + index] = to_twiddle(power);

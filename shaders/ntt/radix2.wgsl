@@ -1,86 +1,78 @@
 // One round of a transform in any field, as levels of radix-2 butterflies in workgroup memory.
 //
-// A workgroup holds TILE elements, which are TILE/radix lines, and a thread does one butterfly on each
-// level. Sums stay unreduced: they start below 2·R and gain at most 2·R on a level, so they are
-// within `pack`'s range for up to 15 levels.
+// A workgroup holds TILE elements, which are TILE/radix lines, and a thread does one butterfly on each level. A level cuts
+// the lines into blocks, twice as many as the level before, and all butterflies of a block have one root of unity. So
+// the elements come in by their natural order, and the results lie bit-reversed.
+//
+// The field's files define `Held`, the form in which the tile holds a value, with its sums, and `times_root`.
 
 // @kernel
 // @include ntt/stockham
 
 const TILE = 2 * TILE_THREADS;
 
-// Limb by limb, so that neighbouring threads use neighbouring banks.
-var<workgroup> tile: array<u32, LIMBS * TILE>;
+// A level's first block has the root 1. Its product is left out on so many levels, although only a product would
+// reduce the sums. On later levels that block has fewer than the 32 threads that a GPU runs in step.
+const LEVELS_THAT_SKIP_ONE = 4u;
 
-fn load(slot: u32) -> Element {
-    var limbs = Registers();
-    // @unroll
-    for (var i = 0; i < LIMBS; i++) {
-        limbs[i] = tile[i * TILE + slot];
-    }
-    return from_registers(limbs);
-}
+var<workgroup> tile: array<Held, TILE>;
 
-fn store(slot: u32, value: Element) {
-    let limbs = to_registers(value);
-    // @unroll
-    for (var i = 0; i < LIMBS; i++) {
-        tile[i * TILE + slot] = limbs[i];
-    }
-}
-
-fn do_levels(thread: u32, log_lines: u32) {
+// The first level needs no barrier, since each thread takes the two slots that it filled itself.
+fn do_levels(thread: u32) {
     for (var level = 0u; level < params.log_radix; level++) {
-        workgroupBarrier();
-        let log_gap = log_lines + level;
-        let within = low_bits(thread, log_gap);
-        let upper = 2u * thread - within;
+        let log_gap = firstTrailingBit(u32(TILE_THREADS)) - level;
+        let block = thread >> log_gap;
+        let upper = thread + (block << log_gap);
         let lower = upper + (1u << log_gap);
-        var odd = load(lower);
-        if level > 0u {
-            let power = (within >> log_lines) << (params.log_radix - 1u - level);
-            // The twiddle goes first, which is 4% faster with the looped multiplier.
-            odd = mul(unpack(twiddles[params.roots + power]), odd);
+        var odd = tile[lower];
+        if block > 0u || level >= LEVELS_THAT_SKIP_ONE {
+            let root = params.roots + reversed(block, params.log_radix - 1u) * ROOT_COLUMNS;
+            odd = held(times_root(element_of(odd), root));
         }
-        let even = load(upper);
-        store(upper, add(even, odd));
-        store(lower, sub(even, odd));
+        let even = tile[upper];
+        tile[upper] = held_sum(even, odd);
+        tile[lower] = held_difference(even, odd);
+        workgroupBarrier();
     }
-    workgroupBarrier();
 }
 
 @compute @workgroup_size(TILE_THREADS)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    // Slot i·lines + l holds the ith element of the workgroup's lth line.
-    let log_lines = firstTrailingBit(u32(TILE)) - params.log_radix;
-    let first_line = (params.first_group + group.x) << log_lines;
+    // Slot i·lines + l holds the ith element of the workgroup's lth line. A thread has two slots of one line. Lines of one
+    // element leave the second slot unused.
+    let log_lines = firstTrailingBit(u32(TILE)) - max(params.log_radix, 1u);
+    let line = line_at(((params.first_group + group.x) << log_lines) + low_bits(thread, log_lines));
+    let first_place = thread >> log_lines;
+    // Both loads start before either is waited for.
+    var next = input[input_index(line, first_place)];
+    let second = input[input_index(line, first_place + ((1u << params.log_radix) >> 1u))];
+    for (var half = 0u; half < opaque(2u); half++) {
+        tile[thread + half * TILE_THREADS] = held(unpack(next));
+        next = second;
+    }
 
-    // Elements come in, and then go out. Both trips are one loop, so that they share a copy of the multiplier.
+    // Elements take their twiddles, and later go out. Both trips are one loop, so that they share a copy of the multiplier.
     for (var trip = 0u; trip < opaque(2u); trip++) {
         let is_leaving = trip == 1u;
         if is_leaving {
-            do_levels(thread, log_lines);
+            do_levels(thread);
         }
-        for (var slot = thread; slot < TILE; slot += TILE_THREADS) {
-            let line = line_at(first_line + low_bits(slot, log_lines));
-            let k = slot >> log_lines;
-            let j = reversed(k, params.log_radix);
-            var value = Element();
+        for (var place = first_place; place < (1u << params.log_radix); place += u32(TILE_THREADS) >> log_lines) {
+            let slot = (select(place, reversed(place, params.log_radix), is_leaving) << log_lines) + low_bits(thread, log_lines);
+            var value = unsummed(tile[slot]);
             if is_leaving {
-                value = load(slot);
-            } else {
-                value = unpack(input[input_index(line, j)]);
+                value = element_of(tile[slot]);
             }
             let factors = select(params.first_round.x, u32(params.result_factors != NO_TABLE), is_leaving);
             for (var which = 0u; which < factors; which++) {
                 let found = factor(params.first_round, which, params.log_done, low_bits(line.row, params.log_done));
-                let twiddle = select(found.start + (j << found.log_stride), params.result_factors + k, is_leaving);
+                let twiddle = select(found.start + (place << found.log_stride), params.result_factors + place, is_leaving);
                 value = mul(unpack(twiddles[twiddle]), value);
             }
             if !is_leaving {
-                store(slot, value);
+                tile[slot] = held(value);
             } else if line.exists {
-                output[output_index(line, k)] = pack(value);
+                output[output_index(line, place)] = pack(value);
             }
         }
     }

@@ -19,7 +19,7 @@ struct Params {
     log_repeat: u32,
     input_reversed: u32,
     output_reversed: u32,
-    // Radix 2: where the powers of the radix's root of unity lie in `twiddles`.
+    // Radix 2: where the powers of the radix's root of unity lie in `twiddles`, one to a row.
     // Radix 16: the power of the 16th root of unity that equals the fixed one.
     roots: u32,
     // Where the factor for each result lies in `twiddles`, or NO_TABLE.

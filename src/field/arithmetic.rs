@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use super::Prime;
 
 const GOLDILOCKS: u64 = 0xffff_ffff_0000_0001;
-pub(super) const LIMB_BITS: u32 = 22;
+pub(crate) const LIMB_BITS: u32 = 22;
 /// The wide multiplier's radix exceeds the stored words by this many bits, so that sums can go unreduced.
 const HEADROOM_BITS: u32 = 8;
 

@@ -24,7 +24,7 @@ use primeshade_host::{Result, ensure};
 use crate::gpu::{Gpu, Program};
 pub use primeshade_host::bytes::Endian;
 
-pub(crate) use self::arithmetic::{Arithmetic, Representation};
+pub(crate) use self::arithmetic::{Arithmetic, LIMB_BITS, Representation};
 pub(crate) use self::elementwise::Binary;
 #[cfg(test)]
 pub(crate) use self::kernels::Elementwise;

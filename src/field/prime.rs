@@ -162,7 +162,15 @@ impl Prime {
     }
 
     pub(crate) fn pow(&self, base: &BigUint, exponent: impl Into<BigUint>) -> BigUint {
-        base.modpow(&exponent.into(), &self.modulus)
+        let exponent: BigUint = exponent.into();
+        // `modpow` starts by making a table, which takes longer than a short exponent's whole chain.
+        if exponent.bits() > 16 {
+            return base.modpow(&exponent, &self.modulus);
+        }
+        (0..exponent.bits()).rev().fold(1u32.into(), |power, bit| {
+            let square = self.mul(&power, &power);
+            if exponent.bit(bit) { self.mul(&square, base) } else { square }
+        })
     }
 
     /// The inverse of a value that is not a multiple of the modulus.
@@ -176,7 +184,7 @@ impl Prime {
     }
 
     /// A value as the limbs of a wide field's `Element`.
-    pub(super) fn limbs_of(&self, value: &BigUint) -> Vec<u32> {
+    pub(crate) fn limbs_of(&self, value: &BigUint) -> Vec<u32> {
         digits_of(value, LIMB_BITS, self.limbs)
     }
 

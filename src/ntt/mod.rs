@@ -6,6 +6,7 @@
 mod extension_coset;
 mod plan;
 mod radix16;
+mod radix2;
 mod self_test;
 mod stage;
 mod transform;

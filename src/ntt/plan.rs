@@ -28,6 +28,7 @@ pub(crate) struct Engine {
     pub(super) log_tile: u32,
     pub(super) twiddle_bytes: u64,
     max_log_radix: u32,
+    log_root_columns: u32,
 }
 
 impl Engine {
@@ -37,15 +38,17 @@ impl Engine {
         if let Some(twiddle_bytes) = prime.representation.radix_16_twiddle_bytes().filter(|_| fits_radix_16) {
             let threads: u32 = limits.fitting_threads(17 * 4);
             let butterflies = Butterflies::Radix16;
-            return Self { butterflies, threads, log_tile: threads.ilog2() + 4, twiddle_bytes, max_log_radix: 8 };
+            let log_tile = threads.ilog2() + 4;
+            return Self { butterflies, threads, log_tile, twiddle_bytes, max_log_radix: 8, log_root_columns: 0 };
         }
-        let threads: u32 = limits.fitting_threads(2 * 4 * u64::from(prime.limbs));
+        let threads: u32 = limits.fitting_threads(2 * prime.held_bytes());
         let log_tile = threads.ilog2() + 1;
-        // A pass of radix r over n rows has at most 2.2·√(n·r) + 1.5·r twiddles. They fit a binding that holds
-        // n elements if r ≤ n/8, or if r = 2 and n ≥ 10.
-        let fitting_radix = (limits.binding_bytes() / prime.byte_length() / 8).max(2);
+        // A pass of radix r over n rows has at most 2.2·√(n·r) + 5·r twiddles. They fit a binding that holds
+        // n elements if r ≤ n/16, or if r = 2 and n ≥ 10.
+        let fitting_radix = (limits.binding_bytes() / prime.byte_length() / 16).max(2);
         let max_log_radix = (log_tile - (SECTOR_BYTES / prime.byte_length()).max(1).ilog2()).min(fitting_radix.ilog2());
-        Self { butterflies: Butterflies::Radix2, threads, log_tile, twiddle_bytes: prime.byte_length(), max_log_radix }
+        let (twiddle_bytes, log_root_columns) = (prime.byte_length(), prime.log_root_columns());
+        Self { butterflies: Butterflies::Radix2, threads, log_tile, twiddle_bytes, max_log_radix, log_root_columns }
     }
 
     /// The fewest passes that make up 2^log_rows.
@@ -137,7 +140,7 @@ impl Plan {
             match engine.butterflies {
                 Butterflies::Radix2 => {
                     plan.add_round(&mut pass, log_radix, log_done);
-                    pass.roots = (log_radix > 1).then(|| pass.table(log_radix - 1, 0));
+                    pass.roots = (log_radix > 1).then(|| pass.table(log_radix - 1, engine.log_root_columns));
                 }
                 Butterflies::Radix16 => {
                     plan.add_round(&mut pass, log_radix - 4, log_done);

@@ -8,9 +8,10 @@ use num_bigint::BigUint;
 use primeshade_host::Result;
 
 use super::plan::{Butterflies, Engine, Pass, Plan, Round, Shape, Table};
+use super::radix2::with_radix_2_butterflies;
 use super::radix16::{fixed_root, with_word_butterflies};
 use super::{Order, self_test};
-use crate::field::{Field, Prime, Representation, field_preludes};
+use crate::field::{Arithmetic, Field, Multiplier, Prime, Representation};
 use crate::gpu::{Buffer, Family, Gpu, Kernel, Prelude, Program, Target, kernels, wgsl};
 
 /// `NO_TABLE` in `stockham.wgsl`.
@@ -36,12 +37,20 @@ impl Family for Transforms {
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
         let complete = |prelude: Prelude| match (self.butterflies, self.prime.representation) {
-            (Butterflies::Radix2, _) => prelude.line(wgsl!("ntt/plain_twiddle")),
+            (Butterflies::Radix2, _) => with_radix_2_butterflies(prelude, &self.prime),
             (Butterflies::Radix16, Representation::Word) => with_word_butterflies(prelude, &self.prime, target.profile),
             (Butterflies::Radix16, _) => prelude.line(wgsl!("ntt/spread")),
         };
-        let preludes = field_preludes(&self.prime, target).into_iter();
-        preludes.map(|prelude| complete(prelude.constant("TILE_THREADS", self.threads))).collect()
+        let preludes = Arithmetic::of_prime(&self.prime).preludes(Multiplier::ShortLoop, target).into_iter();
+        preludes
+            .map(|prelude| {
+                complete(
+                    prelude
+                        .constant("TILE_THREADS", self.threads)
+                        .constant("HAS_DOUBLED_ROOTS", self.prime.is_wide().into()),
+                )
+            })
+            .collect()
     }
 
     fn self_test(&self, gpu: Gpu) -> BoxFuture<'_, Result<bool>> {
@@ -80,11 +89,12 @@ struct Series {
     row_base: BigUint,
     column_base: BigUint,
     cross_base: BigUint,
+    is_doubled: bool,
 }
 
 impl Series {
     fn rows(row_base: BigUint) -> Self {
-        Self { scale: 1u32.into(), row_base, column_base: 1u32.into(), cross_base: 1u32.into() }
+        Self { scale: 1u32.into(), row_base, column_base: 1u32.into(), cross_base: 1u32.into(), is_doubled: false }
     }
 }
 
@@ -101,17 +111,19 @@ impl Stage {
         let prime = &field.prime;
         let program = plan.engine.program(field);
         let fill = |twiddles: &Buffer, table: Table, series: Series| {
+            let count = table.len() >> u32::from(series.is_doubled);
             let arguments = kernels::ntt::Powers {
-                count: table.len(),
+                count,
                 start: table.start,
-                log_columns: table.log_columns,
+                log_columns: table.log_columns - u32::from(series.is_doubled),
+                is_doubled: series.is_doubled.into(),
                 scale: &prime.kernel_factor(&series.scale),
                 row_base: &prime.kernel_factor(&series.row_base),
                 column_base: &prime.kernel_factor(&series.column_base),
                 cross_base: &prime.kernel_factor(&series.cross_base),
                 twiddles,
             };
-            field.gpu.dispatch(&program, arguments).threads(table.len(), 100 * prime.multiplication_work());
+            field.gpu.dispatch(&program, arguments).threads(count, 100 * prime.multiplication_work());
         };
 
         // The inverse transform is the forward one with 1/ω and no shift, times s^−row / n.
@@ -141,7 +153,8 @@ impl Stage {
                 }
             }
             if let Some(table) = pass.roots {
-                fill(twiddles, table, Series::rows(root(pass.log_radix)));
+                let (column_base, is_doubled) = (prime.root_entry_ratio(), prime.is_wide());
+                fill(twiddles, table, Series { column_base, is_doubled, ..Series::rows(root(pass.log_radix)) });
             }
             if let Some(table) = pass.result_factors {
                 fill(twiddles, table, Series::rows(prime.pow(&unshift, 1u32 << (log_rows - table.log_rows))));
@@ -183,7 +196,7 @@ impl Stage {
             Butterflies::Radix16 => kernels::ntt::Radix16 { stockham }.into(),
         };
         field.gpu.dispatch(&plan.engine.program(field), arguments).groups(
-            lines.div_ceil(1 << (plan.engine.log_tile - pass.log_radix)),
+            lines.div_ceil(1 << (plan.engine.log_tile - pass.log_radix.max(1))),
             multiplications * field.prime.multiplication_work(),
         );
     }

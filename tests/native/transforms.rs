@@ -134,6 +134,31 @@ fn rows_of_extreme_values_do_not_overflow() {
     }
 }
 
+/// A wide field's sums stay unreduced for four levels. These primes leave them the least room: two are just below
+/// 2^(32·words), and one is just above a sixteenth of that. Each pattern drives the sums to one end of their range.
+#[test]
+fn unreduced_sums_fit_the_tightest_primes() {
+    const ROWS: usize = 512;
+    for p in [
+        big(0xfff0_0001),
+        two_to(256) - 351u32 * two_to(32) + 1u32,
+        <ark_bls12_377::Fr as ark_ff::PrimeField>::MODULUS.into(),
+    ] {
+        let half_order = (&p - 1u32) >> 1;
+        let non_residue = (2..).map(big).find(|g| g.modpow(&half_order, &p) != big(1)).unwrap();
+        let root = non_residue.modpow(&((&p - 1u32) / ROWS), &p);
+        let field = GPU.prime_field(&p, &FieldOptions::new().root(root.clone())).unwrap();
+        let size = field.byte_length();
+        for needed_bits in [0, ROWS >> 4] {
+            let value = |row: usize| if row & needed_bits == needed_bits { two_to(8 * size) - 1u32 } else { big(0) };
+            let input: Vec<BigUint> = (0..ROWS).map(value).collect();
+            let actual = block_on(field.ntt(&to_bytes(&input, size, Endian::Little), &NttOptions::new())).unwrap();
+            let expected = to_bytes(&evaluate(&input, 1, ROWS, &root, &big(1), &p), size, Endian::Little);
+            assert_same(&actual, &expected, size, &format!("{field:?}"));
+        }
+    }
+}
+
 /// Their roots have orders 16 and 32, the least that take radix 16.
 #[test]
 fn primes_with_short_roots_match_the_definition() {
