@@ -127,3 +127,33 @@ export async function drain<Raw extends Drainable, T extends Data>(
   await raw.drain(bytesOf('the result', result));
   return result;
 }
+
+/** A system maps memory in pages of this size or more, each when it is first written to. */
+const PAGE_BYTES = 2 ** 12;
+const TOUCHED_BYTES_PER_TURN = 2 ** 21;
+
+/**
+ * A maker for a result whose length is known before it is computed. The first write to each page of a new array is a large
+ * part of a readback's time, so this makes those writes early, in turns of the event loop while the call waits for the GPU.
+ */
+export function makerAhead<T extends Data>(make: ArrayMaker<T>, byteLength: number): ArrayMaker<T> & { stop(): void } {
+  let [array, timer]: [T | undefined, ReturnType<typeof setTimeout> | undefined] = [undefined, undefined];
+  const touch = (start: number): void => {
+    try {
+      array ??= make(byteLength);
+    } catch {
+      // The call reports this when it makes the array again.
+      return;
+    }
+    const [bytes, end] = [new Uint8Array(array.buffer), Math.min(start + TOUCHED_BYTES_PER_TURN, byteLength)];
+    for (let place = start; place < end; place += PAGE_BYTES) bytes[place] = 0;
+    if (end < byteLength) timer = setTimeout(touch, 0, end);
+  };
+  if (byteLength >= TOUCHED_BYTES_PER_TURN) timer = setTimeout(touch, 0, 0);
+  const stop = (): void => clearTimeout(timer);
+  const take = (length: number): T => {
+    stop();
+    return array?.byteLength === length ? array : make(length);
+  };
+  return Object.assign(take, { stop });
+}

@@ -1,5 +1,5 @@
 import { count, flag, invalid, optionsOf } from './arguments.js';
-import { type ArrayMaker, copied, type Data, drain, inputBytes, type Like, makerLike } from './arrays.js';
+import { type ArrayMaker, copied, type Data, drain, inputBytes, type Like, makerAhead, makerLike } from './arrays.js';
 import { encodingFlags } from './encoding.js';
 import type { RawBases, RawContext, RawCurve, RawPoints, RawTask } from './generated/glue.js';
 import { Handles } from './handles.js';
@@ -58,6 +58,7 @@ function computed<T extends Data>(
   return runJob(options, async (job) => drain(await runInWasm(job, start), make));
 }
 
+const SCALAR_BYTES = 32;
 const curves = new Handles<RawCurve>('Curve');
 const allBases = new Handles<RawBases>('Bases');
 
@@ -103,9 +104,12 @@ export class Curve {
 
   /** Each point times its scalar. A single point, or a single scalar, stands for all. */
   async mul<T extends Data>(points: T, scalars: Data, options?: TaskOptions): Promise<Like<T>> {
-    return computed(optionsOf(options, TASK_KEYS), makerLike('points', points), (task) =>
-      curves.of(this).mul(inputBytes('points', points), inputBytes('scalars', scalars), task),
-    );
+    const [given, like] = [optionsOf(options, TASK_KEYS), makerLike('points', points)];
+    const [left, right] = [inputBytes('points', points), inputBytes('scalars', scalars)];
+    // One point has a product for each scalar.
+    const products = left.length === curves.of(this).pointBytes() ? right.length / SCALAR_BYTES : 1;
+    const make = makerAhead(like, left.length * products);
+    return computed(given, make, (task) => curves.of(this).mul(left, right, task)).finally(make.stop);
   }
 
   /** Each point in its ecosystem's compressed format, whatever the curve's options. */

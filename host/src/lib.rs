@@ -13,6 +13,8 @@ pub mod bytes;
 pub mod curve;
 mod error;
 #[doc(hidden)]
+pub mod field;
+#[doc(hidden)]
 pub mod formats;
 pub mod groth16;
 #[doc(hidden)]

@@ -20,20 +20,24 @@ impl CurveKey {
     /// The interface of `shaders/curve/point.wgsl`, once for each multiplier, fastest first.
     pub(crate) fn preludes(&self, target: Target) -> Vec<Prelude> {
         let Self { record, base, .. } = self;
-        let element = |value: &BigUint| format!("array({})", Prelude::literals(&base.kernel_limbs(value)));
-        let b: Vec<String> = (record.b)().iter().map(element).collect();
         let complete = |field: Prelude| {
-            field
+            self.with_elements(field, "CURVE_B", &(record.b)())
                 .constant("DEGREE", record.degree())
                 .constant("POINT_ELEMENTS", point_elements(record.degree(), base.limbs, target.profile))
                 .array("MINUS_ONE", &base.kernel_limbs(&(&base.modulus - 1u32)))
                 .array("MODULUS_DIGITS", &inversion_digits(base, &base.modulus))
                 .array("RADIX_SQUARED_DIGITS", &inversion_digits(base, &base.pow(&base.kernel_radix[0], 2u32)))
-                .line(format_args!("const CURVE_B = array({});", b.join(", ")))
                 .line(wgsl!("curve/point"))
         };
         let multiplier = Multiplier::Looped { terms: record.degree() };
         Arithmetic::of_prime(base).preludes(multiplier, target).into_iter().map(complete).collect()
+    }
+
+    /// Adds a constant array of the base field's elements, in the multiplier's form.
+    pub(super) fn with_elements(&self, prelude: Prelude, name: &str, values: &[BigUint]) -> Prelude {
+        let element = |value| format!("array({})", Prelude::literals(&self.base.kernel_limbs(value)));
+        prelude
+            .line(format_args!("const {name} = array({});", values.iter().map(element).collect::<Vec<_>>().join(", ")))
     }
 }
 

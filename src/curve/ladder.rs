@@ -1,4 +1,4 @@
-//! Sums and multiples of single points, and the subgroup check.
+//! Sums and multiples of single points.
 
 use std::ops::Range;
 
@@ -6,14 +6,12 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join_all};
 use num_bigint::BigUint;
 use primeshade_host::Result;
-use primeshade_host::curve::record::Subgroup;
 
-use super::findings::{Findings, by_index, unless_refused};
 use super::import::Import;
 use super::pieces::Pieces;
 use super::{Bases, Curve, CurveKey};
 use crate::field::{Endian, Field, sample_values};
-use crate::gpu::{Buffer, Chunks, Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernels};
+use crate::gpu::{Chunks, Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernels};
 use crate::runner::Stage;
 use crate::task::TaskOptions;
 
@@ -58,24 +56,13 @@ pub(super) enum Operation<'a> {
     Shift {
         copies: u32,
     },
-    /// Refuses a point unless its multiple by this number is infinity.
-    CheckByOrder(&'a BigUint),
-    CheckByEndomorphism(&'a BigUint),
 }
 
 /// `ladder.wgsl` over an array of points.
-pub(super) struct Ladder<'a> {
-    pub(super) points: &'a Bases,
-    pub(super) operation: Operation<'a>,
-    pub(super) output: Output<'a>,
-    /// It fills the writable binding that the operation does not use.
-    pub(super) placeholder: &'a Buffer,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Output<'a> {
-    Points(&'a Chunks),
-    Findings(&'a Findings),
+struct Ladder<'a> {
+    points: &'a Bases,
+    operation: Operation<'a>,
+    results: &'a Chunks,
 }
 
 impl Curve {
@@ -113,45 +100,35 @@ impl Ladder<'_> {
         curve.ladder_work(match self.operation {
             Operation::Copy | Operation::Add(_) => 1,
             Operation::Multiply(_) | Operation::Shift { .. } => curve.scalar_bits().into(),
-            Operation::CheckByOrder(number) | Operation::CheckByEndomorphism(number) => number.bits(),
         })
     }
 
-    pub(super) fn pieces(&self) -> Pieces {
-        let results = if let Output::Points(results) = self.output { results } else { &self.points.chunks };
-        let arrays = [&self.points.chunks, results].into_iter().chain(self.operands());
-        let (length, chunkings) = (results.chunking.length, arrays.map(|array| array.chunking).collect::<Vec<_>>());
+    fn pieces(&self) -> Pieces {
+        let arrays = [&self.points.chunks, self.results].into_iter().chain(self.operands());
+        let (length, chunkings) =
+            (self.results.chunking.length, arrays.map(|array| array.chunking).collect::<Vec<_>>());
         Pieces::new(&self.points.curve.base.gpu, length, self.work(), &chunkings)
     }
 
-    pub(super) async fn run(&self, stage: &'static str, task: &TaskOptions) -> Result<()> {
-        self.pieces().run(&self.points.curve.base.gpu, stage, task, &mut |piece| self.queue(piece)).await
-    }
-
-    pub(super) fn queue(&self, piece: Range<u32>) {
+    fn queue(&self, piece: Range<u32>) {
         let (Bases { curve, chunks, copies, .. }, count) = (self.points, piece.end - piece.start);
         let Field { gpu, prime, endian, .. } = &curve.base;
         let stride = |array: &Chunks| u32::from(array.chunking.length > 1);
         let (points, first_point) = chunks.locate(piece.start * stride(chunks)).0;
-        let (findings, (results, first_result)) = match self.output {
-            Output::Points(results) => (self.placeholder, results.locate(piece.start).0),
-            Output::Findings(findings) => (&findings.0, (self.placeholder, 0)),
-        };
+        let (results, first_result) = self.results.locate(piece.start).0;
         let (factor, big_endian) = match self.operation {
             Operation::Copy | Operation::Add(_) | Operation::Multiply(_) => {
                 (curve.base.store_factor(), *endian == Endian::Big)
             }
-            // These are kept with resident points, or compared with them.
-            _ => (prime.kernel_radix[0].to_u32_digits(), false),
+            // These are kept with resident points.
+            Operation::Shift { .. } => (prime.kernel_radix[0].to_u32_digits(), false),
         };
         let operands = self.operands().map(|array| (array.locate(piece.start * stride(array)).0, stride(array)));
-        let (operation, number, shifted_copies) = match self.operation {
-            Operation::Copy => (0, Vec::new(), 1),
-            Operation::Add(_) => (1, Vec::new(), 1),
-            Operation::Multiply(_) => (2, curve.scalar.modulus().to_u32_digits(), 1),
-            Operation::Shift { copies } => (3, Vec::new(), copies),
-            Operation::CheckByOrder(number) => (4, number.to_u32_digits(), 1),
-            Operation::CheckByEndomorphism(number) => (5, number.to_u32_digits(), 1),
+        let (operation, shifted_copies) = match self.operation {
+            Operation::Copy => (0, 1),
+            Operation::Add(_) => (1, 1),
+            Operation::Multiply(_) => (2, 1),
+            Operation::Shift { copies } => (3, copies),
         };
         let arguments = kernels::curve::Ladder {
             operation,
@@ -161,13 +138,11 @@ impl Ladder<'_> {
             point_stride: stride(chunks) * copies,
             first_operand: operands.map_or(0, |((_, first), _)| first),
             operand_stride: operands.map_or(0, |(_, stride)| stride),
-            first_index: piece.start,
-            number: &number,
+            order: &curve.scalar.modulus().to_u32_digits(),
             copies: shifted_copies,
             doublings: curve.piece_bits(shifted_copies),
             factor: &factor,
             big_endian: big_endian.into(),
-            findings,
             results,
             points,
             operands: operands.map(|((buffer, _), _)| buffer),
@@ -180,10 +155,9 @@ impl Bases {
     /// Queues an operation with so many results, which are in the curve's encoding unless they are copies.
     async fn mapped(&self, operation: Operation<'_>, length: u32, task: &TaskOptions) -> Result<Chunks> {
         let (curve, copies) = (&self.curve, if let Operation::Shift { copies } = operation { copies } else { 1 });
-        let (results, placeholder) = Chunks::with_scratch(&curve.base.gpu, curve.chunking(length.into(), copies)?, 4)?;
-        Ladder { points: self, operation, output: Output::Points(&results), placeholder: &placeholder }
-            .run("points", task)
-            .await?;
+        let results = Chunks::new(&curve.base.gpu, curve.chunking(length.into(), copies)?)?;
+        let ladder = Ladder { points: self, operation, results: &results };
+        ladder.pieces().run(&curve.base.gpu, "points", task, &mut |piece| ladder.queue(piece)).await?;
         Ok(results)
     }
 
@@ -202,32 +176,16 @@ impl Bases {
     }
 
     /// Queues one piece of the same work, into a table that is already there. Gives the index after that piece.
-    pub(crate) fn fill_copies(&self, table: &Self, start: u32) -> Result<u32> {
-        let (operation, output) = (Operation::Shift { copies: table.copies }, Output::Points(&table.chunks));
-        let ladder = Ladder { points: self, operation, output, placeholder: &self.curve.base.gpu.allocate(&[4])?[0] };
+    pub(crate) fn fill_copies(&self, table: &Self, start: u32) -> u32 {
+        let operation = Operation::Shift { copies: table.copies };
+        let ladder = Ladder { points: self, operation, results: &table.chunks };
         let piece = ladder.pieces().starting_at(start);
         ladder.queue(piece.clone());
-        Ok(piece.end)
-    }
-
-    /// Queues the subgroup check, unless every point of the curve would pass.
-    pub(super) async fn check_subgroup(&self, findings: &Findings, task: &TaskOptions) -> Result<()> {
-        match self.curve.record.subgroup {
-            Subgroup::WholeCurve => Ok(()),
-            Subgroup::Proper => self.check(Operation::CheckByOrder(self.curve.scalar.modulus()), findings, task).await,
-            Subgroup::Bls12 { seed } => {
-                self.check(Operation::CheckByEndomorphism(&BigUint::from(seed).pow(2)), findings, task).await
-            }
-        }
-    }
-
-    async fn check(&self, operation: Operation<'_>, findings: &Findings, task: &TaskOptions) -> Result<()> {
-        let placeholder = &self.curve.base.gpu.allocate(&[self.curve.point_bytes()])?[0];
-        Ladder { points: self, operation, output: Output::Findings(findings), placeholder }.run("check", task).await
+        piece.end
     }
 }
 
-/// The self-test, on small multiples of the generator. A check by a wrong number must refuse them.
+/// The self-test, on small multiples of the generator.
 async fn computes_known_points(plain: Curve) -> Result<bool> {
     let (task, gpu) = (&TaskOptions::new(), &plain.base.gpu);
     let other = plain.big_endian_montgomery_twin();
@@ -251,16 +209,5 @@ async fn computes_known_points(plain: Curve) -> Result<bool> {
     let outcomes = try_join_all(cases.map(async |(points, operation, length, expected)| {
         Ok(points.mapped(operation, length, task).await?.into_words::<u8>(gpu).await? == expected)
     }));
-    let mut is_right = !outcomes.await?.contains(&false);
-
-    let findings = Findings::new(&plain)?;
-    right.check_subgroup(&findings, task).await?;
-    is_right &= unless_refused(findings.check(&plain, &by_index).await)?.is_some();
-    let wrong = BigUint::from(5u32);
-    for operation in [Operation::CheckByOrder(&wrong), Operation::CheckByEndomorphism(&wrong)] {
-        let findings = Findings::new(&plain)?;
-        generator.check(operation, &findings, task).await?;
-        is_right &= unless_refused(findings.check(&plain, &by_index).await)?.is_none();
-    }
-    Ok(is_right)
+    Ok(!outcomes.await?.contains(&false))
 }

@@ -11,7 +11,7 @@ use crate::gpu::{Chunks, Program};
 use crate::runner::Call;
 use crate::task::TaskOptions;
 
-/// The host tests a point's subgroup in about a millisecond. The GPU takes a few for any count, but must compile first.
+/// The host tests a point's subgroup in under a millisecond. The GPU takes a few for any count, but must compile first.
 const MOST_POINTS_FOR_THE_HOST: u64 = 16;
 
 /// Whether decompressed points are checked to be in the subgroup of prime order, and how progress is reported.
@@ -99,6 +99,9 @@ impl Curve {
             InvalidInput,
             "there are {point_count} points and {scalar_count} scalars; expected as many, or one of either"
         );
+        if let Some(table) = self.single_base_table(scalar_count).filter(|_| point_count == 1) {
+            return table.multiply(points, scalars, task).await;
+        }
         let count = if point_count == 1 { scalar_count } else { point_count };
         let (source, mut stages) = (PointSource::whole(points), vec![self.scalar.upload_stage(scalars)?]);
         stages.extend(self.upload_stages(source)?);
@@ -131,9 +134,9 @@ impl Curve {
 
     /// Whether all these points, which are on the curve and in its encoding, are in the subgroup of prime order.
     pub(crate) async fn are_in_subgroup(&self, points: &[u8]) -> Result<bool> {
-        let Some(is_in_subgroup) = self.record.subgroup_test else { return Ok(true) };
+        let Some(test) = self.record.subgroup_test else { return Ok(true) };
         if self.count_points(&points)? <= MOST_POINTS_FOR_THE_HOST {
-            return Ok(self.base.decode(points)?.chunks(2 * self.degree as usize).all(is_in_subgroup));
+            return Ok(self.base.decode(points)?.chunks(2 * self.degree as usize).all(test.passes));
         }
         let source = PointSource { checks_subgroup: true, ..PointSource::whole(&points) };
         Ok(unless_refused(self.upload_source(source, &TaskOptions::new()).await)?.is_some())

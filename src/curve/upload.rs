@@ -2,7 +2,6 @@
 
 use primeshade_host::Result;
 use primeshade_host::bytes::ByteSource;
-use primeshade_host::curve::record::Subgroup;
 
 use super::findings::{PointNames, by_index};
 use super::{Bases, Curve};
@@ -37,7 +36,7 @@ impl Curve {
             false => [self.import_stage(source.bytes)?, Stage::default()],
         };
         let check = match self.needs_subgroup_check(source) {
-            true => self.ladder_stage(self.count_in(source)?, self.scalar_bits().into()),
+            true => self.membership_stage(self.count_in(source)?),
             false => Stage::compute(0),
         };
         Ok(vec![upload, decompress, check])
@@ -71,6 +70,6 @@ impl Curve {
     }
 
     fn needs_subgroup_check(&self, source: PointSource<'_>) -> bool {
-        source.checks_subgroup && !matches!(self.record.subgroup, Subgroup::WholeCurve)
+        source.checks_subgroup && self.record.subgroup_test.is_some()
     }
 }

@@ -19,7 +19,7 @@ use primeshade_host::formats::wtns::Witness;
 use primeshade_host::groth16::assembly::{Assembly, FixedPoints, HOST_PUBLIC_SIGNALS, Sum};
 use primeshade_host::groth16::verification_key;
 use primeshade_host::random::random_bytes;
-use primeshade_host::{Result, ensure};
+use primeshade_host::{Error, ErrorCode, Result};
 
 use self::constraints::Constraints;
 use self::tables::Tables;
@@ -33,7 +33,7 @@ pub use primeshade_host::groth16::{Proof, SolidityCalldata, VerificationKey, ver
 pub(crate) use self::algebra::Algebra;
 
 /// The milliseconds of the pairings in wasm, for progress reports.
-const VERIFY_TIME: f64 = 6.0;
+const VERIFY_TIME: f64 = 3.0;
 /// Neighbours can share a sort, and the sums in G1 share a reduction. B comes first, since its blinding is the host's
 /// longest task, and the GPU then has the other sums to work on.
 const ORDER_OF_SUMS: [Sum; 5] = [Sum::B, Sum::A, Sum::C, Sum::H, Sum::Public];
@@ -115,28 +115,27 @@ impl Prover {
         let quotient = self.constraints.quotient_scalars(&values)?;
         self.field.gpu.queue().send_queued().await;
 
-        let assembly = self.sum_up(sums, [&values, &quotient], &compute.within(0.1..1.0)).await?;
+        let blinding = [self.random_scalar()?, self.random_scalar()?];
+        let assembly = self.fixed_points.begin(blinding, public_signals, options.verify);
+        let assembly = self.sum_up(assembly, sums, [&values, &quotient], &compute.within(0.1..1.0)).await?;
         self.tables.note_proof();
 
-        if options.verify {
-            verify.report("verify", 0.0);
-            ensure!(
-                assembly.verifies(&public_signals),
-                InvalidProof,
-                "the proof does not verify; expected a witness that satisfies this key's circuit"
-            );
-            verify.report("verify", 1.0);
-        }
-        Ok(assembly.proof(public_signals))
+        let report = |fraction| options.verify.then(|| verify.report("verify", fraction));
+        report(0.0);
+        let message = "the proof does not verify; expected a witness that satisfies this key's circuit";
+        let proof = assembly.finish().ok_or_else(|| Error::new(ErrorCode::InvalidProof, message))?;
+        report(1.0);
+        Ok(proof)
     }
 
     /// The `msm` stage, over the witness and the quotient's scalars.
-    async fn sum_up(
+    async fn sum_up<'a>(
         &self,
+        assembly: Box<dyn Assembly + 'a>,
         sums: &[Sum],
         [values, quotient]: [&Vector; 2],
         task: &TaskOptions,
-    ) -> Result<Box<dyn Assembly + '_>> {
+    ) -> Result<Box<dyn Assembly + 'a>> {
         let tables = self.tables.get();
         let msm = |&sum: &Sum| {
             let (first_base, scalars, first_row) = match sum {
@@ -149,7 +148,7 @@ impl Prover {
             Msm { bases, first_base, scalars: &scalars.chunks, first_row, columns: 1 }
         };
         let run = Run::prepare(&sums.iter().map(msm).collect::<Vec<_>>()).await?;
-        let assembly = Mutex::new(self.fixed_points.blinded([self.random_scalar()?, self.random_scalar()?]));
+        let assembly = Mutex::new(assembly);
         let add = &mut |index: usize, columns: Columns| lock(&assembly).add(sums[index], &columns[0]);
         run.finish(task, &|| lock(&assembly).prepare(), add).await?;
         Ok(assembly.into_inner().unwrap_or_else(PoisonError::into_inner))

@@ -138,7 +138,7 @@ impl TableSet {
     /// Queues a piece of one sum's table from an index. Gives the index after it, and the wait for it.
     fn fill(&self, sum: usize, start: u32) -> Option<(u32, impl Future<Output = Result<()>> + use<>)> {
         let table = self.cached()?.swap_remove(sum);
-        let end = self.bases[sum].fill_copies(&table, start).ok()?;
+        let end = self.bases[sum].fill_copies(&table, start);
         Some((end, self.gpu.confirm(&table.chunks.buffers)))
     }
 }

@@ -1,9 +1,10 @@
 //! A setup on its way to the GPU, and the checks on it.
 
-use ark_bls12_381::{Fr, G1Affine, G1Projective, G2Affine};
+use ark_bls12_381::Fr;
 use ark_ec::AffineRepr;
 use futures_util::future::try_join;
 use num_bigint::BigUint;
+use primeshade_host::curve::configs::bls12_381::{G1Affine, G1Projective, G2Affine};
 use primeshade_host::curve::multiplication::linear_combination;
 use primeshade_host::curve::points::affine_from_bytes;
 use primeshade_host::formats::trusted_setup::{TrustedSetup, bad_setup};
@@ -98,7 +99,7 @@ impl Kzg {
 
     fn load_programs(g1: &G1, field: &Field) -> Vec<Program> {
         let curve = &g1.0;
-        let mut programs = vec![g1.program(), curve.ladder_program(), curve.decompression_program()];
+        let mut programs = vec![g1.program(), curve.membership_program(), curve.decompression_program()];
         programs.extend([field.transform_program(ELEMENTS.ilog2()), curve.compression_program()]);
         programs.extend(field.byte_order_program());
         programs

@@ -30,12 +30,13 @@ mod verify;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use ark_bls12_381::{Fr, G2Affine};
+use ark_bls12_381::Fr;
 use ark_ec::bls12::Bls12Config;
 use ark_ff::PrimeField;
 use futures_util::future::try_join;
 use num_bigint::BigUint;
 use primeshade_host::Result;
+use primeshade_host::curve::configs::bls12_381::G2Affine;
 use primeshade_host::kzg::arguments::{check_blob, element, g1_point};
 use primeshade_host::kzg::equations::challenge;
 use primeshade_host::kzg::{CELL_BYTES, ELEMENTS, POINT_BYTES};

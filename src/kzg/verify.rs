@@ -4,12 +4,13 @@
 //!
 //! Whatever the GPU computes here has a [mask](primeshade_host::kzg::masks).
 
-use ark_bls12_381::{Fr, G1Affine, G1Projective, G2Affine};
+use ark_bls12_381::Fr;
 use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::{AdditiveGroup, PrimeField};
 use futures_util::future::{try_join, try_join_all};
 use num_bigint::BigUint;
 use primeshade_host::Result;
+use primeshade_host::curve::configs::bls12_381::{G1Affine, G1Projective, G2Affine};
 use primeshade_host::curve::multiplication::{linear_combination, scaled};
 use primeshade_host::kzg::arguments::{
     Item, check_blob, check_cells, check_equal_counts, check_length, element, g1_point, words_of,

@@ -12,9 +12,9 @@ use super::scratch::Scratch;
 use super::sort::Sorting;
 use super::steps::Run;
 use super::terms::Terms;
-use crate::curve::{Bases, Curve, CurveKey};
+use crate::curve::{Curve, CurveKey};
 use crate::field::sample_values;
-use crate::gpu::{Buffer, Chunks, Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernels};
+use crate::gpu::{Buffer, Family, Gpu, Kernel, Prelude, Program, Registration, Target, kernels};
 use crate::task::TaskOptions;
 
 /// `phase` in `reduce.wgsl`.
@@ -163,8 +163,7 @@ impl Step<'_> {
 pub(super) async fn sums_known_points(curve: Curve, rounds: u32) -> Result<bool> {
     let order = curve.scalar.modulus();
     let multiples = [1u32.into(), order - 1u32, 0u32.into(), 2u32.into(), BigUint::from(7u32)];
-    // The host converts them, so that a job whose points come from another kernel need not compile the import.
-    let points = [1, -1, 0, 2, 7].map(|multiple| curve.imported_bytes(&curve.small_multiple(multiple)));
+    let points = [1, -1, 0, 2, 7].map(|multiple| curve.small_multiple(multiple));
 
     // One scalar on many copies of a point fills slices alike, which then double when they merge; on its
     // opposite, they cancel. Ten scalars of full width then add distinct points, negated ones and infinity.
@@ -172,13 +171,11 @@ pub(super) async fn sums_known_points(curve: Curve, rounds: u32) -> Result<bool>
     let short = BigUint::from(0x00c0_ffee_u32);
     let crowded = [(0, &short); 24].into_iter().chain([(1, &short); 9]).map(|(base, scalar)| (base, scalar.clone()));
     let terms: Vec<(usize, BigUint)> = crowded.chain((0..10).map(|index| index % 5).zip(&mut samples)).collect();
-    let bases: Vec<u8> = terms.iter().flat_map(|(base, _)| &points[*base]).copied().collect();
+    let bases: Vec<_> = terms.iter().flat_map(|(base, _)| points[*base].clone()).collect();
     let scalars = curve.scalar.raw_bytes(terms.iter().map(|(_, scalar)| scalar.clone()));
     let expected = terms.iter().map(|(base, scalar)| &multiples[*base] * scalar).sum::<BigUint>() % order;
 
-    let chunking = curve.chunking(terms.len() as u64, 1)?;
-    let buffers = curve.base.gpu.upload(bases.as_slice(), &chunking.sizes())?;
-    let (bases, scalars) = (Bases::new(&curve, Chunks { chunking, buffers }), curve.scalar.upload(&scalars)?);
+    let (bases, scalars) = (curve.resident_points(&bases)?, curve.scalar.upload(&scalars)?);
     let msm = Msm::whole(&bases, &scalars.chunks, 1);
     // Bindings can be too small for any MSM, and still serve to check points.
     let plan = Plan::fitted(msm.shape(), rounds, &curve.resources(u64::MAX), None);

@@ -89,7 +89,7 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
             for operations in field::Operations::of(degree) {
                 families.push(Box::new(field::Elementwise { arithmetic: arithmetic.clone(), operations }));
             }
-            for pattern in [field::Pattern::Strided, field::Pattern::BitReversed] {
+            for pattern in [field::Pattern::Strided, field::Pattern::BitReversed, field::Pattern::Constant] {
                 families.push(Box::new(field::Rearrangement { arithmetic: arithmetic.clone(), pattern }));
             }
             use polynomial::Operation::*;
@@ -116,6 +116,10 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
         families.push(Box::new(curve::ladder::PointArithmetic(key.clone())));
         families.push(Box::new(curve::compression::Compression(key.clone())));
         families.push(Box::new(curve::compression::Decompression(key.clone())));
+        families.push(Box::new(curve::single_base::SingleBase(key.clone())));
+        if record.subgroup_test.is_some() {
+            families.push(Box::new(curve::membership::SubgroupChecks(key.clone())));
+        }
         if record.degree() == 1 {
             families.push(Box::new(msm::pairs::PairSums(key.clone())));
         }

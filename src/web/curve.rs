@@ -27,6 +27,11 @@ impl RawCurve {
         super::completion(async move { curve.ready().await })
     }
 
+    #[wasm_bindgen(js_name = pointBytes)]
+    pub fn point_bytes(&self) -> u32 {
+        self.0.point_bytes() as u32
+    }
+
     pub fn generator(&self) -> Vec<u8> {
         self.0.generator()
     }

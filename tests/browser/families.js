@@ -9,7 +9,7 @@ import { checkPoints } from './checks/points.js';
 import { checkExtension, checkPolynomials } from './checks/polynomials.js';
 import { checkCommitment } from './checks/stark.js';
 import { checkGoldilocks } from './checks/transforms.js';
-import { BABY_BEAR, evaluate, fromBytes, GOLDILOCKS, power, randomNumbers, same, toBytes } from './support.js';
+import { BABY_BEAR, evaluate, fromBytes, GOLDILOCKS, power, randomNumbers, rejects, same, toBytes } from './support.js';
 
 const r = bn254.fields.Fr.ORDER;
 
@@ -39,6 +39,12 @@ export const FAMILIES = {
   'an MSM': (gpu) => checkMsm(gpu, 'bn254.g1', bn254.G1.Point, 40),
   async 'operations on points'(gpu) {
     await checkPoints(gpu, 'bn254.g1', bn254.G1.Point);
+  },
+  async 'a subgroup check'(gpu) {
+    const G = gpu.curve('bls12_381.g1');
+    // (0, 2) has order 3.
+    const points = Uint8Array.of(...G.generator, ...toBytes([0n, 2n], 48));
+    await rejects(G.upload(points, { checkSubgroup: true }), 'invalid-input', /index 1 is outside/);
   },
   'a Groth16 proof': (gpu) => checkProof(gpu, 'bn254-one.zkey'),
   'a Groth16 proof from a packed key': (gpu) => checkProof(gpu, 'bn254-one.pkey'),

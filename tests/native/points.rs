@@ -1,5 +1,6 @@
 //! Operations on single points against arkworks, and compressed bytes against each format's own library.
 
+use ark_ec::scalar_mul::double_and_add_affine;
 use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
 use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::{Field, PrimeField};
@@ -42,7 +43,7 @@ fn by_sec_1(point: &Affine<ark_secp256k1::Config>) -> Vec<u8> {
 
 fn times<C: SWCurveConfig>(point: &Affine<C>, scalar: &BigUint) -> Affine<C> {
     let order: BigUint = C::ScalarField::MODULUS.into();
-    ark_ec::scalar_mul::double_and_add_affine(point, (scalar % order).to_u64_digits()).into_affine()
+    double_and_add_affine(point, (scalar % order).to_u64_digits()).into_affine()
 }
 
 fn check_arithmetic<C: SWCurveConfig>(gpu: &Context, name: &str, count: usize) {
@@ -137,7 +138,7 @@ fn check_refusals<C: SWCurveConfig>(name: &str, compress: Compress<C>, bad_flags
         let outside: Vec<_> =
             xs.by_ref().filter_map(|x| Affine::<C>::get_point_from_x_unchecked(x, true)).take(3).collect();
         // A point with no part in the subgroup, and that plus the generator.
-        let torsion = ark_ec::scalar_mul::double_and_add_affine(&outside[2], order).into_affine();
+        let torsion = double_and_add_affine(&outside[2], order).into_affine();
         for point in outside.into_iter().chain([torsion, (torsion + C::GENERATOR).into_affine()]) {
             refuses(&compress(&point), "is outside the subgroup");
             let unchecked = DecompressOptions::new().check_subgroup(false);
@@ -225,6 +226,38 @@ fn grumpkin() {
     check_curve::<ark_grumpkin::GrumpkinConfig>("grumpkin", by_arkworks, &ARKWORKS_FLAGS);
 }
 
+/// Takes the cofactor's prime factors below 2^64. A point of each such order must be refused, alone and with the generator
+/// added, as multiplying it by r would refuse it.
+fn refuses_small_subgroups<C: SWCurveConfig>(name: &str, small_primes: &[u64]) {
+    let (curve, checked) = (GPU.curve(name, &CurveOptions::new()).unwrap(), UploadOptions::new().check_subgroup(true));
+    let times =
+        |point: Affine<C>, factor: &BigUint| double_and_add_affine(&point, factor.to_u64_digits()).into_affine();
+    let order: BigUint = C::ScalarField::MODULUS.into();
+    for &prime in small_primes {
+        let mut others = &order * BigUint::from_bytes_le(bytemuck::cast_slice(C::COFACTOR));
+        while &others % prime == big(0) {
+            others /= prime;
+        }
+        let anywhere = (2u64..).filter_map(|x| Affine::<C>::get_point_from_x_unchecked(x.into(), true));
+        let start = anywhere.map(|point| times(point, &others)).find(|point| !point.is_zero());
+        let multiples = std::iter::successors(start, |&point| Some(times(point, &prime.into())));
+        let small = multiples.take_while(|point| !point.is_zero()).last().unwrap();
+        for point in [small, (small + C::GENERATOR).into_affine()] {
+            assert!(!times(point, &order).is_zero());
+            let points = plain_bytes(&[C::GENERATOR, Affine::zero(), point]);
+            assert_refused(block_on(curve.upload_with(&points, &checked)), InvalidInput, "index 2 is outside");
+        }
+    }
+}
+
+#[test]
+fn a_point_of_each_small_subgroup_is_refused() {
+    refuses_small_subgroups::<ark_bn254::g2::Config>("bn254.g2", &[10069, 5_864_401, 1_875_725_156_269]);
+    refuses_small_subgroups::<ark_bls12_381::g1::Config>("bls12_381.g1", &[3, 11, 10177, 859_267, 52_437_899]);
+    refuses_small_subgroups::<ark_bls12_381::g2::Config>("bls12_381.g2", &[13, 23, 2713, 11953, 262_069]);
+    refuses_small_subgroups::<ark_bls12_377::g1::Config>("bls12_377.g1", &[2, 3, 7, 13, 499]);
+}
+
 #[test]
 fn the_point_of_order_2_is_a_point_but_no_member() {
     type C = ark_bls12_377::g1::Config;
@@ -293,6 +326,12 @@ fn bad_operands_are_refused() {
     assert_refused(block_on(curve.add(&good, &bad, task)), InvalidInput, "in b, the point at index 1 is not on");
     assert_refused(block_on(curve.mul(&good, &[0; 64], task)), InvalidInput, "3 points and 2 scalars");
     assert_refused(block_on(curve.mul(&bad, &[0; 32], task)), InvalidInput, "index 1 is not on");
+    // One point is checked by the host. Multiples of p are not infinity, although their residues are zero.
+    let multiples_of_p = to_bytes(&[ark_bn254::Fq::MODULUS.into(), big(0)], 32, Endian::Little);
+    for point in [&bad[64..128], &multiples_of_p] {
+        assert_refused(block_on(curve.mul(point, &[0; 64], task)), InvalidInput, "index 0 is not on");
+    }
+    assert_eq!(block_on(curve.mul(&[0u8; 64], &[7; 64], task)).unwrap(), [0; 128]);
     assert_refused(block_on(curve.compress(&bad, task)), InvalidInput, "index 1 is not on");
 }
 

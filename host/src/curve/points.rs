@@ -1,6 +1,5 @@
-//! arkworks' points from and to the bytes and numbers that the GPU and users have, and their pairings.
+//! arkworks' points from and to the bytes and numbers that the GPU and users have.
 
-use ark_ec::pairing::Pairing;
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
 use ark_ec::{AdditiveGroup, AffineRepr, CurveGroup};
 use ark_ff::{Field, PrimeField, Zero};
@@ -47,6 +46,12 @@ pub fn affine_unchecked<C: SWCurveConfig>(x: C::BaseField, y: C::BaseField) -> A
     if x.is_zero() && y.is_zero() { Affine::zero() } else { Affine::new_unchecked(x, y) }
 }
 
+/// The same from plain x and y, if each of their parts is below the modulus.
+pub fn affine_from_values<C: SWCurveConfig>(coordinates: &[BigUint]) -> Option<Affine<C>> {
+    let (x, y) = coordinates.split_at(coordinates.len() / 2);
+    Some(affine_unchecked(reduced_element(x)?, reduced_element(y)?))
+}
+
 /// The element with these coefficients, lowest first, if each is below the modulus.
 pub fn reduced_element<F: Field>(parts: &[BigUint]) -> Option<F> {
     let reduced = |value: &BigUint| PrimeField::from_bigint(value.clone().try_into().ok()?);
@@ -64,6 +69,26 @@ fn residue<F: PrimeField>(bytes: &[u8]) -> F {
     reduced.unwrap_or_else(|| F::from_le_bytes_mod_order(bytes))
 }
 
+/// See [`Record::shifted_copies`](super::record::Record::shifted_copies).
+pub fn shifted_copies<C: SWCurveConfig>(point: &[BigUint], count: u32, doublings: u32) -> Option<Vec<BigUint>> {
+    let mut point = Some(affine_from_values::<C>(point)?.into_group()).filter(|&point| is_on_curve(point))?;
+    // By Montgomery's trick, all copies share one inversion. Each comes with the product of the earlier copies' z.
+    let (mut copies, mut product) = (Vec::new(), C::BaseField::ONE);
+    while copies.len() < count as usize && !point.is_zero() {
+        copies.push((point, product));
+        product *= point.z;
+        (0..doublings).for_each(|_| _ = point.double_in_place());
+    }
+    let (mut inverse, mut elements) = (product.inverse()?, vec![C::BaseField::ZERO; 2 * count as usize]);
+    while let Some((Projective { x, y, z }, earlier)) = copies.pop() {
+        let z_inverse = inverse * earlier;
+        elements[2 * copies.len()] = x * z_inverse.square();
+        elements[2 * copies.len() + 1] = y * z_inverse.square() * z_inverse;
+        inverse *= z;
+    }
+    Some(values(&elements))
+}
+
 /// The sum of the terms, by Horner's rule.
 pub fn total<C: SWCurveConfig>(sums: &[Term]) -> Result<Projective<C>> {
     let mut total = Projective::<C>::zero();
@@ -78,12 +103,6 @@ pub fn total<C: SWCurveConfig>(sums: &[Term]) -> Result<Projective<C>> {
         }
     }
     if is_on_curve(total) { Ok(total) } else { Err(off_curve()) }
-}
-
-/// The product of the pairings e(first\[i\], second\[i\]). A caller with fewer than four pairs fills the rest with
-/// infinity, so that the wasm has only one copy of the Miller loop.
-pub fn pairing_product<E: Pairing>(first: [E::G1Affine; 4], second: [E::G2Affine; 4]) -> Option<E::TargetField> {
-    E::final_exponentiation(E::multi_miller_loop(first, second)).map(|product| product.0)
 }
 
 pub fn is_on_curve<C: SWCurveConfig>(Projective { x, y, z }: Projective<C>) -> bool {

@@ -1,4 +1,4 @@
-//! A pairing's two groups on the host: their points from files and from numbers, and Groth16's equation.
+//! A pairing's two groups on the host: their points from files and from numbers.
 
 use ark_ec::pairing::Pairing;
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
@@ -6,8 +6,9 @@ use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::Field;
 use num_bigint::BigUint;
 
+use crate::curve::configs::{bls12_381, bn254};
 use crate::curve::membership::Membership;
-use crate::curve::points::{affine_unchecked, elements, is_on_curve, pairing_product, reduced_element};
+use crate::curve::points::{affine_unchecked, elements, is_on_curve, reduced_element};
 use crate::error::Result;
 use crate::formats::key::Key;
 
@@ -17,29 +18,29 @@ pub(super) trait Groups: Pairing<G1Affine = Affine<Self::First>, G2Affine = Affi
     type Second: Membership;
 }
 
-impl Groups for ark_bn254::Bn254 {
-    type First = ark_bn254::g1::Config;
-    type Second = ark_bn254::g2::Config;
+impl Groups for bn254::Pairing {
+    type First = bn254::G1;
+    type Second = bn254::G2;
 }
 
-impl Groups for ark_bls12_381::Bls12_381 {
-    type First = ark_bls12_381::g1::Config;
-    type Second = ark_bls12_381::g2::Config;
+impl Groups for bls12_381::Pairing {
+    type First = bls12_381::G1;
+    type Second = bls12_381::G2;
 }
 
 /// Calls a function that is generic over [`Groups`], with those of a curve.
 macro_rules! with_groups {
     ($curve:expr, $function:ident($($argument:expr),*)) => {
         match $curve {
-            $crate::formats::PairingCurve::Bn254 => $function::<ark_bn254::Bn254>($($argument),*),
-            $crate::formats::PairingCurve::Bls12_381 => $function::<ark_bls12_381::Bls12_381>($($argument),*),
+            $crate::formats::PairingCurve::Bn254 => $function::<$crate::curve::configs::bn254::Pairing>($($argument),*),
+            $crate::formats::PairingCurve::Bls12_381 => $function::<$crate::curve::configs::bls12_381::Pairing>($($argument),*),
         }
     };
 }
 pub(super) use with_groups;
 
 /// The points that verification needs.
-pub(super) struct Verifier<E: Groups> {
+pub(super) struct KeyPoints<E: Groups> {
     pub(super) alpha: E::G1Affine,
     pub(super) beta: E::G2Affine,
     pub(super) gamma: E::G2Affine,
@@ -48,8 +49,8 @@ pub(super) struct Verifier<E: Groups> {
     pub(super) public: Vec<E::G1Affine>,
 }
 
-impl<E: Groups> Verifier<E> {
-    /// Reads a proving key's verifier, with the points of only so many public signals.
+impl<E: Groups> KeyPoints<E> {
+    /// Reads them from a proving key, for only so many public signals.
     pub(super) fn read(key: &Key, public_signals: u32) -> Result<Self> {
         let (fixed, size) = (&key.fixed_points, key.circuit.curve.g1_bytes() as usize);
         let public = &key.verifier_points[..size * (1 + public_signals as usize)];
@@ -59,13 +60,6 @@ impl<E: Groups> Verifier<E> {
         let (mut in_g1, in_g2) = in_g1.zip(in_g2).ok_or_else(off_curve)?;
         let public = in_g1.split_off(3);
         Ok(Self { alpha: in_g1[0], beta: in_g2[0], gamma: in_g2[1], delta: in_g2[2], public })
-    }
-
-    /// Whether e(A, B) = e(α, β)·e(statement, γ)·e(C, δ). The statement is the sum of each public signal times its
-    /// point.
-    pub(super) fn accepts(&self, a: E::G1Affine, b: E::G2Affine, c: E::G1Affine, statement: E::G1Affine) -> bool {
-        let (first, second) = ([-a, self.alpha, statement, c], [b, self.beta, self.gamma, self.delta]);
-        pairing_product::<E>(first, second).is_some_and(|product| product == Field::ONE)
     }
 }
 

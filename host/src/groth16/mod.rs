@@ -3,9 +3,11 @@
 
 #[doc(hidden)]
 pub mod assembly;
+pub(crate) mod claim;
+mod equation;
 mod groups;
 mod proof;
-pub(crate) mod verifier;
+mod verifier;
 
 pub use self::proof::{Proof, SolidityCalldata};
 pub use self::verifier::{VerificationKey, verify};

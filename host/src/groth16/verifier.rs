@@ -1,13 +1,12 @@
 //! Verification on the host alone.
 
-use ark_ec::{AffineRepr, CurveGroup};
-use ark_ff::PrimeField;
 use num_bigint::BigUint;
 
-use super::groups::{Groups, Verifier, group_element, with_groups};
+use super::claim::{Claim, UncheckedKey};
+use super::groups::{Groups, KeyPoints, group_element, with_groups};
 use super::proof::{Proof, g1_of, g2_of};
-use crate::curve::multiplication::multi_scalar_product;
-use crate::curve::points::{coordinates, pairing_product, values};
+use crate::curve::pairing::{final_exponentiation, miller_loop};
+use crate::curve::points::{coordinates, values};
 use crate::error::Result;
 use crate::formats::key::Key;
 use crate::formats::{KeyFile, PairingCurve};
@@ -51,48 +50,14 @@ impl VerificationKey {
 ///
 /// It is false for a wrong count of signals, for a signal or a coordinate that is not below its modulus, and for a
 /// point of the proof or the key that is off its curve or outside its subgroup.
+///
+/// The last few keys are remembered by their content, so a later proof for one of them takes about half the time.
 pub fn verify(key: &VerificationKey, proof: &Proof) -> bool {
-    let [b, beta, gamma, delta] = [&proof.b, &key.beta, &key.gamma, &key.delta].map(|point| point.as_flattened());
-    let (Proof { a, c, public_signals, .. }, ic) = (proof, key.ic.iter().map(|point| point.as_slice()).collect());
-    let claim = Claim { a, b, c, alpha: &key.alpha, beta, gamma, delta, ic, public_signals };
-    PairingCurve::named(key.curve).is_ok_and(|curve| claim.holds(curve))
-}
-
-/// A proof, a key and public signals, none of which has been checked. A point is its affine or Jacobian coordinates.
-pub(crate) struct Claim<'a> {
-    pub(crate) a: &'a [BigUint],
-    pub(crate) b: &'a [BigUint],
-    pub(crate) c: &'a [BigUint],
-    pub(crate) alpha: &'a [BigUint],
-    pub(crate) beta: &'a [BigUint],
-    pub(crate) gamma: &'a [BigUint],
-    pub(crate) delta: &'a [BigUint],
-    pub(crate) ic: Vec<&'a [BigUint]>,
-    pub(crate) public_signals: &'a [BigUint],
-}
-
-impl Claim<'_> {
-    pub(crate) fn holds(&self, curve: PairingCurve) -> bool {
-        with_groups!(curve, outcome(self)) == Some(true)
-    }
-}
-
-/// Gives nothing if a value is outside its field, or a point outside its group.
-fn outcome<E: Groups>(claim: &Claim<'_>) -> Option<bool> {
-    let Claim { a, b, c, alpha, beta, gamma, delta, ic, public_signals } = claim;
-    let order: BigUint = E::ScalarField::MODULUS.into();
-    if ic.len() != public_signals.len() + 1 || public_signals.iter().any(|signal| *signal >= order) {
-        return None;
-    }
-    let verifier = Verifier::<E> {
-        alpha: group_element(alpha)?,
-        beta: group_element(beta)?,
-        gamma: group_element(gamma)?,
-        delta: group_element(delta)?,
-        public: ic.iter().map(|point| group_element(point)).collect::<Option<_>>()?,
-    };
-    let statement = multi_scalar_product(&verifier.public[1..], public_signals) + verifier.public[0];
-    Some(verifier.accepts(group_element(a)?, group_element(b)?, group_element(c)?, statement.into_affine()))
+    let Ok(curve) = PairingCurve::named(key.curve) else { return false };
+    let [beta, gamma, delta] = [&key.beta, &key.gamma, &key.delta].map(|point| point.concat());
+    let (alpha, ic) = (key.alpha.to_vec(), key.ic.iter().map(|point| point.to_vec()).collect());
+    let Proof { a, b, c, public_signals, .. } = proof;
+    Claim { a, b: b.as_flattened(), c, public_signals }.holds(UncheckedKey { curve, alpha, beta, gamma, delta, ic })
 }
 
 /// The verification key within a proving key.
@@ -101,7 +66,7 @@ pub fn verification_key(key: &Key) -> Result<VerificationKey> {
 }
 
 fn verification_key_in<E: Groups>(key: &Key) -> Result<VerificationKey> {
-    let Verifier::<E> { alpha, beta, gamma, delta, public } = Verifier::read(key, key.circuit.public_signals)?;
+    let KeyPoints::<E> { alpha, beta, gamma, delta, public } = KeyPoints::read(key, key.circuit.public_signals)?;
     let in_g1 = |point: E::G1Affine| g1_of(&coordinates::<E::First>(point.into()));
     let [beta, gamma, delta] = [beta, gamma, delta].map(|point| g2_of(&coordinates::<E::Second>(point.into())));
     let (alpha, ic) = (in_g1(alpha), public.into_iter().map(in_g1).collect());
@@ -114,7 +79,6 @@ pub fn alpha_beta(key: &VerificationKey) -> Option<Vec<BigUint>> {
 }
 
 fn alpha_beta_in<E: Groups>(key: &VerificationKey) -> Option<Vec<BigUint>> {
-    let (mut first, mut second) = ([AffineRepr::zero(); 4], [AffineRepr::zero(); 4]);
-    (first[0], second[0]) = (group_element(&key.alpha)?, group_element(key.beta.as_flattened())?);
-    Some(values(&[pairing_product::<E>(first, second)?]))
+    let pair = (group_element(&key.alpha)?, group_element::<E::Second>(key.beta.as_flattened())?.into());
+    Some(values(&[final_exponentiation::<E>(miller_loop::<E>(vec![pair]))?]))
 }

@@ -2,12 +2,13 @@
 
 use std::fmt::{self, Display};
 
-use ark_bls12_381::{Fr, G1Affine, G2Affine};
+use ark_bls12_381::Fr;
 use ark_ec::short_weierstrass::Affine;
 use ark_ff::{BigInt, BigInteger, PrimeField};
 use num_bigint::BigUint;
 
 use super::{BLOB_BYTES, CELL_BYTES, CELLS, ELEMENT_BYTES, G1_NAME, POINT_BYTES};
+use crate::curve::configs::bls12_381::{G1Affine, G2Affine};
 use crate::curve::membership::Membership;
 use crate::curve::points::reduced_element;
 use crate::curve::record::Record;

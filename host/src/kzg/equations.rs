@@ -1,23 +1,22 @@
 //! KZG's pairing equations, a blob's Fiat–Shamir challenge and a commitment's versioned hash.
 
-use ark_bls12_381::{Bls12_381, Fr, G1Affine, G1Projective, G2Affine};
+use ark_bls12_381::Fr;
 use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::{Field, PrimeField};
 use num_bigint::BigUint;
 use sha2::{Digest, Sha256};
 
 use super::ELEMENTS;
+use crate::curve::configs::bls12_381::{G1Affine, G1Projective, G2Affine, Pairing};
 use crate::curve::multiplication::linear_combination;
-use crate::curve::points::pairing_product;
+use crate::curve::pairing::{final_exponentiation, miller_loop};
 
 const KZG_HASH_VERSION: u8 = 1;
 
 /// Checks `product` = τᵏ·`point` with one pairing equation, where `power` is \[τᵏ\]₂.
 pub fn is_multiple(product: G1Projective, point: G1Affine, power: G2Affine) -> bool {
-    let (none, nothing) = (G1Affine::zero(), G2Affine::zero());
-    let (first, second) =
-        ([product.into_affine(), -point, none, none], [G2Affine::generator(), power, nothing, nothing]);
-    pairing_product::<Bls12_381>(first, second) == Some(Field::ONE)
+    let pairs = vec![(product.into_affine(), G2Affine::generator().into()), (-point, power.into())];
+    final_exponentiation::<Pairing>(miller_loop::<Pairing>(pairs)) == Some(Field::ONE)
 }
 
 /// Whether the proof shows that the committed polynomial has the value y at z. `tau` is \[τ\]₂.

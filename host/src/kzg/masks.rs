@@ -5,11 +5,12 @@
 //! host therefore adds a fresh secret, a *mask*, to each value that it has the GPU compute, and takes it off the result.
 //! A result that the GPU did not compute from this call's inputs then comes out random, and the equation fails.
 
-use ark_bls12_381::{Fr, G1Affine, G1Projective};
+use ark_bls12_381::Fr;
 use ark_ec::AffineRepr;
 use ark_ff::Zero;
 use num_bigint::BigUint;
 
+use crate::curve::configs::bls12_381::{G1Affine, G1Projective};
 use crate::curve::multiplication::scaled;
 use crate::curve::points::affine_from_bytes;
 use crate::error::{Result, ensure};

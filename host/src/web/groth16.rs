@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use super::{decimals, natural, record};
 use crate::error::Result;
 use crate::formats::PairingCurve;
-use crate::groth16::verifier::Claim;
+use crate::groth16::claim::{Claim, UncheckedKey};
 use crate::groth16::{Proof, VerificationKey};
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -38,10 +38,10 @@ extern "C" {
 pub fn verify_groth16(claim: &RawClaim) -> Result<bool> {
     let numbers = |text: &String| text.split_ascii_whitespace().map(natural).collect::<Vec<BigUint>>();
     let names = ["a", "b", "c", "alpha", "beta", "gamma", "delta", "publicSignals"];
-    let [a, b, c, alpha, beta, gamma, delta, public_signals] = &names.map(|name| numbers(&claim.text(name)));
-    let ic: Vec<_> = claim.ic().iter().map(numbers).collect();
-    let (curve, ic) = (PairingCurve::named(&claim.text("curve"))?, ic.iter().map(Vec::as_slice).collect());
-    Ok(Claim { a, b, c, alpha, beta, gamma, delta, ic, public_signals }.holds(curve))
+    let [a, b, c, alpha, beta, gamma, delta, public_signals] = names.map(|name| numbers(&claim.text(name)));
+    let (curve, ic) = (PairingCurve::named(&claim.text("curve"))?, claim.ic().iter().map(numbers).collect());
+    let key = UncheckedKey { curve, alpha, beta, gamma, delta, ic };
+    Ok(Claim { a: &a, b: &b, c: &c, public_signals: &public_signals }.holds(key))
 }
 
 /// A `RawProof`.

@@ -14,6 +14,8 @@ export async function checkPoints(gpu, name, Point, options) {
   const scalars = [r - 1n, 2n ** 256n - 1n, 9n, r, 1n, 0n, ...randomNumbers(1, 2, 32)];
   const products = a.map((log, index) => log * scalars[index]);
   same(await G.mul(points, bytes.scalars(scalars)), bytes.points(products), 'the products');
+  const multiples = scalars.map((scalar) => 5n * scalar);
+  same(await G.mul(bytes.points([5n]), bytes.scalars(scalars)), bytes.points(multiples), 'the multiples of one point');
   const compressed = await G.compress(points);
   same(await G.decompress(compressed), points, 'the decompressed points');
   return { logs: a, compressed };

@@ -78,8 +78,8 @@ export default {
   },
 
   async 'any count of public signals is summed'() {
-    for (const count of [31, 32, 100]) {
-      const { zkey, wtns } = await syntheticFiles(await buildBn128(true), 128, count);
+    for (const count of [31, 255, 256]) {
+      const { zkey, wtns } = await syntheticFiles(await buildBn128(true), 512, count);
       const claim = {
         key: await snarkjs.zKey.exportVerificationKey(zkey),
         ...(await snarkjs.groth16.prove(zkey, wtns)),
@@ -132,6 +132,22 @@ export default {
       assert.isFalse(await accepts({ ...claim, key: { ...key, vk_delta_2: key.vk_gamma_2 } }));
     }
     assert.isFalse(await accepts({ ...claims['bn254-past'], key: claims['bls12_381-past'].key }));
+  },
+
+  async 'a key that its caller changes is a new key, however many others came between'() {
+    for (const [family, { G1, G2 }] of Object.entries(CURVES)) {
+      const claim = structuredClone(claims[`${family}-past`]);
+      const { key } = claim;
+      for (let multiple = 2n; multiple < 4n; multiple++) {
+        for (const point of [key.vk_alpha_1, key.vk_beta_2, key.vk_gamma_2, key.vk_delta_2, ...key.IC]) {
+          const { x, y } = (Array.isArray(point[0]) ? G2 : G1).Point.BASE.multiply(multiple).toAffine();
+          const original = point.splice(0, 2, ...[x, y].map((value) => (value.c0 ? [value.c0, value.c1] : value)));
+          assert.isFalse(await accepts(claim));
+          point.splice(0, 2, ...original);
+          assert.isTrue(await accepts(claim));
+        }
+      }
+    }
   },
 
   async 'a point outside its subgroup is false'() {
