@@ -8,6 +8,8 @@ mod closing;
 #[cfg_attr(target_arch = "wasm32", path = "compiler/browser.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "compiler/native.rs")]
 mod compiler;
+#[cfg(not(target_arch = "wasm32"))]
+mod copy;
 mod end;
 mod limits;
 mod pipeline;

@@ -1,10 +1,12 @@
 //! What differs on native wgpu, which has no event loop: a task goes on only while someone awaits it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 use std::thread::JoinHandle;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures_channel::oneshot;
+use futures_lite::future::yield_now;
 use futures_util::FutureExt;
 use primeshade_host::Result;
 use primeshade_host::bytes::View;
@@ -12,10 +14,16 @@ use primeshade_host::bytes::View;
 use super::adapter::{Info, Opened, PowerPreference, no_usable_gpu, vendor_name};
 use super::budget::Machine;
 use super::closing::{apart_from_closing, note_thread};
+use super::copy::copy;
 use super::limits::Limits;
 use super::shared::SharedDevice;
 
 pub(crate) const HAS_EVENT_LOOP: bool = false;
+/// The most that one write takes. A longer one has more threads to copy it, but starts the GPU's own copy later.
+pub(crate) const WRITE_BYTES: u64 = 2 << 20;
+
+/// Starting a thread to wait on can take as long as a short job does. So a wait first polls the device for this long.
+const LONGEST_SPIN: Duration = Duration::from_millis(1);
 
 pub(crate) async fn open(preference: PowerPreference) -> Result<Opened> {
     // One for the process, since NVIDIA's Vulkan driver can hang when threads make and drop several (wgpu issue 5930).
@@ -90,7 +98,7 @@ impl Background {
     }
 }
 
-/// Polls the device on a thread of its own, so that no executor is blocked.
+/// Polls the device without blocking any executor: between its turns at first, and then on a thread of its own.
 #[derive(Default)]
 pub(super) struct Poller {}
 
@@ -101,8 +109,17 @@ impl Poller {
         _queue: &wgpu::Queue,
         mapped: &mut oneshot::Receiver<T>,
     ) -> Option<T> {
-        if let Ok(Some(outcome)) = mapped.try_recv() {
-            return Some(outcome);
+        let start = Instant::now();
+        loop {
+            if let Ok(Some(outcome)) = mapped.try_recv() {
+                return Some(outcome);
+            }
+            // On a lost device a poll fails or panics, and so does the thread's wait.
+            let poll = AssertUnwindSafe(|| device.poll(wgpu::PollType::Poll).is_ok());
+            if start.elapsed() > LONGEST_SPIN || !catch_unwind(poll).unwrap_or(false) {
+                break;
+            }
+            yield_now().await;
         }
         let (done, finished) = oneshot::channel();
         let device = device.clone();
@@ -120,15 +137,25 @@ impl Poller {
 /// Takes a whole number of words.
 pub(crate) fn write_buffer(queue: &wgpu::Queue, buffer: &wgpu::Buffer, offset: u64, bytes: View<'_>) -> Result<()> {
     let View::Slice(bytes) = bytes;
-    queue.write_buffer(buffer, offset, &bytes);
+    // A refusal gives no view, and goes to the caller's error scope.
+    let size = wgpu::BufferSize::new(bytes.len() as u64);
+    if let Some(mut view) = size.and_then(|size| queue.write_buffer_with(buffer, offset, size)) {
+        copy(view.slice(..), &bytes);
+    }
     Ok(())
 }
 
 /// Fills the start of a buffer, unless it is no longer mapped.
 pub(crate) fn write_mapped(buffer: &wgpu::Buffer, View::Slice(bytes): View<'_>) -> Option<()> {
     let mut view = buffer.get_mapped_range_mut(..bytes.len().next_multiple_of(4) as u64).ok()?;
-    view.slice(..bytes.len()).copy_from_slice(&bytes);
+    copy(view.slice(..bytes.len()), &bytes);
     Some(())
+}
+
+/// Fills a slice from the start of a view.
+pub(crate) fn read_mapped(view: &wgpu::BufferView, target: &mut [u8]) {
+    let source = &view[..target.len()];
+    copy(wgpu::WriteOnly::from_mut(target), source);
 }
 
 pub(crate) fn word_at(view: &wgpu::BufferView, offset: u64) -> u32 {

@@ -102,6 +102,7 @@ impl Recording<'_> {
         storage: impl IntoIterator<Item = &'a wgpu::Buffer>,
         groups: u32,
     ) {
+        // With a dynamic offset, dispatches could share bind groups. But kernels then hang in Deno 2.8.
         let params = wgpu::BufferBinding {
             buffer: &self.buffers.params.raw,
             offset: slot as u64 * PARAMS_BYTES,

@@ -7,6 +7,8 @@ use primeshade_host::Result;
 #[cfg(target_arch = "wasm32")]
 use primeshade_host::bytes::JsBytes;
 
+use crate::gpu::device::platform;
+
 /// A place for bytes that come back from the GPU.
 pub(crate) trait ByteSink {
     /// Fills a range from the start of `bytes`.
@@ -18,8 +20,7 @@ pub(crate) struct Mapped(pub(crate) wgpu::BufferView);
 
 impl ByteSink for [u8] {
     fn receive(&mut self, range: Range<u64>, bytes: &Mapped) -> Result<()> {
-        let target = &mut self[range.start as usize..range.end as usize];
-        target.copy_from_slice(&bytes.0[..target.len()]);
+        platform::read_mapped(&bytes.0, &mut self[range.start as usize..range.end as usize]);
         Ok(())
     }
 }

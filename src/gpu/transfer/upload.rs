@@ -12,13 +12,13 @@ use primeshade_host::Result;
 use primeshade_host::bytes::{ByteSource, Excerpt, PIECE_BYTES};
 
 use super::mapping::Mapping;
+use crate::gpu::device::platform::WRITE_BYTES;
 use crate::gpu::device::{ScopeResult, platform};
 use crate::gpu::memory::{Buffer, Filled, Usage};
 use crate::gpu::queue::{Operand, Queue};
 
 /// Looking at one waiting command takes about as long as uploading this many bytes.
 const BYTES_PER_COMMAND_SEARCHED: u64 = 256;
-const WRITE_BYTES: u64 = 256 << 10;
 /// The staging buffers of a long upload, each of which takes one piece.
 const RING_LENGTH: u64 = 4;
 /// An upload lets the event loop turn after so many bytes, which take `writeBuffer` about 2 ms.

@@ -19,6 +19,8 @@ pub(crate) use self::adapter::{open, reports_loss};
 pub(crate) use self::release::{destroy_buffer, destroy_device, unmap};
 
 pub(crate) const HAS_EVENT_LOOP: bool = true;
+/// The most that one write takes: see `upload.rs`.
+pub(crate) const WRITE_BYTES: u64 = 256 << 10;
 
 /// After this long, what a timer adds to a wait no longer matters.
 const SHORT_WAIT_MILLISECONDS: f64 = 64.0;
@@ -131,6 +133,11 @@ pub(crate) fn write_mapped(buffer: &wgpu::Buffer, bytes: View<'_>) -> Option<()>
         View::Array(bytes) => mapped.set(&bytes, 0),
     }
     Some(())
+}
+
+/// Fills a slice from the start of a view.
+pub(crate) fn read_mapped(view: &wgpu::BufferView, target: &mut [u8]) {
+    view.as_uint8array().subarray(0, target.len() as u32).copy_to(target);
 }
 
 /// Reads one word, without the copy of the whole view into wasm memory that a slice of it would make.
