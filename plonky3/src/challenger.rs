@@ -8,7 +8,10 @@ use p3_challenger::{
     HashChallenger, SerializingChallenger32, SerializingChallenger64,
 };
 use p3_field::{Field, PrimeField32};
-use p3_symmetric::CryptographicPermutation;
+use p3_symmetric::{
+    CompressionFunctionFromHasher, CryptographicHasher, CryptographicPermutation, PaddingFreeSponge,
+    PseudoCompressionFunction, SerializingHasher, TruncatedPermutation,
+};
 use primeshade::stark::Hash;
 use primeshade::stark::prover::{Job, Puzzle};
 use primeshade_host::{Result, ensure};
@@ -18,7 +21,7 @@ use crate::proof::{Digest, DigestWord};
 
 pub(crate) type Blake3Bytes = HashChallenger<u8, Blake3, 32>;
 
-/// A challenger that the GPU can grind for.
+/// A challenger that the GPU can grind for, with the hash that its trees have.
 pub trait Sponge<F: Field>: FieldChallenger<F> + GrindingChallenger<Witness = F> + Clone + Send {
     const HASH: Hash;
 
@@ -26,6 +29,21 @@ pub trait Sponge<F: Field>: FieldChallenger<F> + GrindingChallenger<Witness = F>
 
     /// Takes a challenger whose last act was to observe.
     fn puzzle(&self) -> Puzzle;
+
+    /// The nodes of the Merkle tree over these rows, by this challenger's hash. The root is node 1.
+    fn tree(&self, rows: &[Vec<F>]) -> Vec<Digest>;
+}
+
+fn tree_with<F: Clone, W: DigestWord + Copy, const N: usize>(
+    rows: &[Vec<F>],
+    of_rows: impl CryptographicHasher<F, [W; N]>,
+    of_pairs: impl PseudoCompressionFunction<[W; N], 2>,
+) -> Vec<Digest> {
+    let mut nodes = rows.iter().map(|row| of_rows.hash_slice(row)).collect::<Vec<_>>().repeat(2);
+    for parent in (1..rows.len()).rev() {
+        nodes[parent] = of_pairs.compress([nodes[2 * parent], nodes[2 * parent + 1]]);
+    }
+    nodes.into_iter().map(W::digest).collect()
 }
 
 impl<F, P, const WIDTH: usize, const RATE: usize> Sponge<F> for DuplexChallenger<F, P, WIDTH, RATE>
@@ -49,6 +67,11 @@ where
         let state = std::array::from_fn(|byte| elements[byte / size].as_canonical_u64().to_le_bytes()[byte % size]);
         Puzzle { state, place: place as u32 }
     }
+
+    fn tree(&self, rows: &[Vec<F>]) -> Vec<Digest> {
+        let of_rows = PaddingFreeSponge::<_, WIDTH, RATE, RATE>::new(self.permutation.clone());
+        tree_with::<F, F, RATE>(rows, of_rows, TruncatedPermutation::<_, 2, RATE, WIDTH>::new(self.permutation.clone()))
+    }
 }
 
 macro_rules! serializing_sponge {
@@ -65,6 +88,11 @@ macro_rules! serializing_sponge {
                 let mut state = [0; 64];
                 state[..32].copy_from_slice(&self.clone().finalize());
                 Puzzle { state, place: 0 }
+            }
+
+            fn tree(&self, rows: &[Vec<F>]) -> Vec<Digest> {
+                let of_pairs = CompressionFunctionFromHasher::<_, 2, 32>::new(Blake3);
+                tree_with::<F, u8, 32>(rows, SerializingHasher::new(Blake3), of_pairs)
             }
         }
     };
@@ -88,12 +116,16 @@ impl<F: GpuField, S: Sponge<F>> Challenger<F, S> {
         if bits == 0 {
             return Ok(());
         }
-        let mut ahead = self.lock().0.clone();
+        let mut ahead = self.sponge();
         observe(&mut ahead);
         let witness = F::from_u64(job.grind(&ahead.puzzle(), bits as u32).await?);
         ensure!(ahead.check_witness(bits, witness), Internal, "the GPU found a proof of work that does not hold");
         self.lock().1 = witness;
         Ok(())
+    }
+
+    pub(crate) fn sponge(&self) -> S {
+        self.lock().0.clone()
     }
 
     fn lock(&self) -> MutexGuard<'_, (S, F)> {

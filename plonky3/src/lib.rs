@@ -16,6 +16,7 @@ mod dft;
 mod digest;
 mod field;
 mod instance;
+mod layer;
 mod proof;
 mod protocol;
 mod prover;

@@ -1,7 +1,5 @@
 //! A proof's contents, and their way into Plonky3's types, which differ with the hash and with hiding.
 
-use std::collections::BTreeMap;
-
 use p3_commit::Mmcs;
 use p3_field::Field;
 use p3_fri::{BatchMultiOpening, CommitPhaseMultiStep, FriProof};
@@ -56,25 +54,40 @@ pub struct Paths<F> {
 }
 
 impl<F: GpuField> Answers<F> {
-    pub(crate) fn new(batch: MatrixBatch, indices: &[usize], openings: &[Opening]) -> Self {
+    pub(crate) fn of_openings(batch: MatrixBatch, indices: &[usize], openings: &[Opening]) -> Self {
+        let sibling = |query: usize, level: usize| openings[query].siblings[level];
+        Self::new(batch, indices, &|query| &openings[query].row, openings[0].siblings.len(), &sibling)
+    }
+
+    /// Takes each query's row, and its sibling on each level of a tree of this depth.
+    pub(crate) fn new<'a>(
+        batch: MatrixBatch,
+        indices: &[usize],
+        row: &dyn Fn(usize) -> &'a [u64],
+        depth: usize,
+        sibling: &dyn Fn(usize, usize) -> Digest,
+    ) -> Self {
         let (columns, salt) = (batch.columns as usize, batch.salt as usize);
         let cut = |start: usize, length: usize| {
             let of_matrix =
                 |matrix: &[u64]| matrix[start..][..length].iter().map(|&value| F::from_u64(value)).collect();
-            openings.iter().map(|opening| opening.row.chunks(columns + salt).map(of_matrix).collect()).collect()
+            (0..indices.len()).map(|query| row(query).chunks(columns + salt).map(of_matrix).collect()).collect()
         };
-        Self { rows: cut(0, columns), paths: Paths { salts: cut(columns, salt), siblings: pruned(indices, openings) } }
+        let siblings = pruned(indices, depth, sibling);
+        Self { rows: cut(0, columns), paths: Paths { salts: cut(columns, salt), siblings } }
     }
 }
 
 /// The siblings that the verifier cannot compute from other queries, level by level from the leaves, and left to right.
-fn pruned(indices: &[usize], openings: &[Opening]) -> Vec<Digest> {
+fn pruned(indices: &[usize], depth: usize, sibling: &dyn Fn(usize, usize) -> Digest) -> Vec<Digest> {
+    // For each node of a level that is on a path: one leaf below it, and that leaf's query.
+    let mut nodes: Vec<(usize, usize)> = indices.iter().copied().zip(0..).collect();
+    nodes.sort_unstable();
     let mut siblings = Vec::new();
-    for level in 0..openings[0].siblings.len() {
-        let mut nodes = BTreeMap::new();
-        nodes.extend(indices.iter().zip(openings).map(|(index, opening)| (index >> level, &opening.siblings[level])));
-        siblings
-            .extend(nodes.iter().filter(|(node, _)| !nodes.contains_key(&(*node ^ 1))).map(|(_, &sibling)| sibling));
+    for level in 0..depth {
+        nodes.dedup_by_key(|(index, _)| *index >> level);
+        let families = nodes.chunk_by(|left, right| left.0 >> (level + 1) == right.0 >> (level + 1));
+        siblings.extend(families.filter(|family| family.len() == 1).map(|family| sibling(family[0].1, level)));
     }
     siblings
 }
@@ -82,11 +95,16 @@ fn pruned(indices: &[usize], openings: &[Opening]) -> Vec<Digest> {
 /// What a digest is made of in Plonky3.
 pub trait DigestWord: Sized {
     fn words<const N: usize>(digest: &Digest) -> [Self; N];
+    fn digest<const N: usize>(words: [Self; N]) -> Digest;
 }
 
 impl DigestWord for u8 {
     fn words<const N: usize>(digest: &Digest) -> [Self; N] {
         std::array::from_fn(|index| digest[index])
+    }
+
+    fn digest<const N: usize>(words: [Self; N]) -> Digest {
+        std::array::from_fn(|index| words[index])
     }
 }
 
@@ -94,6 +112,10 @@ impl<F: GpuField> DigestWord for F {
     fn words<const N: usize>(digest: &Digest) -> [Self; N] {
         let value = |bytes: &[u8]| bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte));
         std::array::from_fn(|index| F::from_u64(value(&digest[index * 32 / N..][..32 / N])))
+    }
+
+    fn digest<const N: usize>(words: [Self; N]) -> Digest {
+        std::array::from_fn(|byte| words[byte / (32 / N)].as_canonical_u64().to_le_bytes()[byte % (32 / N)])
     }
 }
 

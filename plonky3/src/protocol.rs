@@ -15,6 +15,7 @@ use scopeguard::{ScopeGuard, guard};
 
 use crate::GpuField;
 use crate::challenger::{Challenger, Root, Sponge};
+use crate::layer::{Layer, Values};
 use crate::proof::{Answers, Contents, OpeningContents, Round};
 
 pub(crate) struct Protocol<'a, 'job, F, S> {
@@ -35,7 +36,7 @@ pub(crate) fn plain<F: GpuField, EF: ExtensionField<F>>(element: EF) -> Challeng
     std::array::from_fn(|place| element.as_basis_coefficients_slice().get(place).map_or(0, F::as_canonical_u64))
 }
 
-fn element<F: GpuField, EF: ExtensionField<F>>(plain: &Challenge) -> EF {
+pub(crate) fn element<F: GpuField, EF: ExtensionField<F>>(plain: &Challenge) -> EF {
     EF::from_basis_coefficients_fn(|place| F::from_u64(plain[place]))
 }
 
@@ -111,19 +112,19 @@ impl<F: GpuField, S: Sponge<F>> Protocol<'_, '_, F, S> {
             transcript.finish();
         });
 
-        let mut codeword = self.job.combine(opened, plain(alpha), log_arity(0))?;
-        let mut layers = Vec::new();
-        for round in 0..log_arities.len() {
-            let layer = self.job.commit_codeword(&codeword).await?;
-            let observe = |sponge: &mut S| sponge.observe_root(&layer.tree.root());
+        let mut codeword = Values::OnGpu(self.job.combine(opened, plain(alpha), log_arity(0))?);
+        let (mut layers, hashes, salt) = (Vec::new(), self.challenger.sponge(), inputs[0].0.batch.salt as usize);
+        for (round, &own_log_arity) in log_arities.iter().enumerate() {
+            let layer = codeword.commit(self.job, &hashes, own_log_arity, salt).await?;
+            let observe = |sponge: &mut S| sponge.observe_root(&layer.root());
             self.challenger.find_witness(self.job, self.fri.commit_proof_of_work_bits, observe).await?;
             let (transcript, rounds_left) = &mut *guarded;
-            let (beta, witness) = transcript.commit_round(root(&layer));
+            let (beta, witness) = transcript.commit_round(Root(layer.root()));
             *rounds_left -= 1;
-            codeword = self.job.fold(codeword, plain(beta), log_arity(round + 1))?;
+            codeword = codeword.fold(self.job, beta, own_log_arity, log_arity(round + 1))?;
             layers.push((layer, witness.unwrap_or_default()));
         }
-        let final_polynomial = interpolate(&self.job.final_values(codeword, final_length).await?);
+        let final_polynomial = interpolate(codeword.on_host(self.job, final_length).await?);
         let observe = |sponge: &mut S| sponge.observe_algebra_slice(&final_polynomial);
         self.challenger.find_witness(self.job, self.fri.query_proof_of_work_bits, observe).await?;
         let (mut transcript, _) = ScopeGuard::into_inner(guarded);
@@ -145,24 +146,30 @@ impl<F: GpuField, S: Sponge<F>> Protocol<'_, '_, F, S> {
         &self,
         indices: Vec<usize>,
         inputs: &[(&Commitment, bool)],
-        layers: &[(Commitment, F)],
+        layers: &[(Layer, F)],
         log_arities: &[usize],
     ) -> Result<(Vec<Answers<F>>, Vec<Round<F, EF>>)> {
-        let mut queries: Vec<_> = inputs.iter().map(|&(input, _)| (input, indices.clone())).collect();
-        for ((layer, _), log_arity) in layers.iter().zip(log_arities) {
-            let leaves = queries[queries.len() - 1].1.iter().map(|index| index >> log_arity).collect();
-            queries.push((layer, leaves));
+        // The queried leaves of the inputs, and then of each layer.
+        let mut leaves = vec![indices];
+        for log_arity in log_arities {
+            leaves.push(leaves[leaves.len() - 1].iter().map(|index| index >> log_arity).collect());
+        }
+        // The layers on the GPU come before those on the host.
+        let mut queries: Vec<_> = inputs.iter().map(|&(input, _)| (input, leaves[0].as_slice())).collect();
+        let mut on_host = Vec::new();
+        for ((layer, _), leaves) in layers.iter().zip(&leaves[1..]) {
+            match layer {
+                Layer::OnGpu(commitment) => queries.push((commitment, leaves)),
+                Layer::OnHost(tree) => on_host.push(tree.answers(leaves)),
+            }
         }
         let openings = self.job.query(&queries).await?;
-        let mut answers: Vec<Answers<F>> = queries
-            .iter()
-            .zip(&openings)
-            .map(|((tree, indices), openings)| Answers::new(tree.batch, indices, openings))
-            .collect();
+        let on_gpu = queries.iter().zip(&openings);
+        let on_gpu = on_gpu.map(|((tree, indices), openings)| Answers::of_openings(tree.batch, indices, openings));
+        let mut answers: Vec<Answers<F>> = on_gpu.chain(on_host).collect();
 
         // The verifier has a layer's value at the index that it queried in the layer before.
-        let earlier_indices = queries[inputs.len() - 1..].iter().map(|query| &query.1);
-        let rounds = answers.split_off(inputs.len()).into_iter().zip(layers).zip(earlier_indices);
+        let rounds = answers.split_off(inputs.len()).into_iter().zip(layers).zip(&leaves);
         let rounds = rounds.map(|((Answers { rows, paths }, (layer, witness)), indices)| {
             let others = |(mut leaf, index): (Vec<Vec<F>>, &usize)| {
                 let mut values = EF::reconstitute_from_base(leaf.remove(0));
@@ -170,7 +177,7 @@ impl<F: GpuField, S: Sponge<F>> Protocol<'_, '_, F, S> {
                 values
             };
             let sibling_values = rows.into_iter().zip(indices).map(others).collect();
-            Round { root: layer.tree.root(), witness: *witness, sibling_values, paths }
+            Round { root: layer.root(), witness: *witness, sibling_values, paths }
         });
         Ok((answers, rounds.collect()))
     }
@@ -196,9 +203,8 @@ fn named<EF>(mut values: p3_commit::OpenedValues<EF>, has_random: bool) -> Opene
 }
 
 /// From bit-reversed values on a subgroup to coefficients.
-fn interpolate<F: GpuField, EF: ExtensionField<F>>(values: &[Challenge]) -> Vec<EF> {
-    let coefficients = values.iter().flat_map(|value| &value[..EF::DIMENSION]).map(|&value| F::from_u64(value));
-    let mut matrix = RowMajorMatrix::new(coefficients.collect(), EF::DIMENSION);
+fn interpolate<F: GpuField, EF: ExtensionField<F>>(values: &[EF]) -> Vec<EF> {
+    let mut matrix = RowMajorMatrix::new(EF::flatten_to_base(values.into()), EF::DIMENSION);
     reverse_matrix_index_bits(&mut matrix);
     EF::reconstitute_from_base(Radix2Dit::default().idft_batch(matrix).values)
 }

@@ -11,6 +11,8 @@ use crate::stark::{Hash, Tree};
 
 /// A group of columns covers at least a sector of memory in each row.
 const LEAST_GROUP_BYTES: u64 = 32;
+/// Scratch of this size is too small to be worth the dispatches of more groups.
+const SMALL_SCRATCH_BYTES: u64 = 2 << 20;
 
 /// The shape of several of Plonky3's matrices of one size under one tree. Here they lie side by side in one matrix, and
 /// each is followed by its salt.
@@ -65,7 +67,9 @@ pub(super) fn transform(
 ) -> Result<Matrix> {
     let rows = input.rows() << log_blowup;
     let fitting = field.gpu().limits().binding_bytes() / field.value_bytes() / u64::from(rows);
-    let wanted = (u64::from(input.columns()) / 16).max(LEAST_GROUP_BYTES / field.value_bytes());
+    let small_scratch = SMALL_SCRATCH_BYTES.min(field.gpu().memory().spare() / 16);
+    let least_bytes = LEAST_GROUP_BYTES.max(small_scratch / u64::from(rows));
+    let wanted = (u64::from(input.columns()) / 16).max(least_bytes / field.value_bytes());
     let most = wanted.min(fitting).max(1) as u32;
     let group_columns = batch.columns.div_ceil(batch.columns.div_ceil(most));
     let transform = plan(group_columns)?;

@@ -199,7 +199,7 @@ impl Codeword {
         Ok(Self { matrix: field.allocate(length >> log_arity, (field.degree << log_arity) + salt)?, log_arity })
     }
 
-    pub(super) fn length(&self) -> u32 {
+    pub fn length(&self) -> u32 {
         self.matrix.rows() << self.log_arity
     }
 

@@ -224,10 +224,19 @@ impl Job<'_> {
         Ok(codeword)
     }
 
-    /// The first values of the codeword that is not folded again.
-    pub async fn final_values(&self, codeword: Codeword, count: usize) -> Result<Vec<Challenge>> {
-        let field = &self.backend.field;
-        Ok(field.challenges(&field.read_matrix(&codeword.matrix).await?[..count * field.degree as usize]))
+    /// A codeword's first values, up to so many. The read does not borrow the job, so it can share a wait with a stage.
+    pub fn read_codeword(
+        &self,
+        codeword: &Codeword,
+        most: usize,
+    ) -> impl Future<Output = Result<Vec<Challenge>>> + use<> {
+        let (field, matrix) = (self.backend.field.clone(), codeword.matrix.clone());
+        let unsalted = (field.degree << codeword.log_arity) as usize;
+        async move {
+            let leaves = field.read_matrix(&matrix).await?;
+            let values = leaves.chunks(matrix.columns() as usize).flat_map(|leaf| field.challenges(&leaf[..unsalted]));
+            Ok(values.take(most).collect())
+        }
     }
 
     pub async fn grind(&self, puzzle: &Puzzle, bits: u32) -> Result<u64> {
@@ -235,9 +244,9 @@ impl Job<'_> {
     }
 
     /// The rows of each commitment at its indices, with their salts and paths.
-    pub async fn query(&self, queries: &[(&Commitment, Vec<usize>)]) -> Result<Vec<Vec<Opening>>> {
+    pub async fn query(&self, queries: &[(&Commitment, &[usize])]) -> Result<Vec<Vec<Opening>>> {
         self.report("queries", 0.0);
-        let requests: Vec<_> = queries.iter().map(|(commitment, indices)| (&commitment.tree, &indices[..])).collect();
+        let requests: Vec<_> = queries.iter().map(|&(commitment, indices)| (&commitment.tree, indices)).collect();
         open_together(self.backend.field.gpu(), &requests).await
     }
 
