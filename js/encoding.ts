@@ -33,54 +33,74 @@ export function encodingFlags(options: { endian?: unknown; montgomery?: unknown 
   return [oneOf('endian', endian, ['little', 'big']) === 'big', flag('montgomery', montgomery)];
 }
 
-function coefficientsOf(name: string, value: unknown, degree: number): bigint[] {
-  if (degree === 1) return [integer(name, value)];
-  if (!Array.isArray(value)) throw invalid(name, value, `an array of ${degree} bigints`);
+/** Throws unless `values[index]` has the form of an extension's element. */
+function checkElement(value: unknown, index: number, degree: number): void {
+  if (!Array.isArray(value)) throw invalid(`values[${index}]`, value, `an array of ${degree} bigints`);
   if (value.length !== degree) {
     throw new PrimeshadeError(
       'invalid-input',
-      `${name} has ${value.length} coefficients; expected ${degree}, the field's degree`,
+      `values[${index}] has ${value.length} coefficients; expected ${degree}, the field's degree`,
     );
   }
-  return Array.from(value, (coefficient, place) => integer(`${name}[${place}]`, coefficient));
+}
+
+/** A value times a factor, modulo the modulus. Most values need neither step, and each step makes a new bigint. */
+function reduced(value: bigint, factor: bigint, modulus: bigint): bigint {
+  if (factor === 1n && value >= 0n && value < modulus) return value;
+  const remainder = (value * factor) % modulus;
+  return remainder < 0n ? remainder + modulus : remainder;
+}
+
+/** A coefficient goes in parts of 8 bytes. A length that is not a multiple of 8 has a top part of 4. */
+function write(view: DataView, start: number, { byteLength, bigEndian }: Encoding, value: bigint): void {
+  for (let place = 0, rest = value; place < byteLength; place += 8) {
+    if (place > 0) rest >>= 64n;
+    if (byteLength - place === 4) view.setUint32(bigEndian ? start : start + place, Number(rest), !bigEndian);
+    else view.setBigUint64(start + (bigEndian ? byteLength - 8 - place : place), rest, !bigEndian);
+  }
+}
+
+function read(view: DataView, start: number, { byteLength, bigEndian }: Encoding): bigint {
+  let place = (byteLength - 1) & ~7;
+  const top = bigEndian ? start : start + place;
+  let value = byteLength - place === 4 ? BigInt(view.getUint32(top, !bigEndian)) : view.getBigUint64(top, !bigEndian);
+  for (place -= 8; place >= 0; place -= 8)
+    value = (value << 64n) | view.getBigUint64(start + (bigEndian ? byteLength - 8 - place : place), !bigEndian);
+  return value;
 }
 
 /** @internal */
 export function encode(encoding: Encoding, values: unknown): Uint8Array<ArrayBuffer> {
-  const { modulus, byteLength, degree, bigEndian, factor } = encoding;
+  const { modulus, byteLength, degree, factor } = encoding;
   if (ArrayBuffer.isView(values)) bytesOf('values', values);
   else if (!Array.isArray(values)) throw invalid('values', values, 'an array of bigints');
-  checkResultCount('bigints', (values as unknown[]).length * degree, MOST_BIGINTS);
-  const integers: bigint[] = [];
-  for (const [index, value] of (values as unknown[]).entries())
-    integers.push(...coefficientsOf(`values[${index}]`, value, degree));
-  const view = new DataView(new ArrayBuffer(integers.length * byteLength));
-  integers.forEach((value, index) => {
-    let rest = (value * factor) % modulus;
-    if (rest < 0n) rest += modulus;
-    for (let place = 0; place < byteLength; place += 4, rest >>= 32n) {
-      const offset = index * byteLength + (bigEndian ? byteLength - 4 - place : place);
-      view.setUint32(offset, Number(BigInt.asUintN(32, rest)), !bigEndian);
+  const { length } = values as unknown[];
+  checkResultCount('bigints', length * degree, MOST_BIGINTS);
+  const view = new DataView(new ArrayBuffer(length * degree * byteLength));
+  for (let index = 0; index < length; index++) {
+    const value = (values as unknown[])[index];
+    if (degree > 1) checkElement(value, index, degree);
+    for (let place = 0; place < degree; place++) {
+      const given = degree > 1 ? (value as unknown[])[place] : value;
+      // A name is made only for an error, since that takes longer than all the rest.
+      const coefficient =
+        typeof given === 'bigint' ? given : integer(`values[${index}]${degree > 1 ? `[${place}]` : ''}`, given);
+      write(view, (index * degree + place) * byteLength, encoding, reduced(coefficient, factor, modulus));
     }
-  });
+  }
   return new Uint8Array(view.buffer);
 }
 
 /** @internal */
 export function decode(encoding: Encoding, bytes: Uint8Array): Value[] {
-  const { modulus, byteLength, degree, bigEndian, inverseFactor } = encoding;
+  const { modulus, byteLength, degree, inverseFactor } = encoding;
   checkResultCount('bigints', bytes.length / byteLength, MOST_BIGINTS);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const integers = Array.from({ length: bytes.length / byteLength }, (_, index) => {
-    let stored = 0n;
-    for (let place = 0; place < byteLength; place += 4) {
-      const offset = index * byteLength + (bigEndian ? place : byteLength - 4 - place);
-      stored = (stored << 32n) | BigInt(view.getUint32(offset, !bigEndian));
-    }
-    return (stored * inverseFactor) % modulus;
-  });
+  const integers: bigint[] = [];
+  for (let start = 0; start < bytes.length; start += byteLength)
+    integers.push(reduced(read(view, start, encoding), inverseFactor, modulus));
   if (degree === 1) return integers;
-  return Array.from({ length: integers.length / degree }, (_, index) =>
-    integers.slice(index * degree, (index + 1) * degree),
-  );
+  const elements: Value[] = [];
+  for (let start = 0; start < integers.length; start += degree) elements.push(integers.slice(start, start + degree));
+  return elements;
 }

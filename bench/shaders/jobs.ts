@@ -71,7 +71,8 @@ const points = (name: CurveName): Job => ({
     const curve = gpu.curve(name);
     const { generator } = curve;
     const compressed = new Uint8Array(generator.length / 2);
-    return Promise.all([curve.add(generator, generator), curve.compress(generator), curve.decompress(compressed)]);
+    const calls = [curve.add(generator, generator), curve.mul(generator, new Uint8Array(SCALAR_BYTES))];
+    return Promise.all([...calls, curve.compress(generator), curve.decompress(compressed)]);
   },
 });
 
@@ -115,6 +116,7 @@ export const JOBS: Record<string, Job> = {
   'BN254 prefix products': onVector((v) => [v.prefixProduct().read()]),
   'BN254 polynomials': onVector((v) => [v.evaluate(2n), v.divideByLinear(2n).read()]),
   'BN254 rearrangements': onVector((v) => [v.bitReverse().rotate(1).read()]),
+  'BN254 fills': { start: (gpu) => gpu.field('bn254.fr').fill(2, 1n).read() },
   'BN254 square roots': onVector((v) => [v.sqrt().read()]),
   'KoalaBear extension': extension,
   'BN254 G1 points': points('bn254.g1'),

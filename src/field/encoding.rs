@@ -3,6 +3,8 @@
 //! Data keeps the user's encoding, x·E with E = 1 or R. A kernel's `mul` divides by its own radix ρ, so its products
 //! are right for x·ρ. One product with a factor from here takes a value from either form to the other.
 
+use std::borrow::Cow;
+
 use num_bigint::BigUint;
 use primeshade_host::Result;
 
@@ -13,15 +15,18 @@ impl Field {
     /// in turn.
     pub fn encode(&self, values: &[BigUint]) -> Vec<u8> {
         let [factor, _] = self.encoding_factor();
-        let elements = values.iter().flat_map(|value| {
-            let mut bytes = self.prime.mul(value, &factor).to_bytes_le();
-            bytes.resize(self.prime.byte_length() as usize, 0);
-            if self.endian == Endian::Big {
-                bytes.reverse();
+        let size = self.prime.byte_length() as usize;
+        let mut bytes = vec![0; values.len() * size];
+        for (value, element) in values.iter().zip(bytes.chunks_mut(size)) {
+            let stored = self.times(Cow::Borrowed(value), &factor);
+            for (place, word) in element.as_chunks_mut().0.iter_mut().zip(stored.iter_u32_digits()) {
+                *place = word.to_le_bytes();
             }
-            bytes
-        });
-        elements.collect()
+            if self.endian == Endian::Big {
+                element.reverse();
+            }
+        }
+        bytes
     }
 
     /// The plain, canonical values of data in this field's encoding. In an extension they are the coefficients of each
@@ -33,8 +38,13 @@ impl Field {
         let parse = if self.endian == Endian::Big { BigUint::from_bytes_be } else { BigUint::from_bytes_le };
         Ok(bytes
             .chunks(self.prime.byte_length() as usize)
-            .map(|element| self.prime.mul(&parse(element), &inverse))
+            .map(|element| self.times(Cow::Owned(parse(element)), &inverse).into_owned())
             .collect())
+    }
+
+    /// A value times E or its inverse, modulo p. A plain value is usually reduced already, and then needs no work.
+    fn times<'a>(&self, value: Cow<'a, BigUint>, factor: &BigUint) -> Cow<'a, BigUint> {
+        if self.montgomery || *value >= self.prime.modulus { Cow::Owned(self.prime.mul(&value, factor)) } else { value }
     }
 
     /// The words of an element as it lies on the GPU.

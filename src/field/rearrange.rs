@@ -7,12 +7,14 @@ use futures_util::future::{BoxFuture, try_join};
 use primeshade_host::{Result, ensure};
 
 use super::{Arithmetic, Field, Multiplier, Plain, Value, Vector};
-use crate::gpu::{Chunks, Family, Gpu, Kernel, Prelude, Program, Target, kernels};
+use crate::gpu::{Family, Gpu, Kernel, Prelude, Program, Target, kernels};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Pattern {
     Strided,
     BitReversed,
+    /// One value in every place.
+    Constant,
 }
 
 #[derive(PartialEq)]
@@ -23,12 +25,20 @@ pub(crate) struct Rearrangement {
 
 impl Family for Rearrangement {
     fn subject(&self) -> String {
-        let what = if self.pattern == Pattern::Strided { "strided copies" } else { "bit reversals" };
+        let what = match self.pattern {
+            Pattern::Strided => "strided copies",
+            Pattern::BitReversed => "bit reversals",
+            Pattern::Constant => "fills",
+        };
         format!("{what} in the field {}", self.arithmetic.name())
     }
 
     fn kernels(&self) -> Vec<&'static Kernel> {
-        vec![if self.pattern == Pattern::Strided { &kernels::field::GATHER } else { &kernels::field::BIT_REVERSE }]
+        vec![match self.pattern {
+            Pattern::Strided => &kernels::field::GATHER,
+            Pattern::BitReversed => &kernels::field::BIT_REVERSE,
+            Pattern::Constant => &kernels::field::FILL,
+        }]
     }
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
@@ -62,13 +72,13 @@ impl Field {
     }
 
     pub(crate) fn filled(&self, length: u64, value: &Plain) -> Result<Vector> {
-        let (words, chunking) = (self.stored_words(&self.element("the value", value)?), self.chunking(length)?);
-        if length == 0 || words.iter().all(|&word| word == 0) {
-            return self.allocate(0)?.resized(length);
+        let value = &self.stored_words(&self.element("the value", value)?);
+        let result = self.allocate(length)?;
+        for (output, count) in result.chunks.iter() {
+            let arguments = kernels::field::Fill { count, value, output };
+            self.gpu.dispatch(&self.rearrangement(Pattern::Constant), arguments).threads(count, self.move_work());
         }
-        self.gpu.queue().check_room(&[chunking.sizes(), vec![self.element_bytes()]].concat())?;
-        let chunks = Chunks { chunking: self.chunking(1)?, buffers: vec![self.gpu.upload_words(&words)?] };
-        Vector { field: self.clone(), chunks }.with_each_repeated(chunking.length)
+        Ok(result)
     }
 
     fn rearrangement(&self, pattern: Pattern) -> Program {
@@ -229,6 +239,11 @@ async fn moves_known_elements(field: Field, pattern: Pattern) -> Result<bool> {
         let expected = indices.into_iter().flat_map(|index| &bytes[index * size..][..size]);
         Ok(vector.read::<u8>().await?.iter().eq(expected))
     };
+    if pattern == Pattern::Constant {
+        let value = field.decode(&bytes[..size])?;
+        let value = if field.degree == 1 { Plain::Scalar(value[0].clone()) } else { Plain::Coefficients(value) };
+        return has_elements(field.filled(length as u64, &value)?, vec![0; length]).await;
+    }
     if pattern == Pattern::BitReversed {
         let source = |index: usize| bit_reversed(index / COLUMNS, 1 << log_rows) * COLUMNS + index % COLUMNS;
         vector.bit_reverse(COLUMNS)?;

@@ -6,8 +6,8 @@
 use num_bigint::BigUint;
 use primeshade_host::Result;
 
+use super::RUN;
 use super::kernels::Operation;
-use super::{RUN, levels_above};
 use crate::field::{Element, Field, Plain, Value, Vector};
 use crate::gpu::kernels::polynomial::{FoldValues, Runs};
 use crate::gpu::{Buffer, kernels};
@@ -38,7 +38,7 @@ impl Vector {
         let size = field.element_bytes();
         let longest = chunks.chunking.length.min(chunks.chunking.per_chunk);
         let levels = chunks
-            .make_writable(&field.gpu, &levels_above(longest).map(|runs| u64::from(runs) * size).collect::<Vec<_>>())?;
+            .make_writable(&field.gpu, &runs_above(longest).map(|runs| u64::from(runs) * size).collect::<Vec<_>>())?;
         let (carry, totals) = levels.split_last().expect("there is a level");
 
         let mut pieces: Vec<_> = chunks.iter().collect();
@@ -48,13 +48,26 @@ impl Vector {
         for (index, &(values, count)) in pieces.iter().enumerate() {
             Scan { field, operation, totals, carry, has_carry: index > 0 }.level(0, values, count, &point);
             // A short last run has no true total, so of all levels only the first ends in the right state.
-            if count > RUN && index + 1 < pieces.len() {
-                let end = u64::from(count.div_ceil(RUN)) * size;
+            if count > run_length(count) && index + 1 < pieces.len() {
+                let end = u64::from(count.div_ceil(run_length(count))) * size;
                 field.gpu.queue().copy_range(&totals[0], end - size..end, carry, 0);
             }
         }
         Ok(self)
     }
+}
+
+/// The values in each run of a level. A thread reads its run piece by piece, so a cache must hold the runs of all threads at
+/// once. On a long level, whole runs would overflow it, and take up to twice as long.
+fn run_length(count: u32) -> u32 {
+    const LONGEST_LEVEL_OF_WHOLE_RUNS: u32 = 1 << 18;
+    if count > LONGEST_LEVEL_OF_WHOLE_RUNS { RUN / 2 } else { RUN }
+}
+
+/// The count of runs on each level above so many values, down to 1.
+fn runs_above(count: u32) -> impl Iterator<Item = u32> {
+    let above = |count: u32| count.div_ceil(run_length(count)).max(1);
+    std::iter::successors(Some(above(count)), move |&runs| (runs > 1).then(|| above(runs)))
 }
 
 /// The scan of one chunk.
@@ -72,7 +85,8 @@ impl Scan<'_> {
     /// Queues a level and all above it. Only a division has a point.
     fn level(&self, level: usize, values: &Buffer, count: u32, point: &[BigUint]) {
         let Self { field, operation, .. } = *self;
-        let (arithmetic, runs) = (field.arithmetic(), count.div_ceil(RUN));
+        let (arithmetic, run) = (field.arithmetic(), run_length(count));
+        let runs = count.div_ceil(run);
         let is_product = operation == Operation::PrefixProduct;
         let factor = if is_product { field.load_factor() } else { arithmetic.kernel_factor(point) };
         let states = if runs > 1 { &self.totals[level] } else { self.carry };
@@ -82,10 +96,10 @@ impl Scan<'_> {
         let initial = |product: BigUint| if is_product { field.stored_words(&[product]) } else { Vec::new() };
         let scan = Runs {
             runs,
-            turns: RUN,
+            turns: run,
             count,
             start,
-            run_stride: direction.wrapping_mul(RUN),
+            run_stride: direction.wrapping_mul(run),
             turn_stride: direction,
             resumes: (runs > 1 || self.has_carry).into(),
             initial: &initial(1u32.into()),
@@ -99,13 +113,13 @@ impl Scan<'_> {
 
         if runs > 1 {
             // Each product with a stored value leaves a factor of E/ρ.
-            let correction = if is_product { field.prime.pow(&field.load_ratio(), RUN) } else { BigUint::ZERO };
+            let correction = if is_product { field.prime.pow(&field.load_ratio(), run) } else { BigUint::ZERO };
             let fold = Runs { resumes: 0, is_inclusive: 0, initial: &initial(correction), ..scan };
             field
                 .gpu
                 .dispatch(&field.polynomials(operation.folded_by()), FoldValues { runs: fold, values })
                 .threads(runs, field.run_work());
-            let point = if point.is_empty() { Vec::new() } else { arithmetic.pow(point, RUN) };
+            let point = if point.is_empty() { Vec::new() } else { arithmetic.pow(point, run) };
             self.level(level + 1, states, runs, &point);
         }
         field

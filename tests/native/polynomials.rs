@@ -222,3 +222,19 @@ fn reductions_overlap_across_futures_and_threads() {
         drop(abandoned);
     });
 }
+
+/// A level of more than 2^18 values takes shorter runs. The first chunk has one, and the second has none.
+#[test]
+fn a_long_scan_is_right_in_each_chunk() {
+    const MODULUS: u64 = 0x7800_0001;
+    const CHUNK: u64 = (1 << 18) + 4;
+    let options = ContextOptions::new().limit("maxStorageBufferBindingSize", 4 * CHUNK);
+    let field = block_on(Context::new(&options)).unwrap().field("babybear", &FieldOptions::new()).unwrap();
+    let values: Vec<u32> = (0..CHUNK as u32 + 1001).map(|index| index.wrapping_mul(0x9e37_79b9) >> 2).collect();
+    let sums = values.iter().scan(0, |sum, &value| {
+        *sum = (*sum + u64::from(value)) % MODULUS;
+        Some(*sum as u32)
+    });
+    let actual: Vec<u32> = block_on(field.upload(&values).unwrap().prefix_sum().unwrap().read()).unwrap();
+    assert!(actual.into_iter().eq(sums));
+}

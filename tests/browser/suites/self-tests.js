@@ -38,6 +38,7 @@ const CALLS = {
   'field/linear': (gpu) => gpu.field('goldilocks').neg(words(1)),
   'field/with_scalars': (gpu) => extensionVector(gpu).mul(vector(gpu)).read(),
   'field/gather': (gpu) => vector(gpu).slice(0, 4, 2).read(),
+  'field/fill': (gpu) => gpu.field('goldilocks').fill(2, 5n).read(),
   'field/bit_reverse': (gpu) => vector(gpu).bitReverse().read(),
   'polynomial/fold_values': (gpu) => vector(gpu).sum(),
   'polynomial/fold_products': (gpu) => vector(gpu).dot(vector(gpu)),
@@ -53,6 +54,8 @@ const CALLS = {
   },
   curve: (gpu) => gpu.curve('bn254.g1').ready(),
   'curve/ladder': (gpu) => gpu.curve('bn254.g1').mul(words(0), words(0)),
+  'curve/single_base': (gpu) => gpu.curve('bn254.g1').mul(words(8).fill(0n), words(4)),
+  'curve/membership': (gpu) => gpu.curve('bls12_381.g1').upload(words(0), { checkSubgroup: true }),
   'curve/compress': (gpu) => gpu.curve('bn254.g1').compress(words(0)),
   'curve/decompress': (gpu) => gpu.curve('bn254.g1').decompress(words(0)),
   'curve/unpack': async (gpu) => loadProver(gpu, await fixture('bn254-one.pkey')),
@@ -85,7 +88,10 @@ const PATHS = {
   'a negated first base': ['msm/accumulate', 'load_base_element(point, ZZZ, MINUS_ONE);', ''],
   'a later column of a batch': ['msm/sort', 'column * params.rows + row', 'row'],
   'a shifted copy': ['msm/sort', 'copy * params.piece_bits + ', ''],
-  'the subgroup check': ['curve/ladder', '!passes_check(&point, original)', 'false'],
+  'the refusal of a point outside the subgroup': ['curve/membership', /refuse\(params.*/, ''],
+  'the endomorphism of a subgroup check': ['curve/membership', 'is_mapping = step == MAP;', ''],
+  'a negative digit of a scalar': ['curve/single_base', ' + u32(borrows)', ''],
+  "a later row of one point's table": ['curve/single_base', '2u * (slot / row_length)', '0u'],
   'a negative y': ['curve/decompress', 'if must_negate', 'if false'],
   'the sign of a packed point': ['curve/unpack', '(words[0] & 1u) != sign', 'false'],
   'a packed x with no point': ['curve/unpack', '!is_zero_words(to_words(pack(value)))', 'false'],
@@ -157,6 +163,14 @@ export default {
       assert.hasAllKeys(diagnostic, ['subject', 'variant', 'passed', 'milliseconds']);
       assert.isAbove(diagnostic.milliseconds, 0);
     }
+  },
+
+  async "a fault in a transform's product by a root gives way to the integer one"() {
+    using _ = editShaders((code) => code.replace('root_at(root + 2 * 1)', 'root_at(root)'));
+    using gpu = await contextWithFloats();
+    const F = gpu.field(WIDE_PRIME);
+    same(F.decode(await F.ntt(F.encode([0n, 0n, 1n, 0n]))), [1n, WIDE_PRIME - 1n, 1n, WIDE_PRIME - 1n]);
+    assert.deepEqual(outcomes(gpu, /transforms/), ['float false', 'integer true']);
   },
 
   async "a fault in Poseidon2's floats gives the right root through its integer twin"() {
