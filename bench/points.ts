@@ -43,6 +43,11 @@ export const points: Group = async function* ({ quick }) {
       (log) => log * log,
     );
     yield row(
+      'mul-one-point',
+      () => G.mul(G.generator, scalars),
+      (log) => log,
+    );
+    yield row(
       'decompress',
       () => G.decompress(compressed),
       (log) => log,
