@@ -2,12 +2,23 @@
 
 use p3_baby_bear::BabyBear;
 use p3_field::integers::QuotientMap;
-use p3_field::{PrimeField32, PrimeField64, TwoAdicField};
+use p3_field::{ExtensionField, PrimeField32, PrimeField64, TwoAdicField};
 use p3_goldilocks::Goldilocks;
 use p3_koala_bear::KoalaBear;
+use primeshade::stark::prover::Challenge;
 
 /// `Goldilocks`, `BabyBear` or `KoalaBear`.
 pub trait GpuField: TwoAdicField + PrimeField64 + sealed::Sealed {}
+
+/// An element of the extension, as the GPU's stages take it.
+pub(crate) fn plain<F: GpuField, EF: ExtensionField<F>>(element: EF) -> Challenge {
+    std::array::from_fn(|place| element.as_basis_coefficients_slice().get(place).map_or(0, F::as_canonical_u64))
+}
+
+/// The inverse of [`plain`].
+pub(crate) fn element<F: GpuField, EF: ExtensionField<F>>(plain: &Challenge) -> EF {
+    EF::from_basis_coefficients_fn(|place| F::from_u64(plain[place]))
+}
 
 mod sealed {
     pub trait Sealed {

@@ -15,8 +15,8 @@ use rand::{RngExt, SeedableRng};
 
 use crate::GpuField;
 use crate::challenger::Sponge;
+use crate::field::{element, plain};
 use crate::proof::{Answers, Digest};
-use crate::protocol::{element, plain};
 
 /// The longest codeword that the host commits to.
 const MOST_HOST_VALUES: usize = 128;

@@ -9,12 +9,13 @@ use p3_fri::{FriParameters, FriShape, PcsProverTranscript, PcsShape, ProverTrans
 use p3_matrix::dense::RowMajorMatrix;
 use p3_matrix::util::reverse_matrix_index_bits;
 use p3_uni_stark::{OpenedValues, PreprocessedOpenedValues, StarkProverTranscript, StarkShape};
-use primeshade::stark::prover::{Challenge, Commitment, Job, Opened};
+use primeshade::stark::prover::{Commitment, Job, Opened};
 use primeshade_host::Result;
 use scopeguard::{ScopeGuard, guard};
 
 use crate::GpuField;
 use crate::challenger::{Challenger, Root, Sponge};
+use crate::field::{element, plain};
 use crate::layer::{Layer, Values};
 use crate::proof::{Answers, Contents, OpeningContents, Round};
 
@@ -30,14 +31,6 @@ pub(crate) struct Protocol<'a, 'job, F, S> {
 pub struct Challenges<EF> {
     pub(crate) alpha: EF,
     pub(crate) zeta: EF,
-}
-
-pub(crate) fn plain<F: GpuField, EF: ExtensionField<F>>(element: EF) -> Challenge {
-    std::array::from_fn(|place| element.as_basis_coefficients_slice().get(place).map_or(0, F::as_canonical_u64))
-}
-
-pub(crate) fn element<F: GpuField, EF: ExtensionField<F>>(plain: &Challenge) -> EF {
-    EF::from_basis_coefficients_fn(|place| F::from_u64(plain[place]))
 }
 
 fn root(commitment: &Commitment) -> Root {

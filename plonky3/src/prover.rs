@@ -12,8 +12,9 @@ use primeshade::{Context, TaskOptions};
 use primeshade_host::{Result, ensure};
 
 use crate::challenger::Challenger;
+use crate::field::plain;
 use crate::instance::{Instance, table_of};
-use crate::protocol::{Protocol, plain};
+use crate::protocol::Protocol;
 use crate::size::Settings;
 use crate::verifier::check_can_hide;
 use crate::{DataAir, GpuConfig, StarkOptions};

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use num_bigint::BigUint;
+use primeshade_host::Result;
+
 use super::Curve;
 use crate::gpu::Chunks;
 
@@ -33,6 +36,15 @@ impl Bases {
     /// Whether there are no points.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+}
+
+impl Curve {
+    /// For self-tests: uploads points that the host converts, so that the import's kernel need not compile.
+    pub(crate) fn resident_points(&self, coordinates: &[BigUint]) -> Result<Bases> {
+        let bytes = self.imported_bytes(coordinates);
+        let chunking = self.chunking(self.count_points(&bytes.as_slice())?, 1)?;
+        Ok(Bases::new(self, Chunks { chunking, buffers: self.base.gpu.upload(bytes.as_slice(), &chunking.sizes())? }))
     }
 }
 

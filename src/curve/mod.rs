@@ -26,7 +26,7 @@ pub(crate) use self::key::CurveKey;
 pub use self::operations::DecompressOptions;
 pub(crate) use self::upload::PointSource;
 use crate::field::{Endian, Field, FieldOptions};
-use crate::gpu::{Chunking, Chunks, Gpu};
+use crate::gpu::{Chunking, Gpu};
 
 pub(crate) const SCALAR_BYTES: u64 = 32;
 
@@ -134,13 +134,6 @@ impl Curve {
     pub(crate) fn imported_bytes(&self, coordinates: &[BigUint]) -> Vec<u8> {
         let prime = &self.base.prime;
         self.base.raw_bytes(coordinates.iter().map(|value| prime.mul(value, &prime.kernel_radix[0])))
-    }
-
-    /// For self-tests: uploads points that the host converts, so that the import's kernel need not compile.
-    pub(crate) fn resident_points(&self, coordinates: &[BigUint]) -> Result<Bases> {
-        let bytes = self.imported_bytes(coordinates);
-        let chunking = self.chunking(self.count_points(&bytes.as_slice())?, 1)?;
-        Ok(Bases::new(self, Chunks { chunking, buffers: self.base.gpu.upload(bytes.as_slice(), &chunking.sizes())? }))
     }
 
     pub(crate) fn key(&self) -> CurveKey {

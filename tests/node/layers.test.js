@@ -9,7 +9,7 @@ import { cyclesIn, importGraph, readCrate } from './rust-imports.js';
 
 /** The files and folders within a folder, lowest first. */
 const LAYERS = {
-  'host/src': 'error random bytes curve formats groth16 kzg web lib',
+  'host/src': 'error random bytes field curve formats groth16 kzg web lib',
   src: 'gpu task runner field bytewise polynomial ntt curve msm context groth16 stark kzg web shader_tests lib',
   'src/gpu': 'lock device shader memory kernels queue transfer probe registry handle families arrays mod',
 };
