@@ -37,8 +37,10 @@ impl Vector {
         let Self { field, chunks } = self;
         let size = field.element_bytes();
         let longest = chunks.chunking.length.min(chunks.chunking.per_chunk);
-        let levels = chunks
-            .make_writable(&field.gpu, &runs_above(longest).map(|runs| u64::from(runs) * size).collect::<Vec<_>>())?;
+        let levels = chunks.make_writable(
+            &field.gpu,
+            &runs_above(longest, size).map(|runs| u64::from(runs) * size).collect::<Vec<_>>(),
+        )?;
         let (carry, totals) = levels.split_last().expect("there is a level");
 
         let mut pieces: Vec<_> = chunks.iter().collect();
@@ -48,8 +50,9 @@ impl Vector {
         for (index, &(values, count)) in pieces.iter().enumerate() {
             Scan { field, operation, totals, carry, has_carry: index > 0 }.level(0, values, count, &point);
             // A short last run has no true total, so of all levels only the first ends in the right state.
-            if count > run_length(count) && index + 1 < pieces.len() {
-                let end = u64::from(count.div_ceil(run_length(count))) * size;
+            let run = run_length(count, size);
+            if count > run && index + 1 < pieces.len() {
+                let end = u64::from(count.div_ceil(run)) * size;
                 field.gpu.queue().copy_range(&totals[0], end - size..end, carry, 0);
             }
         }
@@ -58,15 +61,17 @@ impl Vector {
 }
 
 /// The values in each run of a level. A thread reads its run piece by piece, so a cache must hold the runs of all threads at
-/// once. On a long level, whole runs would overflow it, and take up to twice as long.
-fn run_length(count: u32) -> u32 {
+/// once. On a long level, whole runs would overflow it, and take up to twice as long. A wide element fills
+/// a sector of the cache alone, so it gains nothing from shorter runs.
+fn run_length(count: u32, element_bytes: u64) -> u32 {
     const LONGEST_LEVEL_OF_WHOLE_RUNS: u32 = 1 << 18;
-    if count > LONGEST_LEVEL_OF_WHOLE_RUNS { RUN / 2 } else { RUN }
+    const SECTOR_BYTES: u64 = 32;
+    if count > LONGEST_LEVEL_OF_WHOLE_RUNS && element_bytes < SECTOR_BYTES { RUN / 2 } else { RUN }
 }
 
 /// The count of runs on each level above so many values, down to 1.
-fn runs_above(count: u32) -> impl Iterator<Item = u32> {
-    let above = |count: u32| count.div_ceil(run_length(count)).max(1);
+fn runs_above(count: u32, element_bytes: u64) -> impl Iterator<Item = u32> {
+    let above = move |count: u32| count.div_ceil(run_length(count, element_bytes)).max(1);
     std::iter::successors(Some(above(count)), move |&runs| (runs > 1).then(|| above(runs)))
 }
 
@@ -85,7 +90,7 @@ impl Scan<'_> {
     /// Queues a level and all above it. Only a division has a point.
     fn level(&self, level: usize, values: &Buffer, count: u32, point: &[BigUint]) {
         let Self { field, operation, .. } = *self;
-        let (arithmetic, run) = (field.arithmetic(), run_length(count));
+        let (arithmetic, run) = (field.arithmetic(), run_length(count, field.element_bytes()));
         let runs = count.div_ceil(run);
         let is_product = operation == Operation::PrefixProduct;
         let factor = if is_product { field.load_factor() } else { arithmetic.kernel_factor(point) };
