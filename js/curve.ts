@@ -58,7 +58,9 @@ function computed<T extends Data>(
   return runJob(options, async (job) => drain(await runInWasm(job, start), make));
 }
 
-const SCALAR_BYTES = 32;
+/** @internal */
+export const SCALAR_BYTES = 32;
+
 const curves = new Handles<RawCurve>('Curve');
 const allBases = new Handles<RawBases>('Bases');
 

@@ -4,6 +4,7 @@
 
 import { invalid, tagOf } from './arguments.js';
 import type { Context } from './context.js';
+import { SCALAR_BYTES } from './curve.js';
 import { PrimeshadeError } from './errors.js';
 import type { Family, Kernels, Router } from './snarkjs-router.js';
 
@@ -42,7 +43,6 @@ interface Twin {
   prepare(copy: (place: number, name: string) => Uint8Array, args: unknown[]): (gpu: Context) => Promise<Bytes>;
 }
 
-const SCALAR_BYTES = 32;
 const MOST_BYTES = 2 ** 30;
 const READ_BYTES = 2 ** 24;
 const FAMILIES = new Map<unknown, Family>([

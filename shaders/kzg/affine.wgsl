@@ -1,6 +1,8 @@
 // Makes sums affine. It can also store their images under the endomorphism (x, y) → (β·x, −y), which multiplies a point
 // of the subgroup by z². Each run of points is then followed by the run of their images.
 //
+// It has steps of its own, since those of curve/affine.wgsl make it use more scratch memory on Qualcomm's and Apple's GPUs.
+//
 // The host defines BETA, in the multiplier's form.
 
 // @kernel

@@ -99,7 +99,9 @@ impl Curve {
             InvalidInput,
             "there are {point_count} points and {scalar_count} scalars; expected as many, or one of either"
         );
-        if let Some(table) = self.single_base_table(scalar_count).filter(|_| point_count == 1) {
+        if point_count == 1
+            && let Some(table) = self.single_base_table(scalar_count)
+        {
             return table.multiply(points, scalars, task).await;
         }
         let count = if point_count == 1 { scalar_count } else { point_count };

@@ -17,7 +17,8 @@ pub(crate) use self::reduction::Total;
 /// The values that one thread takes, and so how much shorter each level is than the one below.
 const RUN: u32 = 16;
 
-/// The count of runs on each level above so many values, down to 1.
-fn levels_above(count: u32) -> impl Iterator<Item = u32> {
-    std::iter::successors(Some(count.div_ceil(RUN).max(1)), |&runs| (runs > 1).then(|| runs.div_ceil(RUN)))
+/// The count of runs on each level above so many values, down to 1. `run_length` takes a level's count of values.
+fn levels_above(count: u32, run_length: impl Fn(u32) -> u32) -> impl Iterator<Item = u32> {
+    let above = move |count: u32| count.div_ceil(run_length(count)).max(1);
+    std::iter::successors(Some(above(count)), move |&runs| (runs > 1).then(|| above(runs)))
 }

@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 use primeshade_host::Result;
 
 use super::kernels::Operation;
-use super::levels_above;
+use super::{RUN, levels_above};
 use crate::field::{Element, Field, Plain, Value, Vector};
 use crate::gpu::kernels::polynomial::{FoldProducts, FoldScaled, FoldValues, Runs};
 use crate::gpu::{Buffer, Chunking, Overlap, kernels};
@@ -99,7 +99,7 @@ struct Reduction {
 
 impl Reduction {
     fn new(field: &Field, input: Chunking, point: Option<Element>) -> Result<Self> {
-        let counts: Vec<u32> = levels_above(input.length.min(input.per_chunk)).collect();
+        let counts: Vec<u32> = levels_above(input.length.min(input.per_chunk), |_| RUN).collect();
         let sizes: Vec<u64> = counts.iter().map(|&runs| u64::from(runs) * field.element_bytes()).collect();
         let buffers = field.gpu.allocate(&sizes)?;
         if input.length == 0 {

@@ -6,8 +6,8 @@
 use num_bigint::BigUint;
 use primeshade_host::Result;
 
-use super::RUN;
 use super::kernels::Operation;
+use super::{RUN, levels_above};
 use crate::field::{Element, Field, Plain, Value, Vector};
 use crate::gpu::kernels::polynomial::{FoldValues, Runs};
 use crate::gpu::{Buffer, kernels};
@@ -37,10 +37,8 @@ impl Vector {
         let Self { field, chunks } = self;
         let size = field.element_bytes();
         let longest = chunks.chunking.length.min(chunks.chunking.per_chunk);
-        let levels = chunks.make_writable(
-            &field.gpu,
-            &runs_above(longest, size).map(|runs| u64::from(runs) * size).collect::<Vec<_>>(),
-        )?;
+        let sizes = levels_above(longest, |count| run_length(count, size)).map(|runs| u64::from(runs) * size);
+        let levels = chunks.make_writable(&field.gpu, &sizes.collect::<Vec<_>>())?;
         let (carry, totals) = levels.split_last().expect("there is a level");
 
         let mut pieces: Vec<_> = chunks.iter().collect();
@@ -67,12 +65,6 @@ fn run_length(count: u32, element_bytes: u64) -> u32 {
     const LONGEST_LEVEL_OF_WHOLE_RUNS: u32 = 1 << 18;
     const SECTOR_BYTES: u64 = 32;
     if count > LONGEST_LEVEL_OF_WHOLE_RUNS && element_bytes < SECTOR_BYTES { RUN / 2 } else { RUN }
-}
-
-/// The count of runs on each level above so many values, down to 1.
-fn runs_above(count: u32, element_bytes: u64) -> impl Iterator<Item = u32> {
-    let above = move |count: u32| count.div_ceil(run_length(count, element_bytes)).max(1);
-    std::iter::successors(Some(above(count)), move |&runs| (runs > 1).then(|| above(runs)))
 }
 
 /// The scan of one chunk.
