@@ -38,7 +38,6 @@ mod shader_tests;
 pub mod stark;
 mod task;
 #[cfg(all(target_arch = "wasm32", feature = "npm-context"))]
-#[doc(hidden)]
 pub mod web;
 
 pub use primeshade_host::{BigUint, Error, ErrorCode, Result};

@@ -6,7 +6,7 @@ use p3_air::symbolic::SymbolicAirBuilder;
 use p3_air::{Air, AirBuilder, BaseAir, WindowAccess};
 use p3_field::{Algebra, PrimeCharacteristicRing};
 use p3_matrix::dense::RowMajorMatrix;
-use primeshade::stark::prover::{self as gpu, Constraints, Source, Table};
+use primeshade::stark::scheme::{self as gpu, HostMatrix, Rotation};
 use primeshade_host::{Result, ensure};
 
 use crate::GpuField;
@@ -64,26 +64,26 @@ impl<F: GpuField> DataAir<F> {
         self.file.preprocessed.as_ref().map(|table| table.values.len() / table.columns)
     }
 
-    pub(crate) fn preprocessed_table(&self) -> Option<Table<'_>> {
+    pub(crate) fn preprocessed_table(&self) -> Option<HostMatrix<'_>> {
         let table = self.file.preprocessed.as_ref()?;
-        Some(Table::of_slice(&table.values, table.columns, size_of::<F::Word>(), |element| element.0))
+        Some(HostMatrix::of_slice(&table.values, table.columns, size_of::<F::Word>(), |element| element.0))
     }
 
-    /// For the GPU, with the constants that follow the public values there.
-    pub(crate) fn compile(&self) -> (Constraints, Vec<u64>) {
+    /// For the GPU: nodes, the constraints among them, and the constants that follow the public values there.
+    pub(crate) fn compile(&self) -> (Vec<gpu::Node>, Vec<u32>, Vec<u64>) {
         let public_values = self.file.public_values as u32;
         // Node 0 is a zero, from which a negation subtracts.
         let (mut nodes, mut constants) = (vec![gpu::Node::Constant(public_values)], vec![0]);
-        let column = |source, is_next, column| gpu::Node::Column { source, is_next, column };
+        let column = |matrix, rotation, column| gpu::Node::Column { matrix, rotation: Rotation(rotation), column };
         nodes.extend(self.file.nodes.iter().map(|node| match *node {
             Node::IsFirstRow => gpu::Node::IsFirstRow,
             Node::IsLastRow => gpu::Node::IsLastRow,
             Node::IsTransition => gpu::Node::IsTransition,
-            Node::Row(index) => column(Source::Trace, false, index),
-            Node::Next(index) => column(Source::Trace, true, index),
-            Node::Preprocessed(index) => column(Source::Preprocessed, false, index),
-            Node::PreprocessedNext(index) => column(Source::Preprocessed, true, index),
-            Node::Periodic(index) => column(Source::Periodic, false, index),
+            Node::Row(index) => column(0, 0, index),
+            Node::Next(index) => column(0, 1, index),
+            Node::Preprocessed(index) => column(1, 0, index),
+            Node::PreprocessedNext(index) => column(1, 1, index),
+            Node::Periodic(index) => column(2, 0, index),
             Node::PublicValue(index) => gpu::Node::Constant(index),
             Node::Constant(Element(value)) => {
                 constants.push(value);
@@ -95,7 +95,7 @@ impl<F: GpuField> DataAir<F> {
             Node::Neg(operand) => gpu::Node::Sub(0, operand + 1),
         }));
         let roots = self.file.constraints.iter().map(|root| root + 1).collect();
-        (Constraints { nodes, roots, constants: public_values + constants.len() as u32 }, constants)
+        (nodes, roots, constants)
     }
 
     /// The value of each constraint.

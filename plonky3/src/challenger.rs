@@ -4,16 +4,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use p3_blake3::Blake3;
 use p3_challenger::{
-    CanFinalizeDigest, CanObserve, CanSample, CanSampleBits, DuplexChallenger, FieldChallenger, GrindingChallenger,
-    HashChallenger, SerializingChallenger32, SerializingChallenger64,
+    CanFinalizeDigest, CanObserve, CanSample, CanSampleBits, DuplexChallenger, GrindingChallenger, HashChallenger,
+    SerializingChallenger32, SerializingChallenger64,
 };
-use p3_field::{Field, PrimeField32};
+use p3_field::PrimeField32;
 use p3_symmetric::{
     CompressionFunctionFromHasher, CryptographicHasher, CryptographicPermutation, PaddingFreeSponge,
     PseudoCompressionFunction, SerializingHasher, TruncatedPermutation,
 };
-use primeshade::stark::Hash;
-use primeshade::stark::prover::{Job, Puzzle};
+use primeshade::stark::scheme::{Commitment, Job, Puzzle};
 use primeshade_host::{Result, ensure};
 
 use crate::GpuField;
@@ -21,9 +20,37 @@ use crate::proof::{Digest, DigestWord};
 
 pub(crate) type Blake3Bytes = HashChallenger<u8, Blake3, 32>;
 
+/// What a transcript asks of any of Plonky3's challengers. Their own traits cannot be objects, so each protocol would be
+/// compiled once for each challenger.
+pub trait AnyChallenger<F>: Send {
+    fn observe_value(&mut self, value: F);
+    fn sample_value(&mut self) -> F;
+    fn sample_index(&mut self, bits: usize) -> usize;
+    /// Observes the witness of a proof of work, and says whether it holds.
+    fn take_witness(&mut self, bits: usize, witness: F) -> bool;
+}
+
+impl<F, C: CanSample<F> + CanObserve<F> + GrindingChallenger<Witness = F> + Send> AnyChallenger<F> for C {
+    fn observe_value(&mut self, value: F) {
+        self.observe(value);
+    }
+
+    fn sample_value(&mut self) -> F {
+        self.sample()
+    }
+
+    fn sample_index(&mut self, bits: usize) -> usize {
+        self.sample_bits(bits)
+    }
+
+    fn take_witness(&mut self, bits: usize, witness: F) -> bool {
+        self.check_witness(bits, witness)
+    }
+}
+
 /// A challenger that the GPU can grind for, with the hash that its trees have.
-pub trait Sponge<F: Field>: FieldChallenger<F> + GrindingChallenger<Witness = F> + Clone + Send {
-    const HASH: Hash;
+pub trait Sponge<F>: AnyChallenger<F> {
+    fn duplicate(&self) -> Box<dyn Sponge<F>>;
 
     fn observe_root(&mut self, root: &Digest);
 
@@ -49,9 +76,11 @@ fn tree_with<F: Clone, W: DigestWord + Copy, const N: usize>(
 impl<F, P, const WIDTH: usize, const RATE: usize> Sponge<F> for DuplexChallenger<F, P, WIDTH, RATE>
 where
     F: GpuField,
-    P: CryptographicPermutation<[F; WIDTH]> + CryptographicPermutation<[F::Packing; WIDTH]> + Send,
+    P: CryptographicPermutation<[F; WIDTH]> + CryptographicPermutation<[F::Packing; WIDTH]> + Send + 'static,
 {
-    const HASH: Hash = Hash::Poseidon2;
+    fn duplicate(&self) -> Box<dyn Sponge<F>> {
+        Box::new(self.clone())
+    }
 
     fn observe_root(&mut self, root: &Digest) {
         self.observe(F::words::<RATE>(root));
@@ -77,7 +106,9 @@ where
 macro_rules! serializing_sponge {
     ($challenger:ident, $($bound:tt)+) => {
         impl<F: $($bound)+> Sponge<F> for $challenger<F, Blake3Bytes> {
-            const HASH: Hash = Hash::Blake3;
+            fn duplicate(&self) -> Box<dyn Sponge<F>> {
+                Box::new(self.clone())
+            }
 
             fn observe_root(&mut self, root: &Digest) {
                 self.observe(p3_symmetric::Hash::<F, u8, 32>::from(*root));
@@ -104,31 +135,46 @@ serializing_sponge!(SerializingChallenger64, GpuField);
 /// A handle to a challenger. A transcript borrows its challenger for good and grinds without waiting, so the prover keeps
 /// a second handle, through which it supplies each witness beforehand.
 #[derive(Clone)]
-pub(crate) struct Challenger<F, S>(Arc<Mutex<(S, F)>>);
+pub(crate) struct Challenger<F>(Arc<Mutex<State<F>>>);
 
-impl<F: GpuField, S: Sponge<F>> Challenger<F, S> {
-    pub(crate) fn new(sponge: S) -> Self {
-        Self(Arc::new(Mutex::new((sponge, F::ZERO))))
+struct State<F> {
+    sponge: Box<dyn Sponge<F>>,
+    witness: F,
+}
+
+impl<F: GpuField> Challenger<F> {
+    pub(crate) fn new(sponge: Box<dyn Sponge<F>>) -> Self {
+        Self(Arc::new(Mutex::new(State { sponge, witness: F::ZERO })))
     }
 
     /// Finds the witness for the transcript's next step, which will `observe` something and then grind so many bits.
-    pub(crate) async fn find_witness(&self, job: &Job<'_>, bits: usize, observe: impl FnOnce(&mut S)) -> Result<()> {
+    pub(crate) async fn find_witness(
+        &self,
+        job: &Job<'_>,
+        bits: usize,
+        observe: impl FnOnce(&mut dyn Sponge<F>),
+    ) -> Result<()> {
         if bits == 0 {
             return Ok(());
         }
         let mut ahead = self.sponge();
-        observe(&mut ahead);
+        observe(&mut *ahead);
         let witness = F::from_u64(job.grind(&ahead.puzzle(), bits as u32).await?);
-        ensure!(ahead.check_witness(bits, witness), Internal, "the GPU found a proof of work that does not hold");
-        self.lock().1 = witness;
+        ensure!(ahead.take_witness(bits, witness), Internal, "the GPU found a proof of work that does not hold");
+        self.lock().witness = witness;
         Ok(())
     }
 
-    pub(crate) fn sponge(&self) -> S {
-        self.lock().0.clone()
+    pub(crate) fn sponge(&self) -> Box<dyn Sponge<F>> {
+        self.lock().sponge.duplicate()
     }
 
-    fn lock(&self) -> MutexGuard<'_, (S, F)> {
+    /// See [`Sponge::tree`].
+    pub(crate) fn tree(&self, rows: &[Vec<F>]) -> Vec<Digest> {
+        self.lock().sponge.tree(rows)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State<F>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -137,37 +183,42 @@ impl<F: GpuField, S: Sponge<F>> Challenger<F, S> {
 #[derive(Clone)]
 pub(crate) struct Root(pub(crate) Digest);
 
-impl<F: GpuField, S: Sponge<F>> CanObserve<Root> for Challenger<F, S> {
+impl Root {
+    pub(crate) fn of(commitment: &Commitment) -> Self {
+        Self(commitment.root())
+    }
+}
+
+impl<F: GpuField> CanObserve<Root> for Challenger<F> {
     fn observe(&mut self, root: Root) {
-        self.lock().0.observe_root(&root.0);
+        self.lock().sponge.observe_root(&root.0);
     }
 }
 
-impl<F: GpuField, S: Sponge<F>> CanObserve<F> for Challenger<F, S> {
+impl<F: GpuField> CanObserve<F> for Challenger<F> {
     fn observe(&mut self, value: F) {
-        self.lock().0.observe(value);
+        self.lock().sponge.observe_value(value);
     }
 }
 
-impl<F: GpuField, S: Sponge<F>> CanSample<F> for Challenger<F, S> {
+impl<F: GpuField> CanSample<F> for Challenger<F> {
     fn sample(&mut self) -> F {
-        self.lock().0.sample()
+        self.lock().sponge.sample_value()
     }
 }
 
-impl<F: GpuField, S: Sponge<F>> CanSampleBits<usize> for Challenger<F, S> {
+impl<F: GpuField> CanSampleBits<usize> for Challenger<F> {
     fn sample_bits(&mut self, bits: usize) -> usize {
-        self.lock().0.sample_bits(bits)
+        self.lock().sponge.sample_index(bits)
     }
 }
 
-impl<F: GpuField, S: Sponge<F>> GrindingChallenger for Challenger<F, S> {
+impl<F: GpuField> GrindingChallenger for Challenger<F> {
     type Witness = F;
 
-    /// Checking a witness is how a challenger takes it in.
     fn grind(&mut self, bits: usize) -> F {
-        let (sponge, witness) = &mut *self.lock();
-        let _ = sponge.check_witness(bits, *witness);
+        let State { sponge, witness } = &mut *self.lock();
+        sponge.take_witness(bits, *witness);
         *witness
     }
 }

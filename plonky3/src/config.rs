@@ -4,6 +4,7 @@ use p3_air::Air;
 use p3_air::symbolic::SymbolicAirBuilder;
 use p3_fri::FriParameters;
 use p3_uni_stark::StarkGenericConfig;
+use primeshade::stark::Hash;
 use primeshade_host::{Result, ensure};
 
 use crate::{DataAir, GpuField};
@@ -64,18 +65,16 @@ pub trait GpuConfig: StarkGenericConfig + Send + Sync + sealed::Sealed<Self::Val
 }
 
 pub(crate) mod sealed {
-    use p3_field::ExtensionField;
     use p3_uni_stark::{PreprocessedVerifierKey, Proof};
 
     use super::*;
     use crate::challenger::Sponge;
+    use crate::constraint_check::Challenges;
     use crate::proof::{Contents, Digest};
-    use crate::protocol::Challenges;
 
     /// Whatever needs the concrete types, whose bounds would otherwise follow every generic function.
     pub trait Sealed<F: GpuField>: StarkGenericConfig {
-        type Extension: ExtensionField<F>;
-        type Sponge: Sponge<F>;
+        const HASH: Hash;
         /// The elements that hiding adds to a leaf, or zero.
         const SALT: usize;
 
@@ -83,8 +82,8 @@ pub(crate) mod sealed {
         fn build(fri: &FriParameters<()>, prefix: &[u8]) -> Result<Self>;
         /// Whether each commitment is a single root. Plonky3 0.8 accepts more, and ignores them.
         fn has_single_roots(proof: &Proof<Self>) -> bool;
-        fn sponge(&self) -> Self::Sponge;
-        fn assemble(contents: Contents<F, Self::Extension>) -> Proof<Self>;
+        fn sponge(&self) -> Box<dyn Sponge<F>>;
+        fn assemble(contents: Contents<F, F::Extension>) -> Proof<Self>;
         fn key_with_root(air: &DataAir<F>, log_rows: usize, root: Digest) -> PreprocessedVerifierKey<Self>;
         /// Commits to the preprocessed columns on the CPU.
         fn key(&self, air: &DataAir<F>, log_rows: usize) -> Option<PreprocessedVerifierKey<Self>>;
@@ -93,7 +92,7 @@ pub(crate) mod sealed {
             air: &DataAir<F>,
             proof: &Proof<Self>,
             public_values: &[F],
-            at: Challenges<Self::Extension>,
+            at: Challenges<F::Extension>,
         ) -> bool;
         fn verify(
             &self,
@@ -142,14 +141,13 @@ pub(crate) fn with_trees<M>(fri: &FriParameters<()>, mmcs: M) -> FriParameters<M
 
 /// Inside a field's module. With hiding, FRI's proof is one field of the opening's proof.
 macro_rules! gpu_config {
-    ($config:ident, $sponge:ty, salt $salt:expr, $(fri_in $fri_field:tt,)? |$fri:ident| $pcs:expr, $challenger:expr) => {
+    ($config:ident, $hash:expr, salt $salt:expr, $(fri_in $fri_field:tt,)? |$fri:ident| $pcs:expr, $challenger:expr) => {
         impl GpuConfig for $config {
             type Val = F;
         }
 
         impl sealed::Sealed<F> for $config {
-            type Extension = EF;
-            type Sponge = $sponge;
+            const HASH: Hash = $hash;
             const SALT: usize = $salt;
 
             fn build($fri: &FriParameters<()>, prefix: &[u8]) -> Result<Self> {
@@ -164,8 +162,8 @@ macro_rules! gpu_config {
                 [trace, quotient_chunks].into_iter().chain(random).chain(layers).all(|cap| cap.num_roots() == 1)
             }
 
-            fn sponge(&self) -> $sponge {
-                self.initialise_challenger()
+            fn sponge(&self) -> Box<dyn Sponge<F>> {
+                Box::new(self.initialise_challenger())
             }
 
             fn assemble(contents: Contents<F, EF>) -> Proof<Self> {
@@ -220,7 +218,7 @@ macro_rules! gpu_config {
 
 macro_rules! field_configs {
     (
-        $(#[$doc:meta])* $module:ident: $field:ty, degree $degree:literal, salt $salt:literal,
+        $(#[$doc:meta])* $module:ident: $field:ty, salt $salt:literal,
         $permutation:ty = $new_permutation:path, width $width:literal, rate $rate:literal, $serializing:ident
     ) => {
         $(#[$doc])*
@@ -231,7 +229,6 @@ macro_rules! field_configs {
             use p3_commit::ExtensionMmcs;
             use p3_dft::Radix2DitParallel;
             use p3_field::PrimeCharacteristicRing;
-            use p3_field::extension::BinomialExtensionField;
             use p3_fri::{HidingFriPcs, TwoAdicFriPcs};
             use p3_merkle_tree::{MerkleTreeHidingMmcs, MerkleTreeMmcs};
             use p3_symmetric::{CompressionFunctionFromHasher, PaddingFreeSponge, SerializingHasher, TruncatedPermutation};
@@ -240,12 +237,12 @@ macro_rules! field_configs {
             use rand::rngs::StdRng;
 
             use super::*;
-            use crate::challenger::Blake3Bytes;
+            use crate::challenger::{Blake3Bytes, Sponge};
             use crate::proof::{Assemble, Contents, Digest};
-            use crate::protocol::Challenges;
+            use crate::constraint_check::Challenges;
 
             type F = $field;
-            type EF = BinomialExtensionField<F, $degree>;
+            type EF = <F as GpuField>::Extension;
             type Packed = <F as p3_field::Field>::Packing;
             type Dft = Radix2DitParallel<F>;
             type Pcs<Trees> = TwoAdicFriPcs<F, Dft, Trees, ExtensionMmcs<F, EF, Trees>>;
@@ -295,22 +292,22 @@ macro_rules! field_configs {
             }
 
             gpu_config!(
-                Poseidon2Config, Duplex, salt 0,
+                Poseidon2Config, Hash::Poseidon2, salt 0,
                 |fri| pcs(fri, Poseidon2Trees::new(poseidon2_rows(), poseidon2_pairs(), 0)),
                 Duplex::new($new_permutation())
             );
             gpu_config!(
-                HidingPoseidon2Config, Duplex, salt $salt, fri_in 1,
+                HidingPoseidon2Config, Hash::Poseidon2, salt $salt, fri_in 1,
                 |fri| hiding_pcs(fri, HidingPoseidon2Trees::new(poseidon2_rows(), poseidon2_pairs(), 0, generator()?))?,
                 Duplex::new($new_permutation())
             );
             gpu_config!(
-                Blake3Config, Serializing, salt 0,
+                Blake3Config, Hash::Blake3, salt 0,
                 |fri| pcs(fri, Blake3Trees::new(Blake3Rows::new(Blake3), Blake3Pairs::new(Blake3), 0)),
                 Serializing::from_hasher(Vec::new(), Blake3)
             );
             gpu_config!(
-                HidingBlake3Config, Serializing, salt $salt, fri_in 1,
+                HidingBlake3Config, Hash::Blake3, salt $salt, fri_in 1,
                 |fri| hiding_pcs(fri, HidingBlake3Trees::new(Blake3Rows::new(Blake3), Blake3Pairs::new(Blake3), 0, generator()?))?,
                 Serializing::from_hasher(Vec::new(), Blake3)
             );
@@ -320,16 +317,16 @@ macro_rules! field_configs {
 
 field_configs! {
     /// Goldilocks, with challenges in its quadratic extension.
-    goldilocks: p3_goldilocks::Goldilocks, degree 2, salt 3,
+    goldilocks: p3_goldilocks::Goldilocks, salt 3,
     p3_goldilocks::Poseidon2Goldilocks<8> = p3_goldilocks::default_goldilocks_poseidon2_8, width 8, rate 4, SerializingChallenger64
 }
 field_configs! {
     /// BabyBear, with challenges in its quartic extension.
-    baby_bear: p3_baby_bear::BabyBear, degree 4, salt 5,
+    baby_bear: p3_baby_bear::BabyBear, salt 5,
     p3_baby_bear::Poseidon2BabyBear<16> = p3_baby_bear::default_babybear_poseidon2_16, width 16, rate 8, SerializingChallenger32
 }
 field_configs! {
     /// KoalaBear, with challenges in its quartic extension.
-    koala_bear: p3_koala_bear::KoalaBear, degree 4, salt 5,
+    koala_bear: p3_koala_bear::KoalaBear, salt 5,
     p3_koala_bear::Poseidon2KoalaBear<16> = p3_koala_bear::default_koalabear_poseidon2_16, width 16, rate 8, SerializingChallenger32
 }

@@ -5,8 +5,14 @@ use p3_commit::{Pcs, PeriodicColumns, PolynomialSpace};
 use p3_field::PrimeCharacteristicRing;
 use p3_uni_stark::{PcsError, Proof, StarkGenericConfig, Val, recompose_quotient_from_chunks, verify_constraints};
 
-use crate::protocol::Challenges;
 use crate::{DataAir, GpuField};
+
+/// The challenges at which the opened values must satisfy the constraints.
+#[derive(Clone, Copy)]
+pub struct Challenges<EF> {
+    pub(crate) alpha: EF,
+    pub(crate) zeta: EF,
+}
 
 /// The verifier's last step alone, on a proof from this prover. It fails if the trace breaks a constraint.
 pub(crate) fn satisfies_constraints<SC: StarkGenericConfig>(

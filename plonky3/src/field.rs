@@ -1,23 +1,40 @@
 //! The Plonky3 fields that primeshade has, and their elements as words.
 
 use p3_baby_bear::BabyBear;
+use p3_field::extension::BinomialExtensionField;
 use p3_field::integers::QuotientMap;
-use p3_field::{ExtensionField, PrimeField32, PrimeField64, TwoAdicField};
+use p3_field::{BasedVectorSpace, ExtensionField, PrimeField32, PrimeField64, TwoAdicField};
 use p3_goldilocks::Goldilocks;
 use p3_koala_bear::KoalaBear;
-use primeshade::stark::prover::Challenge;
+use primeshade::stark::scheme::{Challenge, HostMatrix};
 
 /// `Goldilocks`, `BabyBear` or `KoalaBear`.
-pub trait GpuField: TwoAdicField + PrimeField64 + sealed::Sealed {}
+pub trait GpuField: TwoAdicField + PrimeField64 + sealed::Sealed {
+    /// The field of a proof's challenges: of degree 2 over Goldilocks, and otherwise 4.
+    type Extension: ExtensionField<Self>;
+}
 
-/// An element of the extension, as the GPU's stages take it.
-pub(crate) fn plain<F: GpuField, EF: ExtensionField<F>>(element: EF) -> Challenge {
+/// The degree of the extension.
+pub(crate) fn degree<F: GpuField>() -> usize {
+    F::Extension::DIMENSION
+}
+
+/// An element of the extension, as the commitment scheme takes it.
+pub(crate) fn plain<F: GpuField>(element: F::Extension) -> Challenge {
     std::array::from_fn(|place| element.as_basis_coefficients_slice().get(place).map_or(0, F::as_canonical_u64))
 }
 
 /// The inverse of [`plain`].
-pub(crate) fn element<F: GpuField, EF: ExtensionField<F>>(plain: &Challenge) -> EF {
-    EF::from_basis_coefficients_fn(|place| F::from_u64(plain[place]))
+pub(crate) fn element<F: GpuField>(plain: &Challenge) -> F::Extension {
+    F::Extension::from_basis_coefficients_fn(|place| F::from_u64(plain[place]))
+}
+
+pub(crate) fn elements<F: GpuField>(plain: &[u64]) -> Vec<F> {
+    plain.iter().map(|&value| F::from_u64(value)).collect()
+}
+
+pub(crate) fn matrix_of<F: GpuField>(values: &[F], columns: usize) -> HostMatrix<'_> {
+    HostMatrix::of_slice(values, columns, size_of::<F::Word>(), F::as_canonical_u64)
 }
 
 mod sealed {
@@ -32,8 +49,10 @@ mod sealed {
 }
 
 macro_rules! gpu_field {
-    ($field:ty, $name:literal, $word:ty, $to_word:ident) => {
-        impl GpuField for $field {}
+    ($field:ty, $name:literal, degree $degree:literal, $word:ty, $to_word:ident) => {
+        impl GpuField for $field {
+            type Extension = BinomialExtensionField<Self, $degree>;
+        }
 
         impl sealed::Sealed for $field {
             const NAME: &str = $name;
@@ -50,6 +69,6 @@ macro_rules! gpu_field {
     };
 }
 
-gpu_field!(Goldilocks, "goldilocks", u64, as_canonical_u64);
-gpu_field!(BabyBear, "babybear", u32, as_canonical_u32);
-gpu_field!(KoalaBear, "koalabear", u32, as_canonical_u32);
+gpu_field!(Goldilocks, "goldilocks", degree 2, u64, as_canonical_u64);
+gpu_field!(BabyBear, "babybear", degree 4, u32, as_canonical_u32);
+gpu_field!(KoalaBear, "koalabear", degree 4, u32, as_canonical_u32);

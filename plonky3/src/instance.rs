@@ -5,14 +5,18 @@ use std::sync::{Mutex, PoisonError};
 
 use p3_air::BaseAir;
 use p3_air::symbolic::AirLayout;
+use p3_field::PrimeCharacteristicRing;
 use p3_fri::FriParameters;
 use p3_uni_stark::{StarkShape, get_log_num_quotient_chunks};
-use primeshade::stark::prover::{Backend, Challenge, Commitment, Job, Setup, Table};
-use primeshade::{Context, TaskOptions};
+use primeshade::stark::scheme::{
+    Challenge, Commitment, HostMatrix, Job, Plan, Scheme, SchemeOptions, Shape, Values, WeightedSum,
+};
+use primeshade::{Context, FieldOptions, TaskOptions};
 use primeshade_host::{Error, Result, ensure, error};
 
 use crate::air::Frame;
 use crate::config::{RANDOM_COLUMNS, with_trees};
+use crate::field::{matrix_of, plain};
 use crate::size::{ProofSize, Settings};
 use crate::{DataAir, GpuField};
 
@@ -24,9 +28,10 @@ const MOST_PROOF_VALUES: u64 = 1 << 22;
 pub(crate) struct Instance<F> {
     pub(crate) air: DataAir<F>,
     pub(crate) fri: FriParameters<()>,
-    pub(crate) backend: Backend,
+    pub(crate) scheme: Scheme,
+    pub(crate) sum: WeightedSum,
     pub(crate) preprocessed: Option<Commitment>,
-    settings: Settings,
+    pub(crate) settings: Settings,
     constants: Vec<u64>,
     /// Row-major, for the longest period.
     periodic: Vec<F>,
@@ -47,17 +52,14 @@ impl<F: GpuField> Instance<F> {
         task: &TaskOptions,
     ) -> Result<Self> {
         let (Settings { hash, salt, .. }, hiding) = (settings, settings.hiding());
-        let setup = Setup {
-            field: F::NAME,
-            hash,
-            log_blowup: fri.log_blowup as u32,
-            grinds: fri.batch_proof_of_work_bits + fri.commit_proof_of_work_bits + fri.query_proof_of_work_bits > 0,
-            random_columns: (hiding * RANDOM_COLUMNS) as u32,
-            salt: salt as u32,
-        };
-        let (constraints, constants) = air.compile();
+        let grinds = fri.batch_proof_of_work_bits + fri.commit_proof_of_work_bits + fri.query_proof_of_work_bits > 0;
+        let options = SchemeOptions::new(fri.log_blowup as u32).hash(hash).grinds(grinds);
+        let options = options.hiding((hiding * RANDOM_COLUMNS) as u32, salt as u32);
+        let scheme = Scheme::new(&context.field(F::NAME, &FieldOptions::new())?, &options)?;
+        let (nodes, roots, constants) = air.compile();
         let mut instance = Self {
-            backend: Backend::new(context, setup, &constraints)?,
+            sum: scheme.compile_sum(&nodes, &roots)?,
+            scheme,
             periodic: air.periodic_columns_matrix().map_or_else(Vec::new, |matrix| matrix.values),
             fri: with_trees(fri, ()),
             air,
@@ -71,13 +73,13 @@ impl<F: GpuField> Instance<F> {
         instance.log_chunks(instance.air.fixed_rows().unwrap_or(tallest))?;
         if let Some((table, rows)) = instance.air.preprocessed_table().zip(instance.air.fixed_rows()) {
             instance.shape(rows as u64)?;
-            instance.preprocessed = Some(instance.backend.commit_preprocessed(&table, task).await?);
+            instance.preprocessed = Some(instance.scheme.commit_public(&[table], &[], task).await?);
         }
         Ok(instance)
     }
 
     /// Fails unless a proof of this trace can be made.
-    pub(crate) fn shape_of(&self, trace: &Table<'_>, public_values: &[F]) -> Result<StarkShape> {
+    pub(crate) fn shape_of(&self, trace: &HostMatrix<'_>, public_values: &[F]) -> Result<StarkShape> {
         let (given, expected) = (public_values.len(), self.air.num_public_values());
         ensure!(
             given == expected,
@@ -154,20 +156,37 @@ impl<F: GpuField> Instance<F> {
         Ok(log_chunks)
     }
 
+    pub(crate) fn plan(&self, shape: &StarkShape) -> Plan {
+        let group = |count: usize, columns: usize| {
+            vec![Shape { log_rows: shape.log_degree as u32, count: count as u32, columns: columns as u32 }]
+        };
+        let degree = self.settings.degree;
+        let mut commitments =
+            vec![("trace", group(1, shape.main_width)), ("quotient", group(shape.num_quotient_chunks, degree))];
+        commitments.extend((self.settings.hiding() > 0).then(|| ("quotient", group(1, degree))));
+        Plan { commitments, log_periods: Vec::from_iter(self.air.file.longest_period().checked_ilog2()) }
+    }
+
+    /// Plonky3 folds the constraints by Horner's rule, so the last one has the lowest power.
+    pub(crate) fn weights(&self, alpha: F::Extension) -> Vec<Challenge> {
+        let powers = alpha.powers().collect_n(self.air.file.constraints.len());
+        powers.into_iter().rev().map(plain::<F>).collect()
+    }
+
     pub(crate) fn constants(&self, public_values: &[F]) -> Vec<u64> {
         public_values.iter().map(F::as_canonical_u64).chain(self.constants.iter().copied()).collect()
     }
 
-    pub(crate) fn periodic_table(&self) -> Option<Table<'_>> {
-        (!self.periodic.is_empty()).then(|| table_of(&self.periodic, self.air.num_periodic_columns()))
+    pub(crate) fn periodic_table(&self) -> Option<HostMatrix<'_>> {
+        (!self.periodic.is_empty()).then(|| matrix_of(&self.periodic, self.air.num_periodic_columns()))
     }
 
     /// Why a proof failed: the first row and constraint that the trace breaks, or else `cause`.
     pub(crate) async fn explain(
         &self,
-        job: &Job<'_>,
-        (trace, public_values): (&Table<'_>, &[F]),
-        alpha: Challenge,
+        job: &mut Job<'_>,
+        (trace, public_values): (&HostMatrix<'_>, &[F]),
+        alpha: F::Extension,
         cause: &str,
     ) -> Result<Error> {
         let (log_rows, preprocessed) = (self.shape_of(trace, public_values)?.log_degree, self.air.preprocessed_table());
@@ -176,11 +195,17 @@ impl<F: GpuField> Instance<F> {
             "the proof does not verify, though the trace breaks no constraint: {cause}. A constraint may have several \
              factors of isTransition, for which Plonky3's quotient can be too short"
         );
-        let Some(row) = job.first_broken_row(preprocessed.as_ref(), alpha).await? else { return Ok(unexplained) };
+        let mut uploaded = Vec::new();
+        for matrix in [Some(trace), preprocessed.as_ref(), self.periodic_table().as_ref()] {
+            uploaded.push(job.upload(matrix.as_slice()).await?.pop());
+        }
+        let matrices: Vec<_> = uploaded.iter().map(Option::as_ref).collect();
+        let values = Values { constants: &self.constants(public_values), weights: &self.weights(alpha) };
+        let Some(row) = job.first_nonzero_row(&self.sum, &matrices, values).await? else { return Ok(unexplained) };
 
         let rows = 1u32 << log_rows;
-        let read = |table: Option<&Table<'_>>| {
-            let values = |row| table.map_or(Ok(Vec::new()), |table| self.backend.row(table, row));
+        let read = |table: Option<&HostMatrix<'_>>| {
+            let values = |row| table.map_or(Ok(Vec::new()), |table| self.scheme.read_rows(table, row..row + 1));
             Result::Ok(
                 [values(row)?, values((row + 1) % rows)?].map(|row| Vec::from_iter(row.into_iter().map(F::from_u64))),
             )
@@ -201,8 +226,4 @@ impl<F: GpuField> Instance<F> {
             error!(InvalidProof, "row {row} of the trace breaks constraint {index}, each counted from 0")
         }))
     }
-}
-
-pub(crate) fn table_of<F: GpuField>(values: &[F], columns: usize) -> Table<'_> {
-    Table::of_slice(values, columns, size_of::<F::Word>(), F::as_canonical_u64)
 }

@@ -17,6 +17,7 @@ mod digest;
 mod field;
 mod instance;
 mod layer;
+mod openings;
 mod proof;
 mod protocol;
 mod prover;

@@ -5,10 +5,10 @@ use p3_field::Field;
 use p3_fri::{BatchMultiOpening, CommitPhaseMultiStep, FriProof};
 use p3_merkle_tree::{MerkleCap, PrunedMerklePaths};
 use p3_uni_stark::OpenedValues;
-use primeshade::stark::Opening;
-use primeshade::stark::prover::MatrixBatch;
+use primeshade::stark::scheme::Answer;
 
 use crate::GpuField;
+use crate::field::elements;
 
 /// Poseidon2's plain, little-endian elements, or BLAKE3's bytes.
 pub type Digest = [u8; 32];
@@ -54,40 +54,26 @@ pub struct Paths<F> {
 }
 
 impl<F: GpuField> Answers<F> {
-    pub(crate) fn of_openings(batch: MatrixBatch, indices: &[usize], openings: &[Opening]) -> Self {
-        let sibling = |query: usize, level: usize| openings[query].siblings[level];
-        Self::new(batch, indices, &|query| &openings[query].row, openings[0].siblings.len(), &sibling)
-    }
-
-    /// Takes each query's row, and its sibling on each level of a tree of this depth.
-    pub(crate) fn new<'a>(
-        batch: MatrixBatch,
-        indices: &[usize],
-        row: &dyn Fn(usize) -> &'a [u64],
-        depth: usize,
-        sibling: &dyn Fn(usize, usize) -> Digest,
-    ) -> Self {
-        let (columns, salt) = (batch.columns as usize, batch.salt as usize);
-        let cut = |start: usize, length: usize| {
-            let of_matrix =
-                |matrix: &[u64]| matrix[start..][..length].iter().map(|&value| F::from_u64(value)).collect();
-            (0..indices.len()).map(|query| row(query).chunks(columns + salt).map(of_matrix).collect()).collect()
+    /// Takes an answer for each index, of which there is at least one.
+    pub(crate) fn new(indices: &[usize], answers: &[Answer]) -> Self {
+        let each = |part: fn(&Answer) -> &[Vec<u64>]| {
+            answers.iter().map(|answer| part(answer).iter().map(|row| elements(row)).collect()).collect()
         };
-        let siblings = pruned(indices, depth, sibling);
-        Self { rows: cut(0, columns), paths: Paths { salts: cut(columns, salt), siblings } }
+        let paths = Paths { salts: each(|answer| &answer.salts), siblings: pruned(indices, answers) };
+        Self { rows: each(|answer| &answer.rows), paths }
     }
 }
 
 /// The siblings that the verifier cannot compute from other queries, level by level from the leaves, and left to right.
-fn pruned(indices: &[usize], depth: usize, sibling: &dyn Fn(usize, usize) -> Digest) -> Vec<Digest> {
+fn pruned(indices: &[usize], answers: &[Answer]) -> Vec<Digest> {
     // For each node of a level that is on a path: one leaf below it, and that leaf's query.
     let mut nodes: Vec<(usize, usize)> = indices.iter().copied().zip(0..).collect();
     nodes.sort_unstable();
     let mut siblings = Vec::new();
-    for level in 0..depth {
+    for level in 0..answers[0].siblings.len() {
         nodes.dedup_by_key(|(index, _)| *index >> level);
         let families = nodes.chunk_by(|left, right| left.0 >> (level + 1) == right.0 >> (level + 1));
-        siblings.extend(families.filter(|family| family.len() == 1).map(|family| sibling(family[0].1, level)));
+        siblings.extend(families.filter(|family| family.len() == 1).map(|family| answers[family[0].1].siblings[level]));
     }
     siblings
 }

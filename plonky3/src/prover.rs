@@ -7,14 +7,14 @@ use p3_air::{Air, BaseAir};
 use p3_fri::FriParameters;
 use p3_matrix::dense::RowMajorMatrix;
 use p3_uni_stark::{PreprocessedVerifierKey, Proof};
-use primeshade::stark::prover::{Statement, Table};
+use primeshade::stark::scheme::HostMatrix;
 use primeshade::{Context, TaskOptions};
 use primeshade_host::{Result, ensure};
 
 use crate::challenger::Challenger;
-use crate::field::plain;
-use crate::instance::{Instance, table_of};
-use crate::protocol::Protocol;
+use crate::field::matrix_of;
+use crate::instance::Instance;
+use crate::protocol;
 use crate::size::Settings;
 use crate::verifier::check_can_hide;
 use crate::{DataAir, GpuConfig, StarkOptions};
@@ -107,7 +107,7 @@ impl<SC: GpuConfig> Prover<SC> {
     /// For Plonky3's `verify_with_preprocessed`, if the AIR has such columns. It equals that of `setup_preprocessed`.
     pub fn preprocessed_key(&self) -> Option<PreprocessedVerifierKey<SC>> {
         let Instance { air, preprocessed, .. } = &self.instance;
-        Some(SC::key_with_root(air, air.fixed_rows()?.ilog2() as usize, preprocessed.as_ref()?.tree.root()))
+        Some(SC::key_with_root(air, air.fixed_rows()?.ilog2() as usize, preprocessed.as_ref()?.root()))
     }
 
     /// Fails with `InvalidProof` if the trace breaks a constraint, and names the first such row and constraint.
@@ -119,7 +119,7 @@ impl<SC: GpuConfig> Prover<SC> {
     ) -> Result<Proof<SC>> {
         let (given, expected) = (trace.width, self.columns());
         ensure!(given == expected, InvalidInput, "the trace has {given} columns; expected {expected}, as the AIR has");
-        self.prove_table(&table_of(&trace.values, given), public_values, options).await
+        self.prove_table(&matrix_of(&trace.values, given), public_values, options).await
     }
 
     pub(crate) fn columns(&self) -> usize {
@@ -128,19 +128,16 @@ impl<SC: GpuConfig> Prover<SC> {
 
     pub(crate) async fn prove_table(
         &self,
-        trace: &Table<'_>,
+        trace: &HostMatrix<'_>,
         public_values: &[SC::Val],
         options: &ProveOptions,
     ) -> Result<Proof<SC>> {
         let Self { config, instance } = self;
         let shape = instance.shape_of(trace, public_values)?;
-        let (periodic, constants) = (instance.periodic_table(), instance.constants(public_values));
-        let log_chunks = shape.num_quotient_chunks.ilog2();
-        let statement = Statement { trace, periodic: periodic.as_ref(), constants: &constants, log_chunks };
-        let mut job = instance.backend.begin(&statement, &options.task).await?;
-        let protocol =
-            Protocol { job: &mut job, challenger: Challenger::new(config.sponge()), fri: &instance.fri, shape: &shape };
-        let (contents, challenges) = protocol.prove(instance.preprocessed.as_ref(), public_values).await?;
+        let mut job = instance.scheme.begin(&instance.plan(&shape), &options.task).await?;
+        let challenger = Challenger::new(config.sponge());
+        let (contents, challenges) =
+            protocol::prove((&mut job, challenger), instance, &shape, (trace, public_values)).await?;
 
         job.report("verify", 0.5);
         let cause = {
@@ -156,7 +153,7 @@ impl<SC: GpuConfig> Prover<SC> {
             };
             cause
         };
-        Err(instance.explain(&job, (trace, public_values), plain(challenges.alpha), &cause).await?)
+        Err(instance.explain(&mut job, (trace, public_values), challenges.alpha, &cause).await?)
     }
 }
 

@@ -1,12 +1,11 @@
 //! How large a proof is, from its AIR, its parameters and its height alone.
 
 use p3_air::BaseAir;
-use p3_field::BasedVectorSpace;
 use p3_fri::{FriParameters, FriShape};
 use primeshade::stark::Hash;
 
-use crate::challenger::Sponge;
 use crate::config::RANDOM_COLUMNS;
+use crate::field::degree;
 use crate::{DataAir, GpuConfig, GpuField};
 
 const DIGEST_BYTES: u64 = 32;
@@ -25,7 +24,7 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub(crate) fn of<SC: GpuConfig>() -> Self {
-        Self { hash: SC::Sponge::HASH, salt: SC::SALT, degree: <SC::Extension as BasedVectorSpace<SC::Val>>::DIMENSION }
+        Self { hash: SC::HASH, salt: SC::SALT, degree: degree::<SC::Val>() }
     }
 
     /// 1 with hiding, which doubles the trace's height and adds a random polynomial, and otherwise 0.

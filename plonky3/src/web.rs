@@ -6,7 +6,7 @@ use js_sys::{Promise, Uint8Array};
 use p3_field::PrimeField64;
 use p3_field::integers::QuotientMap;
 use p3_fri::FriParameters;
-use primeshade::stark::prover::Table;
+use primeshade::stark::scheme::HostMatrix;
 use primeshade::web::{RawContext, RawTask};
 use primeshade_host::{Result, error};
 use wasm_bindgen::prelude::*;
@@ -162,7 +162,7 @@ impl<SC: GpuConfig + 'static> AnyProver for Prover<SC> {
         options: ProveOptions,
         task: &mut RawTask,
     ) -> Promise {
-        let (trace, public_values) = (Table::of_array(trace, self.columns()), elements(public_values));
+        let (trace, public_values) = (HostMatrix::of_array(trace, self.columns()), elements(public_values));
         task.run(async move |task| {
             let proof = self.prove_table(&trace, &public_values, &options.task(task)).await?;
             Ok(Uint8Array::from(postcard::to_allocvec(&proof).expect("a Vec takes any proof").as_slice()))

@@ -136,13 +136,14 @@ fn families(limits: &Limits) -> Vec<Box<dyn Family>> {
     }
     for name in ["goldilocks", "babybear", "koalabear"] {
         families.push(Box::new(stark::opening::Openings(named(name))));
-        families.push(Box::new(stark::prover::quotient::Quotients(named(name))));
-        families.push(Box::new(stark::prover::fri::DeepFri(named(name))));
-        families.push(Box::new(stark::prover::masks::Masking(named(name))));
+        families.push(Box::new(stark::scheme::machine::Interpreting(named(name))));
+        families.push(Box::new(stark::scheme::fractions::Dividing(named(name))));
+        families.push(Box::new(stark::scheme::fri::DeepFri(named(name))));
+        families.push(Box::new(stark::scheme::masks::Masking(named(name))));
         for hash in [Hash::Poseidon2, Hash::Blake3] {
             let hashing = || stark::hash::Hashing { hash, prime: named(name) };
             families.push(Box::new(hashing()));
-            families.push(Box::new(stark::prover::grind::Grinding(hashing())));
+            families.push(Box::new(stark::scheme::grind::Grinding(hashing())));
         }
     }
     families

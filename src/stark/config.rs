@@ -10,7 +10,7 @@ pub(super) struct Config {
     /// The multiplicative group's generator, which is the default shift.
     pub(super) generator: u32,
     pub(super) poseidon2: Instance,
-    /// For each of the self-test's matrices, the first 8 bytes of Plonky3's root with Poseidon2 and with BLAKE3.
+    /// For each of the self-test's trees, the first 8 bytes of Plonky3's root with Poseidon2 and with BLAKE3.
     pub(super) known_roots: [[u64; 2]; 3],
     /// For each hash, the least witness to the self-test's proof of work.
     pub(super) known_witnesses: [u32; 2],
@@ -22,7 +22,7 @@ static CONFIGS: [Config; 3] = [
         generator: 7,
         poseidon2: Instance { sbox_degree: 7, partial_rounds: 22, halvings: None },
         known_roots: [
-            [0x2f55_4ebb_c5da_fdc1, 0x57dc_9f03_495d_028d],
+            [0xa5d8_17d8_8bc2_6a88, 0xce8b_bf69_1dcf_6217],
             [0xe60e_3b86_d890_1fe9, 0x0e4a_41fa_fb7c_8ddc],
             [0x65b1_952e_1254_c646, 0xdbfc_c58b_9fc0_0b1b],
         ],
@@ -33,7 +33,7 @@ static CONFIGS: [Config; 3] = [
         generator: 31,
         poseidon2: Instance { sbox_degree: 7, partial_rounds: 13, halvings: Some([&[8, 2, 3, 27], &[8, 4, 27]]) },
         known_roots: [
-            [0x66ad_0e8c_3603_5e51, 0x1246_a730_e47a_752c],
+            [0x3cf2_13b8_66b0_fb5c, 0xeb9d_8188_8d60_cf8e],
             [0x731c_1b64_696b_59e0, 0xb5e8_12d2_8ebe_de4d],
             [0x5251_7b2f_548e_a004, 0x944f_0681_f17e_5769],
         ],
@@ -44,7 +44,7 @@ static CONFIGS: [Config; 3] = [
         generator: 3,
         poseidon2: Instance { sbox_degree: 3, partial_rounds: 20, halvings: Some([&[8, 3, 24], &[8, 3, 4, 24]]) },
         known_roots: [
-            [0x311d_4556_56b8_250d, 0x8472_f2d6_3c83_042a],
+            [0x12b0_2d18_3bc4_534e, 0xc908_7aab_ec9d_342b],
             [0x3777_4b39_6fe7_d622, 0xa2c6_c152_60b4_2ff8],
             [0x6464_e14b_40b3_b2b0, 0x9eee_2cd4_671d_8875],
         ],

@@ -1,12 +1,14 @@
 //! STARK commitments that stay on the GPU: a matrix's low-degree extension under a Merkle tree, equal to
 //! Plonky3 0.8's. The field is Goldilocks, BabyBear or KoalaBear, or the extension of one.
+//!
+//! [`commit`] makes one such tree. [`scheme`] has all the GPU's part of a whole proof.
 
 mod config;
 pub(crate) mod hash;
+mod nodes;
 pub(crate) mod opening;
 mod poseidon2;
-#[doc(hidden)]
-pub mod prover;
+pub mod scheme;
 mod self_test;
 mod tree;
 
@@ -68,7 +70,7 @@ impl CommitOptions {
         let (columns, values) =
             (self.columns as u32 * field.degree, (length * u64::from(field.degree)) << self.log_blowup);
         let rows = values as u32 / columns;
-        let (_, tree_sizes) = tree::layout(field, rows, columns, self.hash)?;
+        let (_, tree_sizes) = nodes::layout(field, rows, columns, self.hash)?;
         let (extension, extended) = (extension.in_whole_rows(), field.base().chunking(values)?.in_whole_rows(columns));
 
         let hashing = Hashing::new(self.hash, field);

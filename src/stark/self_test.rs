@@ -3,15 +3,14 @@
 use futures_util::future::try_join_all;
 use primeshade_host::Result;
 
-use super::Tree;
 use super::hash::Hashing;
-use super::opening::opening_bytes;
+use super::nodes::{Nodes, opening_bytes};
 use crate::field::{Field, FieldOptions};
 use crate::gpu::{Chunks, Gpu, Matrix};
 
-/// Each matrix's rows, the 8-byte units that a row starts, and whether it is in Montgomery form. Rows end in the middle
-/// of a block, and of BLAKE3's first, second and third chunks.
-const MATRICES: [(u32, u32, bool); 3] = [(4, 13, false), (1, 129, false), (4, 259, true)];
+/// For each tree: its matrices' heights, the 8-byte units that a row starts, and whether it is in Montgomery form. Rows
+/// end in the middle of a block, and of BLAKE3's first, second and third chunks.
+const TREES: [(&[u32], u32, bool); 3] = [(&[4, 2], 13, false), (&[1], 129, false), (&[4], 259, true)];
 
 /// The stored bytes of a matrix, from which the known roots follow.
 pub(super) fn sample_matrix(field: &Field, length: u32) -> Vec<u8> {
@@ -19,19 +18,22 @@ pub(super) fn sample_matrix(field: &Field, length: u32) -> Vec<u8> {
     units.flat_map(u64::to_le_bytes).take(length as usize * field.byte_length()).collect()
 }
 
-/// Checks every known matrix whose rows a binding has room for.
+/// Checks every known tree whose rows a binding has room for.
 pub(super) async fn commits_known_matrices(hashing: &Hashing, gpu: Gpu) -> Result<bool> {
     let checks =
-        MATRICES.into_iter().zip(hashing.config().known_roots).map(async |((rows, units, montgomery), roots)| {
+        TREES.into_iter().zip(hashing.config().known_roots).map(async |((heights, units, montgomery), roots)| {
             let columns = (2 * units - 1).div_ceil(hashing.prime.words);
-            if opening_bytes(rows, columns) > gpu.limits().binding_bytes() {
+            if opening_bytes(heights[0], columns) > gpu.limits().binding_bytes() {
                 return Ok(true);
             }
             let field = Field::new(gpu.clone(), hashing.prime.clone(), &FieldOptions::new().montgomery(montgomery))?;
-            let chunking = field.chunking((rows * columns).into())?.in_whole_rows(columns);
-            let buffers = gpu.upload(sample_matrix(&field, chunking.length).as_slice(), &chunking.sizes())?;
-            let tree = Tree::build(field, Matrix::new(Chunks { chunking, buffers }, columns), hashing.hash).await?;
-            Ok(tree.root().starts_with(&roots[hashing.hash as usize].to_le_bytes()))
+            let mut nodes = Nodes::allocate(&field, hashing.hash, heights[0], columns)?;
+            for &rows in heights {
+                let chunking = field.chunking((rows * columns).into())?.in_whole_rows(columns);
+                let buffers = gpu.upload(sample_matrix(&field, chunking.length).as_slice(), &chunking.sizes())?;
+                nodes.hash_rows(&Matrix::new(Chunks { chunking, buffers }, columns), 0, rows)?;
+            }
+            Ok(nodes.finish().await?.1.starts_with(&roots[hashing.hash as usize].to_le_bytes()))
         });
     Ok(try_join_all(checks).await?.into_iter().all(|is_right| is_right))
 }

@@ -50,16 +50,19 @@ impl RawDevice {
     }
 }
 
+/// A [`Context`] that JavaScript holds.
 #[wasm_bindgen]
 pub struct RawContext(#[wasm_bindgen(skip)] pub Context);
 
 #[wasm_bindgen]
 impl RawContext {
+    /// See [`Context::memory_used`].
     #[wasm_bindgen(js_name = memoryUsed)]
     pub fn memory_used(&self) -> f64 {
         self.0.memory_used() as f64
     }
 
+    /// See [`Context::diagnostics`].
     #[wasm_bindgen(unchecked_return_type = "import('../device.js').Diagnostic[]")]
     pub fn diagnostics(&self) -> Array {
         let row = |Diagnostic { subject, variant, passed, milliseconds }| {
@@ -73,17 +76,20 @@ impl RawContext {
         self.0.diagnostics().into_iter().map(row).collect()
     }
 
+    /// See [`Context::lost`].
     #[wasm_bindgen(unchecked_return_type = "Promise<Error>")]
     pub fn lost(&self) -> Promise {
         let lost = self.0.lost();
         wasm_bindgen_futures::future_to_promise(async { Ok(lost.await.into()) })
     }
 
+    /// See [`Context::sync`].
     pub fn sync(&self) -> Promise {
         let context = self.0.clone();
         completion(async move { context.sync().await })
     }
 
+    /// See [`Context::dispose`].
     pub fn dispose(&self) {
         self.0.dispose();
     }

@@ -59,8 +59,8 @@ impl RawTree {
     /// Fills an array of exactly their size with the openings, each a row and then its siblings.
     #[wasm_bindgen(unchecked_return_type = "Promise<void>")]
     pub fn open(&self, indices: &[usize], into: Uint8Array) -> Result<Promise> {
-        let gpu = self.0.evaluations().field.gpu.clone();
-        let parts = crate::stark::opening::gather(&gpu, &[(&self.0, indices)])?;
-        Ok(completion(async move { gpu.read(&parts, &mut JsBytes::from(into)).await }))
+        let (field, mut gathered) = (self.0.evaluations().field.clone(), crate::stark::opening::Gathered::default());
+        gathered.add(&field, &[self.0.request(indices)])?;
+        Ok(completion(async move { field.gpu.read(&gathered.parts, &mut JsBytes::from(into)).await }))
     }
 }

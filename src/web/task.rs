@@ -16,6 +16,7 @@ pub struct RawTask {
 
 #[wasm_bindgen]
 impl RawTask {
+    /// Takes the function that gets its reports.
     #[wasm_bindgen(constructor)]
     pub fn new(
         #[wasm_bindgen(unchecked_param_type = "(stage: string, fraction: number) => void")] on_progress: Function,
@@ -28,6 +29,7 @@ impl RawTask {
         Self { options: TaskOptions::new().on_progress(report), handle, registration: Some(registration) }
     }
 
+    /// Ends the call at its next wait.
     pub fn abort(&self) {
         self.handle.abort();
     }

@@ -28,6 +28,10 @@ impl Matrix {
         &self.chunks
     }
 
+    pub(crate) fn into_chunks(self) -> Chunks {
+        self.chunks
+    }
+
     pub(crate) fn columns(&self) -> u32 {
         self.columns
     }

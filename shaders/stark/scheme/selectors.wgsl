@@ -12,6 +12,7 @@ struct Params {
     log_batch: u32,
     first_row: u32,
     log_rows: u32,
+    is_reversed: u32,
     shift: vec4u,
     root: vec4u,
     inverse_root: vec4u,
@@ -38,7 +39,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let root = scalar_of(params.root);
-    let x = scalar_mul(scalar_of(params.shift), power(root, reversed(params.first_row + lane, params.log_rows)));
+    let row = params.first_row + lane;
+    let exponent = select(row, reversed(row, params.log_rows), params.is_reversed == 1u);
+    let x = scalar_mul(scalar_of(params.shift), power(root, exponent));
     slots[lane] = geometric_sum(x);
     slots[batch + lane] = scalar_mul(root, geometric_sum(scalar_mul(root, x)));
     slots[2u * batch + lane] = scalar_sub(x, scalar_of(params.inverse_root));

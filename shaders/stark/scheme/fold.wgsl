@@ -1,7 +1,7 @@
 // Halves a FRI codeword. Neighbours are f(x) and f(−x), and give (f(x) + f(−x))/2 + β·(f(x) − f(−x))/(2·x).
 
 // @kernel
-// @include stark/prover/codeword
+// @include stark/scheme/codeword
 
 struct Params {
     first_group: u32,

@@ -1,7 +1,9 @@
-//! Compiles an AIR's constraints for the machine in `constraints.wgsl`. This needs no device.
+//! Compiles sums of expressions for the machine in `constraints.wgsl`. This needs no device.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+
+use primeshade_host::{Result, ensure};
 
 /// The operations of `constraints.wgsl`.
 const LOAD: u32 = 0;
@@ -10,36 +12,46 @@ const SUBTRACT: u32 = 2;
 const SUBTRACT_FROM: u32 = 3;
 const MULTIPLY: u32 = 4;
 const STORE: u32 = 5;
-const ASSERT: u32 = 6;
+const ADD_TERM: u32 = 6;
 const IS_CONSTANT: u32 = 8;
 const OPERAND_SHIFT: u32 = 4;
 
 /// The slots that `selectors.wgsl` fills.
 const SELECTORS: u32 = 3;
 
-/// A matrix that constraints read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Source {
-    Trace,
-    Preprocessed,
-    Periodic,
-}
+/// An instruction has 28 bits for its operand.
+const MOST_OPERANDS: usize = 1 << 25;
 
-/// One value in an AIR's constraints. Its operands are earlier nodes.
+/// How many rows after the current one a cell lies. The first row follows the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Rotation(pub u32);
+
+/// One expression in the prime field, over a row of some matrices and the rows after it. A list of nodes is a graph with
+/// shared subexpressions, in which an operation names two earlier nodes by their indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Node {
+    /// The polynomial (Xⁿ − 1)/(X − 1) for n rows, which is zero on every row but the first.
     IsFirstRow,
+    /// The polynomial (Xⁿ − 1)/(X − 1/ω) for the rows' root of unity ω, which is zero on every row but the last.
     IsLastRow,
+    /// The polynomial X − 1/ω, which is zero on the last row alone.
     IsTransition,
+    /// A cell of a matrix.
     Column {
-        source: Source,
-        is_next: bool,
+        /// The matrix's place among those that the evaluation is given.
+        matrix: u32,
+        /// The cell's row.
+        rotation: Rotation,
+        /// The cell's column.
         column: u32,
     },
-    /// One of the constants that each proof is given, among which are its public values.
+    /// The value at this place in [`Values::constants`](super::Values::constants).
     Constant(u32),
+    /// A sum.
     Add(u32, u32),
+    /// A difference.
     Sub(u32, u32),
+    /// A product.
     Mul(u32, u32),
 }
 
@@ -55,29 +67,22 @@ impl Node {
     }
 }
 
-/// An AIR's constraints, as a graph with shared subexpressions.
-pub struct Constraints {
-    pub nodes: Vec<Node>,
-    /// The nodes that must be zero.
-    pub roots: Vec<u32>,
-    /// The count of constants.
-    pub constants: u32,
-}
-
 /// The slots that hold one row of one matrix.
 pub(super) struct Inputs {
-    pub(super) source: Source,
-    pub(super) is_next: bool,
+    pub(super) matrix: u32,
+    pub(super) rotation: Rotation,
     pub(super) slots: Range<u32>,
 }
 
-/// The program is cut into segments, which share only their inputs and so run side by side.
+/// The program is cut into segments, which share only their inputs and so run side by side. Each leaves a sum.
 pub(super) struct Bytecode {
     /// The column for each input's slot, the instructions, and then where each segment starts and the last one ends.
     pub(super) words: Vec<u32>,
     pub(super) inputs: Vec<Inputs>,
     pub(super) has_selectors: bool,
-    pub(super) constraints: usize,
+    /// The counts of constants and of weights that it takes. In the machine's table, the weights follow the constants.
+    pub(super) constants: usize,
+    pub(super) terms: usize,
     pub(super) segments: u32,
     /// In instructions.
     pub(super) longest_segment: u32,
@@ -86,33 +91,48 @@ pub(super) struct Bytecode {
 }
 
 impl Bytecode {
-    /// A segment ends once it has computed `segment_nodes` new nodes. The constants are followed by each constraint's
-    /// power of α, in `degree` coefficients.
-    pub(super) fn compile(constraints: &Constraints, degree: u32, segment_nodes: usize) -> Self {
-        let mut compiler = Compiler::new(&constraints.nodes);
-        let mut starts = vec![compiler.words.len() as u32];
-        for (index, &root) in constraints.roots.iter().enumerate() {
-            // A segment computes again what it shares with earlier ones. That at most doubles the program.
-            if compiler.new_nodes >= segment_nodes.max(compiler.repeated_nodes) {
-                starts.push(compiler.end_segment());
+    /// Each sum is a list of nodes, and starts a segment. A segment also ends once it has computed `segment_nodes` new
+    /// nodes. A weight has `degree` coefficients.
+    pub(super) fn compile(nodes: &[Node], sums: &[&[u32]], degree: u32, segment_nodes: usize) -> Result<Self> {
+        let terms = sums.concat();
+        let constant = |node: &Node| if let Node::Constant(index) = *node { index as u64 + 1 } else { 0 };
+        let constants = nodes.iter().map(constant).max().unwrap_or(0);
+        let most = constants.max(nodes.len().max(terms.len()) as u64);
+        ensure!(
+            most <= MOST_OPERANDS as u64,
+            TooLarge,
+            "there are {most} nodes, terms or constants; expected at most 2^25"
+        );
+
+        let used = used_nodes(nodes, &terms)?;
+        let mut compiler = Compiler::new(nodes, &used);
+        let (mut starts, mut weight) = (vec![compiler.words.len() as u32], constants as u32);
+        for &sum in sums {
+            for &term in sum {
+                // A segment computes again what it shares with earlier ones. That at most doubles the program.
+                if compiler.new_nodes >= segment_nodes.max(compiler.repeated_nodes) {
+                    starts.push(compiler.end_segment());
+                }
+                compiler.compute(term, starts.len());
+                compiler.load(term);
+                compiler.steps.push((ADD_TERM, weight));
+                compiler.new_nodes += 1;
+                weight += degree;
             }
-            compiler.compute(root, starts.len());
-            compiler.load(root);
-            compiler.steps.push((ASSERT, constraints.constants + index as u32 * degree));
-            compiler.new_nodes += 1;
+            starts.push(compiler.end_segment());
         }
-        starts.push(compiler.end_segment());
 
         let is_selector = |node: &Node| matches!(node, Node::IsFirstRow | Node::IsLastRow | Node::IsTransition);
-        Self {
-            has_selectors: constraints.nodes.iter().any(is_selector),
-            constraints: constraints.roots.len(),
+        Ok(Self {
+            has_selectors: used.iter().any(is_selector),
+            constants: constants as usize,
+            terms: terms.len(),
             segments: starts.len() as u32 - 1,
             longest_segment: starts.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0),
             first_state_slot: compiler.slots,
             inputs: compiler.inputs,
             words: [compiler.words, starts].concat(),
-        }
+        })
     }
 
     /// Where `words` lists the segments.
@@ -126,6 +146,31 @@ impl Bytecode {
     }
 }
 
+/// The nodes that these terms depend on. Fails if any node names one that does not come before it.
+fn used_nodes(nodes: &[Node], terms: &[u32]) -> Result<Vec<Node>> {
+    let mut is_used = vec![false; nodes.len()];
+    for &term in terms {
+        ensure!(
+            (term as usize) < nodes.len(),
+            InvalidInput,
+            "a term is node {term}; expected one below {}",
+            nodes.len()
+        );
+        is_used[term as usize] = true;
+    }
+    for (place, node) in nodes.iter().enumerate().rev() {
+        for operand in node.operation().into_iter().flat_map(|(operands, _)| operands) {
+            ensure!(
+                (operand as usize) < place,
+                InvalidInput,
+                "node {place} uses node {operand}; expected an earlier one"
+            );
+            is_used[operand as usize] |= is_used[place];
+        }
+    }
+    Ok(nodes.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(&node, _)| node).collect())
+}
+
 struct Compiler<'a> {
     nodes: &'a [Node],
     /// The longest chain of operations below each node.
@@ -137,7 +182,7 @@ struct Compiler<'a> {
     inputs: Vec<Inputs>,
     words: Vec<u32>,
     slots: u32,
-    /// The open segment's operations, each with its node or, for an assertion, its operand.
+    /// The open segment's operations, each with its node or, for a term, its weight.
     steps: Vec<(u32, u32)>,
     accumulator: Option<u32>,
     new_nodes: usize,
@@ -145,16 +190,16 @@ struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    /// Gives each column that is read a slot.
-    fn new(nodes: &'a [Node]) -> Self {
+    /// Gives each column that is used a slot.
+    fn new(nodes: &'a [Node], used: &[Node]) -> Self {
         let column = |node: &Node| match *node {
-            Node::Column { source, is_next, column } => Some((source, is_next, column)),
+            Node::Column { matrix, rotation, column } => Some((matrix, rotation, column)),
             _ => None,
         };
-        let columns = Vec::from_iter(nodes.iter().filter_map(column).collect::<BTreeSet<_>>());
+        let columns = Vec::from_iter(used.iter().filter_map(column).collect::<BTreeSet<_>>());
         let (mut inputs, mut slots) = (Vec::new(), SELECTORS);
         for row in columns.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-            inputs.push(Inputs { source: row[0].0, is_next: row[0].1, slots: slots..slots + row.len() as u32 });
+            inputs.push(Inputs { matrix: row[0].0, rotation: row[0].1, slots: slots..slots + row.len() as u32 });
             slots += row.len() as u32;
         }
         let operand = |node: &Node| match *node {
@@ -227,7 +272,7 @@ impl<'a> Compiler<'a> {
         let (start, mut free) = (self.words.len(), Vec::new());
         for (operation, node) in self.steps.drain(..).rev() {
             let operand = match operation {
-                ASSERT => Some(node << OPERAND_SHIFT),
+                ADD_TERM => Some(node << OPERAND_SHIFT),
                 STORE => self.operands[node as usize].take().inspect(|&slot| free.push(slot)),
                 _ => Some(*self.operands[node as usize].get_or_insert_with(|| {
                     free.pop().unwrap_or_else(|| {
@@ -249,7 +294,7 @@ mod tests {
     use super::*;
 
     fn columns(count: u32) -> Vec<Node> {
-        (0..count).map(|column| Node::Column { source: Source::Trace, is_next: false, column }).collect()
+        (0..count).map(|column| Node::Column { matrix: 0, rotation: Rotation(0), column }).collect()
     }
 
     #[test]
@@ -261,8 +306,7 @@ mod tests {
                 nodes.push(Node::Mul(column - 1, column));
                 nodes.push(if is_left_deep { Node::Add(sum, sum + 1) } else { Node::Add(sum + 1, sum) });
             }
-            let roots = vec![nodes.len() as u32 - 1];
-            let bytecode = Bytecode::compile(&Constraints { nodes, roots, constants: 0 }, 2, 1000);
+            let bytecode = Bytecode::compile(&nodes, &[&[nodes.len() as u32 - 1]], 2, 1000).unwrap();
             assert_eq!(bytecode.first_state_slot, SELECTORS + 100 + 1);
         }
     }
@@ -271,7 +315,7 @@ mod tests {
     fn segments_that_share_a_chain_stay_linear_in_all() {
         let mut nodes = columns(1);
         nodes.extend((0..10_000).map(|link| Node::Add(link, 0)));
-        let bytecode = Bytecode::compile(&Constraints { nodes, roots: (1..=10_000).collect(), constants: 0 }, 2, 16);
+        let bytecode = Bytecode::compile(&nodes, &[&Vec::from_iter(1..=10_000)], 2, 16).unwrap();
         assert!(bytecode.segments > 1 && bytecode.words.len() < 3 * 2 * 10_000, "{}", bytecode.words.len());
     }
 }

@@ -1,6 +1,6 @@
-//! The field of a proof: the host's arithmetic in it, and its data on the GPU.
+//! The prime field of a proof: the host's arithmetic in it, and its data on the GPU.
 //!
-//! A proof takes a power of a challenge for each constraint and each column, which is too many for `BigUint`.
+//! A proof converts a weight for each column to the multiplier's form, which is too many products for `BigUint`.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::field::{Arithmetic, Field, Multiplier, Prime};
 use crate::gpu::{Buffer, Chunking, Chunks, Gpu, Matrix, Prelude, Target, wgsl};
 use crate::stark::config::Config;
 
-/// The plain coefficients of an element of the extension, lowest first, and zero beyond its degree.
+/// An element of the field's extension: its plain coefficients, lowest first, and zeros beyond the extension's degree.
 pub type Challenge = [u64; 4];
 
 /// Kernels index a matrix's values in 32 bits, and add two such indices.
@@ -24,25 +24,22 @@ pub(super) struct ProofField {
     pub(super) generator: u64,
     /// Of the extension.
     pub(super) degree: u32,
-    non_residue: u64,
     /// ρ, by which a kernel's `mul` divides.
     pub(super) radix: u64,
 }
 
-/// The extension's interface, with what the prover's kernels share.
-pub(super) fn prover_prelude(prime: &Arc<Prime>, target: Target) -> Prelude {
+/// The extension's interface, with what the scheme's kernels share.
+pub(super) fn scheme_prelude(prime: &Arc<Prime>, target: Target) -> Prelude {
     let degree = prime.extension.expect("a proof's field has an extension").degree;
     let mut preludes = Arithmetic { prime: prime.clone(), degree }.preludes(Multiplier::Unrolled, target);
-    preludes.remove(0).line(wgsl!("stark/prover/domain"))
+    let exponent = narrow(&prime.modulus) - 2;
+    let prelude = preludes.remove(0).array("INVERSE_EXPONENT", &[exponent as u32, (exponent >> 32) as u32]);
+    prelude.line(wgsl!("stark/scheme/domain"))
 }
 
 /// The low `bits` bits of a value, in reverse.
 pub(super) fn reversed(value: u32, bits: u32) -> u32 {
     value.reverse_bits().unbounded_shr(32 - bits)
-}
-
-pub(super) fn lift(scalar: u64) -> Challenge {
-    [scalar, 0, 0, 0]
 }
 
 fn narrow(value: &num_bigint::BigUint) -> u64 {
@@ -55,14 +52,7 @@ impl ProofField {
         let (prime, generator) = (&base.prime, Config::of(&base.prime)?.generator.into());
         let extension = prime.extension.expect("a field with commitments has an extension");
         let (modulus, radix) = (narrow(&prime.modulus), narrow(&prime.kernel_radix[0]));
-        Ok(Self {
-            base,
-            modulus,
-            generator,
-            degree: extension.degree,
-            non_residue: extension.non_residue.into(),
-            radix,
-        })
+        Ok(Self { base, modulus, generator, degree: extension.degree, radix })
     }
 
     pub(super) fn for_self_test(gpu: Gpu, prime: &Arc<Prime>) -> Result<Self> {
@@ -112,7 +102,11 @@ impl ProofField {
     }
 
     pub(super) fn pow(&self, base: u64, exponent: impl Into<u64>) -> u64 {
-        power(1, base, exponent.into().into(), |a, b| self.mul(a, b))
+        let exponent = exponent.into();
+        (0..u64::BITS - exponent.leading_zeros()).rev().fold(1, |power, bit| {
+            let square = self.mul(power, power);
+            if exponent >> bit & 1 == 1 { self.mul(square, base) } else { square }
+        })
     }
 
     /// Zero for zero.
@@ -120,45 +114,8 @@ impl ProofField {
         self.pow(value, self.modulus - 2)
     }
 
-    pub(super) fn extension_add(&self, a: Challenge, b: Challenge) -> Challenge {
-        std::array::from_fn(|place| self.add(a[place], b[place]))
-    }
-
-    /// a − b, for a b in the prime field.
-    pub(super) fn minus_scalar(&self, a: Challenge, b: u64) -> Challenge {
-        self.extension_add(a, lift(self.sub(0, b)))
-    }
-
     pub(super) fn scale(&self, a: Challenge, scalar: u64) -> Challenge {
         a.map(|coefficient| self.mul(coefficient, scalar))
-    }
-
-    /// A proof calls this for each constraint. The wasm is built for size, which makes plain loops faster than iterators.
-    pub(super) fn extension_mul(&self, a: Challenge, b: Challenge) -> Challenge {
-        let (degree, mut terms, mut product) = (self.degree as usize, [0; 8], [0; 4]);
-        for i in 0..degree {
-            for j in 0..degree {
-                terms[i + j] = self.add(terms[i + j], self.mul(a[i], b[j]));
-            }
-        }
-        for place in 0..degree {
-            product[place] = self.add(terms[place], self.mul(terms[place + degree], self.non_residue));
-        }
-        product
-    }
-
-    pub(super) fn extension_pow(&self, base: Challenge, exponent: impl Into<u128>) -> Challenge {
-        power(lift(1), base, exponent.into(), |a, b| self.extension_mul(a, b))
-    }
-
-    /// Zero for zero.
-    pub(super) fn extension_inverse(&self, value: Challenge) -> Challenge {
-        self.extension_pow(value, u128::from(self.modulus).pow(self.degree) - 2)
-    }
-
-    /// `first`, and then its products with each power of `ratio`.
-    pub(super) fn series(&self, first: Challenge, ratio: Challenge) -> impl Iterator<Item = Challenge> {
-        std::iter::successors(Some(first), move |&term| Some(self.extension_mul(term, ratio)))
     }
 
     /// Values as they lie in a buffer.
@@ -179,7 +136,7 @@ impl ProofField {
     }
 
     pub(super) fn factor(&self, scalar: u64) -> [u32; 4] {
-        self.extension_factor(lift(scalar))
+        self.extension_factor([scalar, 0, 0, 0])
     }
 
     pub(super) fn values_of(&self, bytes: &[u8]) -> Vec<u64> {
@@ -201,6 +158,13 @@ impl ProofField {
     pub(super) fn challenges(&self, values: &[u64]) -> Vec<Challenge> {
         let padded = |element: &[u64]| std::array::from_fn(|place| element.get(place).copied().unwrap_or(0));
         values.chunks(self.degree as usize).map(padded).collect()
+    }
+
+    /// Fails unless each value is below the modulus.
+    pub(super) fn check_canonical(&self, what: &str, values: &[u64]) -> Result<()> {
+        let (most, modulus) = (values.iter().copied().max().unwrap_or(0), self.modulus);
+        ensure!(most < modulus, InvalidInput, "{most} is among {what}; expected less than the modulus, {modulus}");
+        Ok(())
     }
 
     /// Fails unless something of this size fits one binding.
@@ -237,13 +201,6 @@ impl ProofField {
     pub(super) fn allocate(&self, rows: u32, columns: u32) -> Result<Matrix> {
         Ok(Matrix::new(Chunks::new(self.gpu(), self.chunking(rows, columns)?)?, columns))
     }
-}
-
-fn power<T: Copy>(one: T, base: T, exponent: u128, mul: impl Fn(T, T) -> T) -> T {
-    (0..u128::BITS - exponent.leading_zeros()).rev().fold(one, |power, bit| {
-        let square = mul(power, power);
-        if exponent >> bit & 1 == 1 { mul(square, base) } else { square }
-    })
 }
 
 #[test]

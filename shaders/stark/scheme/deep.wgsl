@@ -1,24 +1,26 @@
-// Adds one matrix's part of the DEEP quotient to FRI's first codeword, a row to a thread. For each point z that is
-// Σ α^k·(p(z) − p(x))/(z − x) over its columns p, where k counts all the values that are opened.
+// Adds some columns' part of the DEEP quotient to a codeword, a row to a thread. For each point z that is
+// Σ w·(p(z) − p(x))/(z − x) over the columns p, each with its weight w.
 
 // @kernel
-// @include stark/prover/codeword
+// @include stark/scheme/codeword
 
 struct Params {
     first_group: u32,
     count: u32,
     first_row: u32,
+    // The columns to combine, and all those of `matrix`.
     columns: u32,
+    row_length: u32,
     points: u32,
     first_value: u32,
     first_reciprocal: u32,
     codeword_shape: vec4u,
-    // The plain Σ α^k·p(z)/z for each point, and then the ratio of the second point's weights to the first's.
+    // The plain Σ w·p(z) for each point, and then the ratio of the second point's weights to the first's.
     claims: Number,
 }
 
 @group(0) @binding(1) var<storage, read> matrix: array<Scalar>;
-// α^k/z for each column at the first point, and zero for a salt.
+// w for each column at the first point, and zero for a salt.
 @group(0) @binding(2) var<storage, read> weights: array<vec4u>;
 // See reciprocals.wgsl.
 @group(0) @binding(3) var<storage, read> reciprocals: array<vec4u>;
@@ -32,7 +34,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     }
     var combined = Element();
     for (var column = 0u; column < params.columns; column++) {
-        let value = matrix[params.first_value + row * params.columns + column];
+        let value = matrix[params.first_value + row * params.row_length + column];
         combined = add(combined, scale(element_of(weights[column]), value));
     }
     let place = params.first_reciprocal + 2u * row;

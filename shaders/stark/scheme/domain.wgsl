@@ -1,4 +1,4 @@
-// What the prover's kernels share, over an extension's interface (see extension.wgsl).
+// What the scheme's kernels share, over an extension's interface (see extension.wgsl).
 //
 // Committed data is plain, and constants are in the multiplier's form, so their product is plain too. An element
 // of any of the three extensions is four words, which is how parameters and tables hold it.
@@ -42,4 +42,13 @@ fn power(base: Scalar, exponent: u32) -> Scalar {
         square = scalar_mul(square, square);
     }
     return product;
+}
+
+// a^(2^times), in the multiplier's form.
+fn squared(a: Element, times: u32) -> Element {
+    var square = a;
+    for (var turn = 0u; turn < times; turn++) {
+        square = mul(square, square);
+    }
+    return square;
 }

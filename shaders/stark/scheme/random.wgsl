@@ -1,16 +1,20 @@
 // Fills evenly spaced runs of values with uniform elements of a prime field, one run to a thread.
 //
-// They come from ChaCha20, as in RFC 8439. The nonce is the thread, the stream and zero, and the host never uses a
-// stream twice under one key. Words that are not below p are passed over, so there is no bias.
+// They come from ChaCha20, as in RFC 8439. A run's nonce is its row, its stream and zero, so it can be made again alone.
+// The host never gives one stream two uses under one key. Words that are not below p are passed over, so there is no bias.
 
 // @kernel
 
 struct Params {
     first_group: u32,
     count: u32,
-    stream: u32,
-    // The first run's place, the distance between runs, and their length.
+    // Each row has so many runs, and each of those is from the next stream.
+    streams: u32,
+    first_stream: u32,
+    first_row: u32,
+    // The first run's place, the distances between rows and between a row's runs, and a run's length.
     first_value: u32,
+    row_length: u32,
     stride: u32,
     run: u32,
     // The end of the buffer's values, which may cut the last run.
@@ -57,10 +61,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if index >= params.count {
         return;
     }
-    var place = params.first_value + index * params.stride;
+    let row = index / params.streams;
+    let stream = index % params.streams;
+    var place = params.first_value + row * params.row_length + stream * params.stride;
     let end = min(place + params.run, params.end_value);
     for (var counter = 0u; place < end; counter++) {
-        make_block(vec4u(counter, index, params.stream, 0u));
+        make_block(vec4u(counter, params.first_row + row, params.first_stream + stream, 0u));
         // @unroll
         for (var candidate = 0; candidate < 16 / WORDS; candidate++) {
             var words = Words();

@@ -6,10 +6,13 @@
 struct Params {
     first_group: u32,
     rows: u32,
+    // The columns to evaluate, and all those of `matrix`.
     columns: u32,
+    row_length: u32,
     strides: u32,
     first_value: u32,
     first_reciprocal: u32,
+    points: Number,
 }
 
 @group(0) @binding(1) var<storage, read> matrix: array<Scalar>;
@@ -25,17 +28,21 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let column = index % params.columns;
-    var sums = array(element_of(totals[2u * index]), element_of(totals[2u * index + 1u]));
+    var values = Scalar();
+    var sums = array(Element(), Element());
     for (var row = index / params.columns; row < params.rows; row += params.strides) {
-        let value = matrix[params.first_value + row * params.columns + column];
+        let value = matrix[params.first_value + row * params.row_length + column];
+        values = scalar_add(values, value);
         // @unroll
         for (var point = 0; point < 2; point++) {
-            // x/(z − x) = z/(z − x) − 1.
-            var weight = element_of(reciprocals[params.first_reciprocal + 2u * row + point]);
-            weight[0] = scalar_sub(weight[0], SCALAR_ONE);
-            sums[point] = add(sums[point], scale(weight, value));
+            sums[point] = add(sums[point], scale(element_of(reciprocals[params.first_reciprocal + 2u * row + point]), value));
         }
     }
-    totals[2u * index] = lane_of(sums[0]);
-    totals[2u * index + 1u] = lane_of(sums[1]);
+    for (var point = 0u; point < 2u; point++) {
+        // x/(z − x) = z/(z − x) − 1.
+        var sum = mul(sums[0], element_of(select(params.points[0], params.points[1], point == 1u)));
+        sum[0] = scalar_sub(sum[0], values);
+        totals[2u * index + point] = lane_of(add(element_of(totals[2u * index + point]), sum));
+        sums[0] = sums[1];
+    }
 }

@@ -12,7 +12,7 @@ use crate::stark::hash::{BLOCK_WORK, Hashing};
 /// The candidates between two looks at the outcome.
 const LOG_MOST_CANDIDATES: u32 = 24;
 
-/// What a challenger would hash next, but for the witness.
+/// What one of Plonky3's challengers would hash next, but for the witness of a proof of work.
 pub struct Puzzle {
     /// A duplex sponge's plain state, or a serializing challenger's last digest and then zeros.
     pub state: [u8; 64],
@@ -29,13 +29,13 @@ impl Family for Grinding {
     }
 
     fn kernels(&self) -> Vec<&'static Kernel> {
-        vec![&kernels::prover::GRIND]
+        vec![&kernels::scheme::GRIND]
     }
 
     fn preludes(&self, target: Target) -> Vec<Prelude> {
         let sampler = match self.0.hash {
-            Hash::Poseidon2 => wgsl!("stark/prover/grind_poseidon2"),
-            Hash::Blake3 => wgsl!("stark/prover/grind_blake3"),
+            Hash::Poseidon2 => wgsl!("stark/scheme/grind_poseidon2"),
+            Hash::Blake3 => wgsl!("stark/scheme/grind_blake3"),
         };
         self.0.preludes(target).into_iter().map(|hash| hash.line(sampler)).collect()
     }
@@ -72,7 +72,7 @@ fn candidates(bits: u32) -> u32 {
 async fn search(field: &ProofField, hash: Hash, puzzle: &Puzzle, bits: u32, first: u64) -> Result<Option<u64>> {
     let (gpu, state) = (field.gpu(), crate::field::to_words::<u32>(&puzzle.state));
     let found = gpu.upload_words(&[0])?;
-    let arguments = kernels::prover::Grind {
+    let arguments = kernels::scheme::Grind {
         count: candidates(bits),
         first_candidate: &[first as u32, (first >> 32) as u32],
         mask: (1u32 << bits) - 1,

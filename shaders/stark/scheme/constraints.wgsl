@@ -1,6 +1,6 @@
 // Interprets an AIR's constraints, on a batch of rows. A thread runs one segment of the program for one row.
 //
-// The machine has an accumulator, and a sum of the constraints so far, each times its power of α. All else is in slots. A
+// The machine has an accumulator, and a sum in the extension of the terms so far, each times its weight. All else is in slots. A
 // slot has a value for each row of the batch, so that neighbouring threads read neighbouring words.
 //
 // A long segment takes several passes. After each, it leaves its sum and accumulator in DEGREE + 1 slots of its own.
@@ -27,8 +27,8 @@ const SUBTRACT = 2u;
 const SUBTRACT_FROM = 3u;
 const MULTIPLY = 4u;
 const STORE = 5u;
-// Its operand is where its power of α starts in `constants`. Those are plain, and so the sum is.
-const ASSERT = 6u;
+// Adds the accumulator to the sum. Its operand is where its weight starts in `constants`. Weights are plain, and so the sum is.
+const ADD_TERM = 6u;
 
 @group(0) @binding(1) var<storage, read> program: array<u32>;
 @group(0) @binding(2) var<storage, read> constants: array<Scalar>;
@@ -62,7 +62,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         let slot = (operand << params.log_batch) + lane;
         if operation == STORE {
             slots[slot] = accumulator;
-        } else if operation == ASSERT {
+        } else if operation == ADD_TERM {
             // @unroll
             for (var i = 0; i < DEGREE; i++) {
                 sum[i] = scalar_add(sum[i], scalar_mul(accumulator, constants[operand + i]));
