@@ -73,7 +73,7 @@ fn a_budget_fails_a_proof_at_any_stage_and_frees_it() {
     let gpu = context(ContextOptions::new().memory_budget(1 << 20));
     let (prover, (trace, public_values)) = (load::<Config>(&gpu, &Sample::Chain, &fri()), Sample::Chain.trace(32));
     let (field, mut refusals) = (gpu.field("koalabear", &Default::default()).unwrap(), 0);
-    for spare_bytes in (1..).map(|step| step << 13) {
+    for spare_bytes in (1..).map(|step| step << 12) {
         let _ballast = field.upload(&vec![0u8; (1 << 20) - spare_bytes]).unwrap();
         match block_on(prover.prove(&trace, &public_values, &ProveOptions::new())) {
             Ok(_) => break,

@@ -52,7 +52,7 @@ impl Scheme {
         let commitments = plan.commitments.iter().map(commitment).collect::<Vec<_>>().into_iter();
         let [open, fri, rest] = call.next_stages();
 
-        let is_compact = false;
+        let is_compact = estimate.peak_bytes > memory.spare() || memory.is_short();
         // The steps' scratch is never all in use at once, and making it again would slow the next proof.
         // This is just short of twice the commitments.
         memory.keep_for_reuse(estimate.commitment_bytes * 127 / 64);

@@ -222,7 +222,7 @@ impl Scheme {
         };
         let groups = uploaded.into_iter().map(group).collect::<Result<_>>()?;
         // It stays for as long as its proofs, which need most of the budget for themselves.
-        let is_compact = false;
+        let is_compact = estimate.commitment_bytes > field.gpu().memory().budget() / 8;
         let commitment = Commitment::new(field, groups, self.method(is_compact)).await?;
         commit.report("commit", 1.0);
         Ok(commitment)
