@@ -4,14 +4,15 @@ use std::borrow::Cow;
 
 use p3_air::symbolic::SymbolicAirBuilder;
 use p3_air::{Air, AirBuilder, BaseAir, WindowAccess};
-use p3_field::{Algebra, PrimeCharacteristicRing};
+use p3_field::PrimeCharacteristicRing;
 use p3_matrix::dense::RowMajorMatrix;
-use primeshade::stark::scheme::{self as gpu, HostMatrix, Rotation};
+use primeshade::stark::scheme::HostMatrix;
 use primeshade_host::{Result, ensure};
 
 use crate::GpuField;
-use crate::air_file::{AirFile, Element, Measures, Node};
-use crate::symbolic::describe;
+use crate::air_file::{AirFile, Element, Node};
+use crate::expressions::{Frame, evaluate};
+use crate::symbolic::{TableBuilder, describe, describe_table};
 
 /// An AIR from [`import_air`]. It works wherever Plonky3 takes one.
 #[derive(Clone, Debug)]
@@ -23,29 +24,25 @@ pub struct DataAir<F> {
 }
 
 /// Writes an AIR as JSON with a version, for the npm package's `loadStark` and `verifyStark`. A proof from that file
-/// verifies against the AIR itself.
-pub fn export_air<F: GpuField>(air: &impl Air<SymbolicAirBuilder<F>>) -> Result<String> {
-    DataAir::<F>::of_file(describe(air)?)?.file.to_text()
+/// verifies against the AIR itself. It is version 2 if the AIR has lookups or constraints in the extension, and otherwise 1.
+pub fn export_air<F: GpuField>(air: &impl Air<TableBuilder<F>>) -> Result<String> {
+    DataAir::<F>::of_file(describe_table(air)?)?.file.to_text()
 }
 
-/// Reads the JSON of [`export_air`], or of the npm package's `defineAir`.
+/// Reads the JSON of [`export_air`], or of the npm package's `defineAir`. An AIR with lookups or constraints in the
+/// extension needs [`import_table`](crate::import_table) instead.
 pub fn import_air<F: GpuField>(text: &str) -> Result<DataAir<F>> {
-    DataAir::of_file(AirFile::parse(text)?)
-}
-
-/// Two rows of a trace, and all else that constraints read there.
-pub(crate) struct Frame<'a, Cell, Periodic, Public, Value> {
-    pub(crate) trace: [&'a [Cell]; 2],
-    pub(crate) preprocessed: [&'a [Cell]; 2],
-    pub(crate) periodic: &'a [Periodic],
-    pub(crate) public_values: &'a [Public],
-    /// For the first row, the last row and transitions.
-    pub(crate) selectors: [Value; 3],
+    let air = DataAir::of_file(AirFile::parse(text)?)?;
+    air.check_stands_alone("import_table").map(|()| air)
 }
 
 impl<F: GpuField> DataAir<F> {
     pub(crate) fn of_air(air: &impl Air<SymbolicAirBuilder<F>>) -> Result<Self> {
-        let file = describe(air)?;
+        Self::of_description(describe(air)?)
+    }
+
+    /// For an AIR that stays in Rust, and so has fewer limits than a file.
+    pub(crate) fn of_description(file: AirFile) -> Result<Self> {
         Ok(Self::new(file.check(F::ORDER_U64)?, file))
     }
 
@@ -54,9 +51,18 @@ impl<F: GpuField> DataAir<F> {
         Ok(Self::new(file.check_as_file(F::ORDER_U64)?, file))
     }
 
-    fn new(Measures { degree, .. }: Measures, file: AirFile) -> Self {
-        let degree_bound = file.max_constraint_degree.unwrap_or(0).max(degree as usize);
+    fn new(degree_bound: usize, file: AirFile) -> Self {
         Self { degree_bound, periodic: file.periodic.iter().map(|column| values_of(column)).collect(), file }
+    }
+
+    /// Fails if it has anything that a uni-STARK would leave out.
+    pub(crate) fn check_stands_alone(&self, remedy: &str) -> Result<()> {
+        ensure!(
+            self.file.lookups().is_empty() && !self.file.uses_extension(),
+            InvalidInput,
+            "the AIR has lookups or constraints in the extension, which only a batch proves; expected {remedy}"
+        );
+        Ok(())
     }
 
     /// The only height that its preprocessed columns allow.
@@ -64,72 +70,32 @@ impl<F: GpuField> DataAir<F> {
         self.file.preprocessed.as_ref().map(|table| table.values.len() / table.columns)
     }
 
-    pub(crate) fn preprocessed_table(&self) -> Option<HostMatrix<'_>> {
+    pub(crate) fn preprocessed_matrix(&self) -> Option<HostMatrix<'_>> {
         let table = self.file.preprocessed.as_ref()?;
         Some(HostMatrix::of_slice(&table.values, table.columns, size_of::<F::Word>(), |element| element.0))
     }
 
-    /// For the GPU: nodes, the constraints among them, and the constants that follow the public values there.
-    pub(crate) fn compile(&self) -> (Vec<gpu::Node>, Vec<u32>, Vec<u64>) {
-        let public_values = self.file.public_values as u32;
-        // Node 0 is a zero, from which a negation subtracts.
-        let (mut nodes, mut constants) = (vec![gpu::Node::Constant(public_values)], vec![0]);
-        let column = |matrix, rotation, column| gpu::Node::Column { matrix, rotation: Rotation(rotation), column };
-        nodes.extend(self.file.nodes.iter().map(|node| match *node {
-            Node::IsFirstRow => gpu::Node::IsFirstRow,
-            Node::IsLastRow => gpu::Node::IsLastRow,
-            Node::IsTransition => gpu::Node::IsTransition,
-            Node::Row(index) => column(0, 0, index),
-            Node::Next(index) => column(0, 1, index),
-            Node::Preprocessed(index) => column(1, 0, index),
-            Node::PreprocessedNext(index) => column(1, 1, index),
-            Node::Periodic(index) => column(2, 0, index),
-            Node::PublicValue(index) => gpu::Node::Constant(index),
-            Node::Constant(Element(value)) => {
-                constants.push(value);
-                gpu::Node::Constant(public_values + constants.len() as u32 - 1)
-            }
-            Node::Add(left, right) => gpu::Node::Add(left + 1, right + 1),
-            Node::Sub(left, right) => gpu::Node::Sub(left + 1, right + 1),
-            Node::Mul(left, right) => gpu::Node::Mul(left + 1, right + 1),
-            Node::Neg(operand) => gpu::Node::Sub(0, operand + 1),
-        }));
-        let roots = self.file.constraints.iter().map(|root| root + 1).collect();
-        (nodes, roots, constants)
-    }
-
-    /// The value of each constraint.
-    pub(crate) fn evaluate<Cell, Periodic, Public, Value>(
+    /// The value of each node in a builder's rows, where `lift` gives that of a leaf from its value in the prime field.
+    pub(crate) fn evaluate_in<Builder: AirBuilder<F = F>, Value: PrimeCharacteristicRing>(
         &self,
-        frame: &Frame<'_, Cell, Periodic, Public, Value>,
-    ) -> Vec<Value>
-    where
-        Cell: Into<Value> + Copy,
-        Periodic: Into<Value> + Copy,
-        Public: Into<Value> + Copy,
-        Value: Algebra<F> + PrimeCharacteristicRing,
-    {
-        let mut values: Vec<Value> = Vec::with_capacity(self.file.nodes.len());
-        for &node in &self.file.nodes {
-            let at = |index: u32| values[index as usize].clone();
-            values.push(match node {
-                Node::IsFirstRow => frame.selectors[0].clone(),
-                Node::IsLastRow => frame.selectors[1].clone(),
-                Node::IsTransition => frame.selectors[2].clone(),
-                Node::Row(index) => frame.trace[0][index as usize].into(),
-                Node::Next(index) => frame.trace[1][index as usize].into(),
-                Node::Preprocessed(index) => frame.preprocessed[0][index as usize].into(),
-                Node::PreprocessedNext(index) => frame.preprocessed[1][index as usize].into(),
-                Node::Periodic(index) => frame.periodic[index as usize].into(),
-                Node::PublicValue(index) => frame.public_values[index as usize].into(),
-                Node::Constant(Element(value)) => F::from_u64(value).into(),
-                Node::Add(left, right) => at(left) + at(right),
-                Node::Sub(left, right) => at(left) - at(right),
-                Node::Mul(left, right) => at(left) * at(right),
-                Node::Neg(operand) => -at(operand),
-            });
-        }
-        self.file.constraints.iter().map(|&root| values[root as usize].clone()).collect()
+        builder: &Builder,
+        lift: impl Fn(Node, Builder::Expr) -> Value,
+    ) -> Vec<Value> {
+        let (trace, preprocessed) = (builder.main(), builder.preprocessed());
+        // A window with no columns cannot be split into rows.
+        let has_preprocessed = self.file.preprocessed.is_some();
+        let frame = Frame {
+            trace: [trace.current_slice(), trace.next_slice()],
+            preprocessed: if has_preprocessed {
+                [preprocessed.current_slice(), preprocessed.next_slice()]
+            } else {
+                [&[]; 2]
+            },
+            periodic: builder.periodic_values(),
+            public_values: builder.public_values(),
+            selectors: [builder.is_first_row(), builder.is_last_row(), builder.is_transition()],
+        };
+        evaluate(&self.file.nodes, |node| lift(node, frame.leaf::<F>(node)))
     }
 }
 
@@ -177,20 +143,7 @@ impl<F: GpuField> BaseAir<F> for DataAir<F> {
 
 impl<F: GpuField, Builder: AirBuilder<F = F>> Air<Builder> for DataAir<F> {
     fn eval(&self, builder: &mut Builder) {
-        let (trace, preprocessed) = (builder.main(), builder.preprocessed());
-        // A window with no columns cannot be split into rows.
-        let has_preprocessed = self.file.preprocessed.is_some();
-        let constraints = self.evaluate(&Frame {
-            trace: [trace.current_slice(), trace.next_slice()],
-            preprocessed: if has_preprocessed {
-                [preprocessed.current_slice(), preprocessed.next_slice()]
-            } else {
-                [&[]; 2]
-            },
-            periodic: builder.periodic_values(),
-            public_values: builder.public_values(),
-            selectors: [builder.is_first_row(), builder.is_last_row(), builder.is_transition()],
-        });
-        constraints.into_iter().for_each(|constraint| builder.assert_zero(constraint));
+        let values = self.evaluate_in(builder, |_, value| value);
+        self.file.constraints.iter().for_each(|&root| builder.assert_zero(values[root as usize].clone()));
     }
 }

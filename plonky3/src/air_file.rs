@@ -6,28 +6,15 @@ use primeshade_host::{Result, ensure, error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 const FORMAT: &str = "primeshade-air";
-const VERSION: u64 = 1;
 
 const MOST_BYTES: usize = 64 << 20;
-/// Plonky3's verifier walks an expression by recursion, and a browser's stack is small.
-const MOST_DEPTH: u32 = 2048;
-/// For nodes, and for constraints.
-const MOST_NODES: usize = 1 << 21;
-/// For each kind of column, and for public values. A thread of the prover loops over a row.
-const MOST_COLUMNS: usize = 1 << 15;
-/// Once each column is repeated to the longest period.
-const MOST_PERIODIC_VALUES: u64 = 1 << 24;
-const MOST_DEGREE: u32 = 257;
-/// With periodic columns, Plonky3 walks each constraint afresh to find its degree, at some 5 million nodes a second in wasm.
-const MOST_NODES_WALKED: usize = 1 << 24;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct AirFile {
     #[serde(rename = "format")]
     _format: String,
-    #[serde(rename = "version")]
-    _version: u64,
+    version: u64,
     pub(crate) field: String,
     pub(crate) columns: usize,
     pub(crate) public_values: usize,
@@ -40,6 +27,40 @@ pub(crate) struct AirFile {
     pub(crate) periodic: Vec<Vec<Element>>,
     pub(crate) nodes: Vec<Node>,
     pub(crate) constraints: Vec<u32>,
+    /// Version 2 has this key, and version 1 does not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lookups: Option<Vec<Lookup>>,
+}
+
+/// Tuples that each row puts on one bus. On each bus, every tuple's counts must add up to zero over all rows and tables.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Lookup {
+    /// A local lookup has none, since it is a bus of its own.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub(crate) bus: Option<String>,
+    pub(crate) tuples: Vec<Tuple>,
+    /// An exclusive lookup has a flag for each tuple. In each row at most one is 1, and only that tuple counts.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub(crate) flags: Option<Vec<u32>>,
+    /// The most that one row's counts can add up to, leaving out those of a table that provides.
+    pub(crate) bound: u32,
+}
+
+/// Indices of nodes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Tuple {
+    pub(crate) values: Vec<u32>,
+    pub(crate) count: u32,
+}
+
+impl Lookup {
+    /// All the nodes that it names.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = u32> {
+        let of_tuples = self.tuples.iter().flat_map(|tuple| tuple.values.iter().chain([&tuple.count]));
+        of_tuples.chain(self.flags.iter().flatten()).copied()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,10 +86,23 @@ pub(crate) enum Node {
     Periodic(u32),
     PublicValue(u32),
     Constant(Element),
+    /// The X of the extension F[X]/(X^d − W). Every other constant of the extension is a polynomial in it.
+    ExtensionGenerator,
     Add(u32, u32),
     Sub(u32, u32),
     Mul(u32, u32),
     Neg(u32),
+}
+
+impl Node {
+    pub(crate) fn operands(self) -> impl Iterator<Item = u32> {
+        let (left, right) = match self {
+            Self::Add(left, right) | Self::Sub(left, right) | Self::Mul(left, right) => (Some(left), Some(right)),
+            Self::Neg(operand) => (Some(operand), None),
+            _ => (None, None),
+        };
+        left.into_iter().chain(right)
+    }
 }
 
 /// A plain value. It is a string, since JavaScript rounds a large number as it parses it.
@@ -93,12 +127,6 @@ impl<'de> Deserialize<'de> for Element {
     }
 }
 
-/// The greatest depth of any expression, and a bound on the degree of any.
-pub(crate) struct Measures {
-    depth: u32,
-    pub(crate) degree: u32,
-}
-
 /// What every version starts with.
 #[derive(Deserialize)]
 #[serde(expecting = "a JSON object")]
@@ -112,7 +140,7 @@ impl AirFile {
     pub(crate) fn new(field: &str, columns: usize, public_values: usize, next_row_columns: Vec<usize>) -> Self {
         Self {
             _format: FORMAT.into(),
-            _version: VERSION,
+            version: 1,
             field: field.into(),
             columns,
             public_values,
@@ -122,6 +150,7 @@ impl AirFile {
             periodic: Vec::new(),
             nodes: Vec::new(),
             constraints: Vec::new(),
+            lookups: None,
         }
     }
 
@@ -136,13 +165,19 @@ impl AirFile {
             InvalidInput,
             "the AIR lacks \"format\": \"{FORMAT}\"; expected the JSON of defineAir or export_air"
         );
-        let version = version.ok_or_else(|| error!(InvalidInput, "the AIR has no version; expected {VERSION}"))?;
+        let version = version.ok_or_else(|| error!(InvalidInput, "the AIR has no version; expected 1 or 2"))?;
         ensure!(
-            version == VERSION,
+            (1..=2).contains(&version),
             InvalidInput,
-            "the AIR has version {version}; expected {VERSION}, so a later one needs a later primeshade"
+            "the AIR has version {version}; expected 1 or 2, so a later one needs a later primeshade"
         );
         let file: Self = serde_json::from_str(text).map_err(malformed)?;
+        ensure!(
+            file.lookups.is_some() == (version == 2) && (version == 2 || !file.uses_extension()),
+            InvalidInput,
+            "the AIR has version {version}; expected 2 with the key \"lookups\", or 1 with neither that nor an \
+             extensionGenerator"
+        );
         Ok(Self { field: file.field.trim().to_ascii_lowercase(), ..file })
     }
 
@@ -151,166 +186,29 @@ impl AirFile {
         check_size(&text).map(|()| text)
     }
 
-    /// Fails unless everything is in range.
-    pub(crate) fn check(&self, modulus: u64) -> Result<Measures> {
-        let preprocessed_columns = self.preprocessed.as_ref().map_or(0, |table| table.columns);
-        let counts = [
-            ("columns", self.columns, MOST_COLUMNS),
-            ("preprocessed columns", preprocessed_columns, MOST_COLUMNS),
-            ("periodic columns", self.periodic.len(), MOST_COLUMNS),
-            ("public values", self.public_values, MOST_COLUMNS),
-            ("nodes", self.nodes.len(), MOST_NODES),
-            ("constraints", self.constraints.len(), MOST_NODES),
-            ("as its maxConstraintDegree", self.max_constraint_degree.unwrap_or(0), MOST_DEGREE as usize),
-        ];
-        for (things, count, most) in counts {
-            ensure!(count <= most, TooLarge, "the AIR has {count} {things}; expected at most {most}");
-        }
-        ensure!(self.columns > 0, InvalidInput, "the AIR has no columns; expected at least 1");
-        check_indices("nextRowColumns", self.next_row_columns.iter().copied(), self.columns)?;
-        check_indices("constraints", self.constraints.iter().map(|&node| node as usize), self.nodes.len())?;
-        self.check_tables(modulus)?;
-        self.check_nodes(modulus)
+    pub(crate) fn lookups(&self) -> &[Lookup] {
+        self.lookups.as_deref().unwrap_or_default()
     }
 
-    /// Also checks the limits on a file, which an AIR that stays in Rust does not have.
-    pub(crate) fn check_as_file(&self, modulus: u64) -> Result<Measures> {
-        let measures @ Measures { depth, .. } = self.check(modulus)?;
-        ensure!(
-            depth <= MOST_DEPTH,
-            TooLarge,
-            "the AIR has an expression {depth} operations deep; expected at most {MOST_DEPTH}, so add a long sum in halves"
-        );
-        if self.periodic.is_empty() { Ok(measures) } else { self.check_walks().map(|()| measures) }
+    /// Whether any constraint may lie outside the prime field.
+    pub(crate) fn uses_extension(&self) -> bool {
+        self.nodes.contains(&Node::ExtensionGenerator)
     }
 
-    fn check_walks(&self) -> Result<()> {
-        let (mut last_walk, mut walked, mut stack) = (vec![usize::MAX; self.nodes.len()], 0, Vec::new());
-        for (walk, &root) in self.constraints.iter().enumerate() {
-            stack.push(root);
-            while let Some(index) = stack.pop() {
-                if std::mem::replace(&mut last_walk[index as usize], walk) == walk {
-                    continue;
-                }
-                walked += 1;
-                match self.nodes[index as usize] {
-                    Node::Add(left, right) | Node::Sub(left, right) | Node::Mul(left, right) => {
-                        stack.extend([left, right])
-                    }
-                    Node::Neg(operand) => stack.push(operand),
-                    _ => {}
-                }
-            }
-            ensure!(
-                walked <= MOST_NODES_WALKED,
-                TooLarge,
-                "the AIR has periodic columns, and its constraints use over {MOST_NODES_WALKED} nodes when each counts \
-                 its own; expected fewer, so give a large shared expression a column"
-            );
+    /// Adds lookups after its own. It becomes version 2 if it then has anything that version 1 lacks.
+    pub(crate) fn add_lookups(&mut self, lookups: Vec<Lookup>) {
+        if !lookups.is_empty() || self.uses_extension() {
+            self.version = 2;
+            self.lookups.get_or_insert_default().extend(lookups);
         }
-        Ok(())
     }
 
     pub(crate) fn longest_period(&self) -> usize {
         self.periodic.iter().map(Vec::len).max().unwrap_or(0)
     }
-
-    fn check_tables(&self, modulus: u64) -> Result<()> {
-        if let Some(Preprocessed { columns, next_row_columns, values }) = &self.preprocessed {
-            let count = values.len();
-            ensure!(
-                count.checked_div(*columns).is_some_and(|rows| rows.is_power_of_two() && rows * columns == count),
-                InvalidInput,
-                "the AIR has {count} preprocessed values in {columns} columns; expected a power of two of whole rows"
-            );
-            check_indices("preprocessed.nextRowColumns", next_row_columns.iter().copied(), *columns)?;
-            values.iter().try_for_each(|&value| check_element("a preprocessed value", value, modulus))?;
-        }
-        for (column, values) in self.periodic.iter().enumerate() {
-            let period = values.len();
-            ensure!(
-                period.is_power_of_two(),
-                InvalidInput,
-                "the AIR's periodic column {column} has {period} values; expected a power of two"
-            );
-            values.iter().try_for_each(|&value| check_element("a periodic value", value, modulus))?;
-        }
-        let values = self.periodic.len() as u64 * self.longest_period() as u64;
-        ensure!(
-            values <= MOST_PERIODIC_VALUES,
-            TooLarge,
-            "the AIR's periodic columns have {values} values over their longest period; expected at most {MOST_PERIODIC_VALUES}"
-        );
-        Ok(())
-    }
-
-    fn check_nodes(&self, modulus: u64) -> Result<Measures> {
-        let table = self.preprocessed.as_ref();
-        let preprocessed = table.map_or(0, |table| table.columns);
-        // A proof opens the whole of the next row, or none of it.
-        let next = if self.next_row_columns.is_empty() { 0 } else { self.columns };
-        let preprocessed_next = table.filter(|table| !table.next_row_columns.is_empty()).map_or(0, |_| preprocessed);
-
-        // Each node's depth, and a bound on its degree.
-        let mut measures: Vec<(u32, u32)> = Vec::with_capacity(self.nodes.len());
-        for (place, &node) in self.nodes.iter().enumerate() {
-            let leaf = |what: &str, index: u32, count: usize, degree| {
-                ensure!(
-                    (index as usize) < count,
-                    InvalidInput,
-                    "the AIR's node {place} reads {what} {index}, but it declares {count}"
-                );
-                Ok((0, degree))
-            };
-            let operand = |index: u32| {
-                let refusal =
-                    || error!(InvalidInput, "the AIR's node {place} uses node {index}; expected an earlier one");
-                measures.get(index as usize).copied().ok_or_else(refusal)
-            };
-            let operation = |left, right, degree: fn(u32, u32) -> u32| {
-                let (left, right) = (operand(left)?, operand(right)?);
-                Result::Ok((1 + left.0.max(right.0), degree(left.1, right.1)))
-            };
-            let (depth, degree) = match node {
-                Node::IsFirstRow | Node::IsLastRow | Node::IsTransition => (0, 1),
-                Node::Row(column) => leaf("column", column, self.columns, 1)?,
-                Node::Next(column) => leaf("the next row's column", column, next, 1)?,
-                Node::Preprocessed(column) => leaf("preprocessed column", column, preprocessed, 1)?,
-                Node::PreprocessedNext(column) => {
-                    leaf("the next row's preprocessed column", column, preprocessed_next, 1)?
-                }
-                Node::Periodic(column) => leaf("periodic column", column, self.periodic.len(), 1)?,
-                Node::PublicValue(index) => leaf("public value", index, self.public_values, 0)?,
-                Node::Constant(value) => check_element("a constant", value, modulus).map(|()| (0, 0))?,
-                Node::Add(left, right) | Node::Sub(left, right) => operation(left, right, u32::max)?,
-                Node::Mul(left, right) => operation(left, right, u32::saturating_add)?,
-                Node::Neg(operand) => operation(operand, operand, u32::max)?,
-            };
-            ensure!(
-                degree <= MOST_DEGREE,
-                TooLarge,
-                "the AIR's node {place} has degree {degree}; expected at most {MOST_DEGREE}"
-            );
-            measures.push((depth, degree));
-        }
-        let (depths, degrees) = (measures.iter().map(|measure| measure.0), measures.iter().map(|measure| measure.1));
-        Ok(Measures { depth: depths.max().unwrap_or(0), degree: degrees.max().unwrap_or(0) })
-    }
 }
 
 fn check_size(text: &str) -> Result<()> {
     ensure!(text.len() <= MOST_BYTES, TooLarge, "the AIR has {} bytes; expected at most 64 MiB", text.len());
-    Ok(())
-}
-
-fn check_indices(name: &str, mut indices: impl Iterator<Item = usize>, count: usize) -> Result<()> {
-    match indices.find(|&index| index >= count) {
-        Some(index) => Err(error!(InvalidInput, "the AIR has {index} in {name}; expected an index below {count}")),
-        None => Ok(()),
-    }
-}
-
-fn check_element(what: &str, Element(value): Element, modulus: u64) -> Result<()> {
-    ensure!(value < modulus, InvalidInput, "the AIR has {value} as {what}; expected less than the modulus, {modulus}");
     Ok(())
 }

@@ -4,47 +4,13 @@ use p3_air::Air;
 use p3_air::symbolic::SymbolicAirBuilder;
 use p3_fri::FriParameters;
 use p3_uni_stark::StarkGenericConfig;
-use primeshade::stark::Hash;
-use primeshade_host::{Result, ensure};
+use primeshade_host::Result;
+use primeshade_host::random::random_seed;
 
+use crate::digest::batch_digest;
+use crate::settings::check_fri;
+use crate::symbolic::TableBuilder;
 use crate::{DataAir, GpuField};
-
-/// The columns that hiding adds to each matrix. Plonky3 wants at least the extension's degree.
-pub(crate) const RANDOM_COLUMNS: usize = 4;
-const MOST_QUERIES: usize = 1024;
-/// For a count of bits, or a logarithm. A 31-bit field has no more bits to sample.
-pub(crate) const MOST_BITS: usize = 30;
-
-/// What a prover and its verifier must agree on, besides their configuration and FRI's parameters.
-#[derive(Clone, Copy, Debug)]
-pub struct StarkOptions {
-    bind_air: bool,
-}
-
-impl Default for StarkOptions {
-    fn default() -> Self {
-        Self { bind_air: true }
-    }
-}
-
-impl StarkOptions {
-    /// Binds each proof to its AIR.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets whether the challenger first observes the [`air_digest`](crate::air_digest). Without that, a prover who can
-    /// choose any of the AIR's constants or periodic values can forge a proof. Turn it off only for a fixed AIR and a
-    /// verifier whose challenger starts empty.
-    pub fn bind_air(self, bind_air: bool) -> Self {
-        Self { bind_air }
-    }
-
-    pub(crate) fn config<SC: GpuConfig>(self, air: &DataAir<SC::Val>, fri: &FriParameters<()>) -> Result<SC> {
-        check(fri)?;
-        SC::build(fri, self.bind_air.then(|| air.digest()).as_ref().map_or(&[], |digest| digest))
-    }
-}
 
 /// One of the twelve `StarkConfig`s in [`goldilocks`], [`baby_bear`] and [`koala_bear`].
 pub trait GpuConfig: StarkGenericConfig + Send + Sync + sealed::Sealed<Self::Val> {
@@ -54,46 +20,56 @@ pub trait GpuConfig: StarkGenericConfig + Send + Sync + sealed::Sealed<Self::Val
     /// The configuration of this AIR's proofs, as Plonky3's own `prove` and `verify` take it. Its challenger has observed
     /// the AIR's digest. One that hides gets its seeds from the platform's secure generator.
     fn for_air(air: &impl Air<SymbolicAirBuilder<Self::Val>>, fri: &FriParameters<()>) -> Result<Self> {
-        StarkOptions::new().config(&DataAir::of_air(air)?, fri)
+        fresh(fri, &DataAir::of_air(air)?.digest())
     }
 
-    /// The same with a challenger that starts empty, for proofs with [`StarkOptions::bind_air`] turned off.
+    /// The same for a batch of these AIRs, as `prove_batch` and `verify_batch` take it.
+    fn for_batch(airs: &[impl Air<TableBuilder<Self::Val>>], fri: &FriParameters<()>) -> Result<Self> {
+        fresh(fri, &batch_digest(airs)?)
+    }
+
+    /// The same with a challenger that starts empty, for proofs with [`StarkOptions::bind_air`](crate::StarkOptions) off.
     fn with_fri(fri: &FriParameters<()>) -> Result<Self> {
-        check(fri)?;
-        Self::build(fri, &[])
+        fresh(fri, &[])
     }
 }
 
+/// A configuration with secret seeds, whose challenger has observed each byte of `prefix` as an element.
+pub(crate) fn fresh<SC: GpuConfig>(fri: &FriParameters<()>, prefix: &[u8]) -> Result<SC> {
+    check_fri(fri)?;
+    SC::build(fri, prefix, random_seed)
+}
+
 pub(crate) mod sealed {
+    use p3_batch_stark::common::GlobalPreprocessed;
+    use p3_batch_stark::{BatchProof, Commitment, CommonData, PcsProof};
+    use p3_lookup::Lookups;
     use p3_uni_stark::{PreprocessedVerifierKey, Proof};
 
     use super::*;
+    use crate::TableAir;
     use crate::challenger::Sponge;
-    use crate::constraint_check::Challenges;
-    use crate::proof::{Contents, Digest};
+    use crate::layout::LayOut;
+    use crate::proof::{Digest, OpeningContents, TableContents};
+    use crate::settings::Settings;
 
     /// Whatever needs the concrete types, whose bounds would otherwise follow every generic function.
     pub trait Sealed<F: GpuField>: StarkGenericConfig {
-        const HASH: Hash;
-        /// The elements that hiding adds to a leaf, or zero.
-        const SALT: usize;
+        const SETTINGS: Settings;
+        const LAY_OUT: LayOut<F>;
 
-        /// Its challenger has observed each byte of `prefix` as an element.
-        fn build(fri: &FriParameters<()>, prefix: &[u8]) -> Result<Self>;
-        /// Whether each commitment is a single root. Plonky3 0.8 accepts more, and ignores them.
-        fn has_single_roots(proof: &Proof<Self>) -> bool;
+        /// With hiding, `salt_seed` gives the seed for the salts of what it commits to. All its other seeds are secret.
+        fn build(fri: &FriParameters<()>, prefix: &[u8], salt_seed: fn() -> Result<[u8; 32]>) -> Result<Self>;
         fn sponge(&self) -> Box<dyn Sponge<F>>;
-        fn assemble(contents: Contents<F, F::Extension>) -> Proof<Self>;
-        fn key_with_root(air: &DataAir<F>, log_rows: usize, root: Digest) -> PreprocessedVerifierKey<Self>;
-        /// Commits to the preprocessed columns on the CPU.
-        fn key(&self, air: &DataAir<F>, log_rows: usize) -> Option<PreprocessedVerifierKey<Self>>;
-        fn satisfies(
-            &self,
-            air: &DataAir<F>,
-            proof: &Proof<Self>,
-            public_values: &[F],
-            at: Challenges<F::Extension>,
-        ) -> bool;
+        fn commitment(root: Digest) -> Commitment<Self>;
+        fn opening(contents: OpeningContents<F, F::Extension>) -> PcsProof<Self>;
+        /// The two types are the same.
+        fn table(contents: TableContents<F::Extension>) -> TableContents<Self::Challenge>;
+        /// Whether each commitment is a single root, with those of FRI's layers. Plonky3 0.8 accepts more, and ignores them.
+        fn has_single_roots(commitments: &[Option<&Commitment<Self>>], opening: &PcsProof<Self>) -> bool;
+        /// Commits on the CPU to the AIRs' preprocessed columns, of which there are some.
+        fn preprocessed_root(&self, airs: &[TableAir<F>]) -> Result<Digest, String>;
+        fn common_data(preprocessed: Option<GlobalPreprocessed<Self>>, lookups: Vec<Lookups<F>>) -> CommonData<Self>;
         fn verify(
             &self,
             air: &DataAir<F>,
@@ -101,106 +77,67 @@ pub(crate) mod sealed {
             public_values: &[F],
             key: Option<&PreprocessedVerifierKey<Self>>,
         ) -> Result<(), String>;
-    }
-}
-
-pub(crate) fn check(fri: &FriParameters<()>) -> Result<()> {
-    let ranges = [
-        ("logBlowup", fri.log_blowup, 1..=MOST_BITS),
-        ("logFinalPolyLen", fri.log_final_poly_len, 0..=MOST_BITS),
-        ("maxLogArity", fri.max_log_arity, 1..=MOST_BITS),
-        ("numQueries", fri.num_queries, 1..=MOST_QUERIES),
-        ("batchProofOfWorkBits", fri.batch_proof_of_work_bits, 0..=MOST_BITS),
-        ("commitProofOfWorkBits", fri.commit_proof_of_work_bits, 0..=MOST_BITS),
-        ("queryProofOfWorkBits", fri.query_proof_of_work_bits, 0..=MOST_BITS),
-    ];
-    for (name, value, range) in ranges {
-        ensure!(
-            range.contains(&value),
-            InvalidInput,
-            "{name} is {value}; expected {} to {}",
-            range.start(),
-            range.end()
-        );
-    }
-    Ok(())
-}
-
-pub(crate) fn with_trees<M>(fri: &FriParameters<()>, mmcs: M) -> FriParameters<M> {
-    FriParameters {
-        log_blowup: fri.log_blowup,
-        log_final_poly_len: fri.log_final_poly_len,
-        max_log_arity: fri.max_log_arity,
-        num_queries: fri.num_queries,
-        batch_proof_of_work_bits: fri.batch_proof_of_work_bits,
-        commit_proof_of_work_bits: fri.commit_proof_of_work_bits,
-        query_proof_of_work_bits: fri.query_proof_of_work_bits,
-        mmcs,
+        fn verify_batch(
+            &self,
+            airs: &[TableAir<F>],
+            proof: &BatchProof<Self>,
+            public_values: &[Vec<F>],
+            common: &CommonData<Self>,
+        ) -> Result<(), String>;
     }
 }
 
 /// Inside a field's module. With hiding, FRI's proof is one field of the opening's proof.
 macro_rules! gpu_config {
-    ($config:ident, $hash:expr, salt $salt:expr, $(fri_in $fri_field:tt,)? |$fri:ident| $pcs:expr, $challenger:expr) => {
+    ($config:ident, $hash:expr, salt $salt:expr, $(fri_in $fri_field:tt,)? |$fri:ident, $seed:pat_param| $pcs:expr, $challenger:expr) => {
         impl GpuConfig for $config {
             type Val = F;
         }
 
         impl sealed::Sealed<F> for $config {
-            const HASH: Hash = $hash;
-            const SALT: usize = $salt;
+            const SETTINGS: Settings = Settings { hash: $hash, salt: $salt };
+            const LAY_OUT: LayOut<F> = Layout::new;
 
-            fn build($fri: &FriParameters<()>, prefix: &[u8]) -> Result<Self> {
+            fn build($fri: &FriParameters<()>, prefix: &[u8], $seed: fn() -> Result<[u8; 32]>) -> Result<Self> {
                 let mut challenger = $challenger;
                 prefix.iter().for_each(|&byte| challenger.observe(F::from_u8(byte)));
                 Ok(Self::new($pcs, challenger))
-            }
-
-            fn has_single_roots(proof: &Proof<Self>) -> bool {
-                let Commitments { trace, quotient_chunks, random } = &proof.commitments;
-                let layers = &proof.opening_proof$(.$fri_field)?.commit_phase_commits;
-                [trace, quotient_chunks].into_iter().chain(random).chain(layers).all(|cap| cap.num_roots() == 1)
             }
 
             fn sponge(&self) -> Box<dyn Sponge<F>> {
                 Box::new(self.initialise_challenger())
             }
 
-            fn assemble(contents: Contents<F, EF>) -> Proof<Self> {
-                let commitments = Commitments {
-                    trace: Assemble::assemble(contents.trace_root),
-                    quotient_chunks: Assemble::assemble(contents.quotient_root),
-                    random: contents.random_root.map(Assemble::assemble),
+            fn commitment(root: Digest) -> Commitment<Self> {
+                Assemble::assemble(root)
+            }
+
+            fn opening(contents: OpeningContents<F, EF>) -> PcsProof<Self> {
+                Assemble::assemble(contents)
+            }
+
+            fn table(contents: TableContents<EF>) -> TableContents<EF> {
+                contents
+            }
+
+            fn has_single_roots(commitments: &[Option<&Commitment<Self>>], opening: &PcsProof<Self>) -> bool {
+                let layers = &opening$(.$fri_field)?.commit_phase_commits;
+                commitments.iter().flatten().copied().chain(layers).all(|cap| cap.num_roots() == 1)
+            }
+
+            fn preprocessed_root(&self, airs: &[TableAir<F>]) -> Result<Digest, String> {
+                let on_domain = |matrix: RowMajorMatrix<F>| {
+                    let log_rows = (matrix.values.len() / matrix.width).ilog2() as usize + self.is_zk();
+                    (TwoAdicMultiplicativeCoset::new(F::ONE, log_rows).expect("its size was checked"), matrix)
                 };
-                Proof {
-                    commitments,
-                    opened_values: contents.opened_values,
-                    opening_proof: Assemble::assemble(contents.opening),
-                    degree_bits: contents.degree_bits,
-                    ood_pow_witness: F::default(),
-                }
+                let matrices: Vec<_> = airs.iter().filter_map(TableAir::preprocessed_trace).map(on_domain).collect();
+                type Challenger = <$config as StarkGenericConfig>::Challenger;
+                let outcome = UnivariateStarkPcs::<EF, Challenger>::commit_preprocessing(self.pcs(), matrices);
+                outcome.map(|(cap, _)| DigestWord::digest(cap.roots()[0])).map_err(|error| error.to_string())
             }
 
-            fn key_with_root(air: &DataAir<F>, degree_bits: usize, root: Digest) -> PreprocessedVerifierKey<Self> {
-                PreprocessedVerifierKey {
-                    width: air.preprocessed_width(),
-                    degree_bits,
-                    commitment: Assemble::assemble(root),
-                }
-            }
-
-            fn key(&self, air: &DataAir<F>, log_rows: usize) -> Option<PreprocessedVerifierKey<Self>> {
-                if Self::SALT > 0 { None } else { Some(setup_preprocessed(self, air, log_rows).ok()??.1) }
-            }
-
-            fn satisfies(
-                &self,
-                air: &DataAir<F>,
-                proof: &Proof<Self>,
-                public_values: &[F],
-                at: Challenges<EF>,
-            ) -> bool {
-                crate::constraint_check::satisfies_constraints(self, air, proof, public_values, at)
+            fn common_data(preprocessed: Option<GlobalPreprocessed<Self>>, lookups: Vec<Lookups<F>>) -> CommonData<Self> {
+                CommonData::new(preprocessed, lookups)
             }
 
             fn verify(
@@ -211,6 +148,16 @@ macro_rules! gpu_config {
                 key: Option<&PreprocessedVerifierKey<Self>>,
             ) -> Result<(), String> {
                 verify_with_preprocessed(self, air, proof, public_values, key).map_err(|error| error.to_string())
+            }
+
+            fn verify_batch(
+                &self,
+                airs: &[TableAir<F>],
+                proof: &BatchProof<Self>,
+                public_values: &[Vec<F>],
+                common: &CommonData<Self>,
+            ) -> Result<(), String> {
+                verify_batch(self, airs, proof, public_values, common).map_err(|error| error.to_string())
             }
         }
     };
@@ -224,22 +171,30 @@ macro_rules! field_configs {
         $(#[$doc])*
         pub mod $module {
             use p3_air::BaseAir;
+            use p3_batch_stark::common::GlobalPreprocessed;
+            use p3_batch_stark::{BatchProof, Commitment, CommonData, PcsProof, verify_batch};
             use p3_blake3::Blake3;
             use p3_challenger::{CanObserve, DuplexChallenger, $serializing};
-            use p3_commit::ExtensionMmcs;
+            use p3_commit::{ExtensionMmcs, UnivariateStarkPcs};
             use p3_dft::Radix2DitParallel;
             use p3_field::PrimeCharacteristicRing;
+            use p3_field::coset::TwoAdicMultiplicativeCoset;
             use p3_fri::{HidingFriPcs, TwoAdicFriPcs};
+            use p3_lookup::Lookups;
+            use p3_matrix::dense::RowMajorMatrix;
             use p3_merkle_tree::{MerkleTreeHidingMmcs, MerkleTreeMmcs};
             use p3_symmetric::{CompressionFunctionFromHasher, PaddingFreeSponge, SerializingHasher, TruncatedPermutation};
-            use p3_uni_stark::{Commitments, PreprocessedVerifierKey, Proof, StarkConfig, setup_preprocessed, verify_with_preprocessed};
+            use p3_uni_stark::{PreprocessedVerifierKey, Proof, StarkConfig, verify_with_preprocessed};
+            use primeshade::stark::Hash;
             use rand::SeedableRng;
             use rand::rngs::StdRng;
 
             use super::*;
+            use crate::TableAir;
             use crate::challenger::{Blake3Bytes, Sponge};
-            use crate::proof::{Assemble, Contents, Digest};
-            use crate::constraint_check::Challenges;
+            use crate::layout::{LayOut, Layout};
+            use crate::proof::{Assemble, Digest, DigestWord, OpeningContents, TableContents};
+            use crate::settings::{RANDOM_COLUMNS, Settings, with_trees};
 
             type F = $field;
             type EF = <F as GpuField>::Extension;
@@ -273,14 +228,10 @@ macro_rules! field_configs {
                 Pcs::new(Dft::default(), trees.clone(), with_trees(fri, ExtensionMmcs::new(trees)))
             }
 
-            /// A clone of hiding trees has a seed of its own.
-            fn hiding_pcs<Trees: Clone>(fri: &FriParameters<()>, trees: Trees) -> Result<HidingPcs<Trees>> {
-                let fri = with_trees(fri, ExtensionMmcs::new(trees.clone()));
-                Ok(HidingPcs::new(Dft::default(), trees, fri, RANDOM_COLUMNS, generator()?))
-            }
-
-            fn generator() -> Result<StdRng> {
-                primeshade_host::random::random_seed().map(StdRng::from_seed)
+            fn hiding_pcs<Trees>(fri: &FriParameters<()>, salt_seed: [u8; 32], trees: fn(StdRng) -> Trees) -> Result<HidingPcs<Trees>> {
+                let secret = || random_seed().map(StdRng::from_seed);
+                let fri = with_trees(fri, ExtensionMmcs::new(trees(secret()?)));
+                Ok(HidingPcs::new(Dft::default(), trees(StdRng::from_seed(salt_seed)), fri, RANDOM_COLUMNS, secret()?))
             }
 
             fn poseidon2_rows() -> Poseidon2Rows {
@@ -293,22 +244,22 @@ macro_rules! field_configs {
 
             gpu_config!(
                 Poseidon2Config, Hash::Poseidon2, salt 0,
-                |fri| pcs(fri, Poseidon2Trees::new(poseidon2_rows(), poseidon2_pairs(), 0)),
+                |fri, _| pcs(fri, Poseidon2Trees::new(poseidon2_rows(), poseidon2_pairs(), 0)),
                 Duplex::new($new_permutation())
             );
             gpu_config!(
                 HidingPoseidon2Config, Hash::Poseidon2, salt $salt, fri_in 1,
-                |fri| hiding_pcs(fri, HidingPoseidon2Trees::new(poseidon2_rows(), poseidon2_pairs(), 0, generator()?))?,
+                |fri, seed| hiding_pcs(fri, seed()?, |salts| HidingPoseidon2Trees::new(poseidon2_rows(), poseidon2_pairs(), 0, salts))?,
                 Duplex::new($new_permutation())
             );
             gpu_config!(
                 Blake3Config, Hash::Blake3, salt 0,
-                |fri| pcs(fri, Blake3Trees::new(Blake3Rows::new(Blake3), Blake3Pairs::new(Blake3), 0)),
+                |fri, _| pcs(fri, Blake3Trees::new(Blake3Rows::new(Blake3), Blake3Pairs::new(Blake3), 0)),
                 Serializing::from_hasher(Vec::new(), Blake3)
             );
             gpu_config!(
                 HidingBlake3Config, Hash::Blake3, salt $salt, fri_in 1,
-                |fri| hiding_pcs(fri, HidingBlake3Trees::new(Blake3Rows::new(Blake3), Blake3Pairs::new(Blake3), 0, generator()?))?,
+                |fri, seed| hiding_pcs(fri, seed()?, |salts| HidingBlake3Trees::new(Blake3Rows::new(Blake3), Blake3Pairs::new(Blake3), 0, salts))?,
                 Serializing::from_hasher(Vec::new(), Blake3)
             );
         }

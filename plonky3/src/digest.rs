@@ -10,11 +10,13 @@ use p3_blake3::Blake3;
 use p3_symmetric::CryptographicHasher;
 use primeshade_host::Result;
 
-use crate::air_file::{AirFile, Element, Node};
+use crate::air_file::{AirFile, Element, Lookup, Node};
 use crate::proof::Digest;
-use crate::{DataAir, GpuField};
+use crate::symbolic::TableBuilder;
+use crate::{DataAir, GpuField, TableAir};
 
 const LABEL: &[u8] = b"primeshade-air-digest-1";
+const BATCH_LABEL: &[u8] = b"primeshade-batch-digest-1";
 
 /// What the challenger of a proof of this AIR observes first, with each byte as one field element.
 ///
@@ -22,6 +24,40 @@ const LABEL: &[u8] = b"primeshade-air-digest-1";
 /// same digest.
 pub fn air_digest<F: GpuField>(air: &impl Air<SymbolicAirBuilder<F>>) -> Result<[u8; 32]> {
     Ok(DataAir::of_air(air)?.digest())
+}
+
+/// What the challenger of a batch of these AIRs observes first, with each byte as one field element.
+///
+/// It covers all that [`air_digest`] does for each AIR, their order, and each lookup with its bus and its bound.
+pub fn batch_digest<F: GpuField>(airs: &[impl Air<TableBuilder<F>>]) -> Result<[u8; 32]> {
+    Ok(digest_of_tables(&airs.iter().map(TableAir::new).collect::<Result<Vec<_>>>()?))
+}
+
+pub(crate) fn digest_of_tables<F: GpuField>(airs: &[TableAir<F>]) -> Digest {
+    let mut bytes = [BATCH_LABEL, &number(airs.len())].concat();
+    for TableAir(air) in airs {
+        let expressions = air.folded();
+        bytes.extend(air.digest_from(&expressions));
+        bytes.extend(number(air.file.lookups().len()));
+        // As Plonky3 orders them: local ones, global ones, and then exclusive ones.
+        let kinds = [(false, false), (true, false), (true, true)];
+        let of_kind =
+            |kind| air.file.lookups().iter().filter(move |own| (own.bus.is_some(), own.flags.is_some()) == kind);
+        bytes.extend(kinds.into_iter().flat_map(of_kind).flat_map(|lookup| digest_of_lookup(lookup, &expressions)));
+    }
+    hash(&[&bytes])
+}
+
+fn digest_of_lookup<F: GpuField>(lookup: &Lookup, expressions: &[Folded<F>]) -> Digest {
+    let Lookup { bus, tuples, flags, bound } = lookup;
+    let (kind, name) = (usize::from(bus.is_some()) + usize::from(flags.is_some()), bus.as_deref().unwrap_or_default());
+    let numbers = [kind, *bound as usize, tuples.len(), tuples[0].values.len(), name.len()].map(number);
+    let roots: Vec<Digest> = lookup.roots().map(|root| expressions[root as usize].digest()).collect();
+    hash(&[numbers.as_flattened(), name.as_bytes(), roots.as_flattened()])
+}
+
+fn number(value: usize) -> [u8; 8] {
+    (value as u64).to_le_bytes()
 }
 
 /// An expression with its constants folded, as Plonky3 folds them while it builds a Rust AIR's constraints. A file may
@@ -64,6 +100,7 @@ impl<F: GpuField> Folded<F> {
             Node::IsFirstRow => selector(b"isFirstRow"),
             Node::IsLastRow => selector(b"isLastRow"),
             Node::IsTransition => selector(b"isTransition"),
+            Node::ExtensionGenerator => selector(b"extensionGenerator"),
             Node::Row(column) => variable(b"row", column),
             Node::Next(column) => variable(b"next", column),
             Node::Preprocessed(column) => variable(b"preprocessed", column),
@@ -89,10 +126,18 @@ impl<F: GpuField> DataAir<F> {
     /// Each constraint is hashed as a Merkle tree of its operations, so the order of a file's nodes does not matter, and
     /// nor do nodes that are repeated or unused.
     pub(crate) fn digest(&self) -> Digest {
+        self.digest_from(&self.folded())
+    }
+
+    fn folded(&self) -> Vec<Folded<F>> {
         let mut expressions = Vec::with_capacity(self.file.nodes.len());
         for &node in &self.file.nodes {
             expressions.push(Folded::<F>::of(node, &expressions));
         }
+        expressions
+    }
+
+    fn digest_from(&self, expressions: &[Folded<F>]) -> Digest {
         let constraints = self.file.constraints.iter().map(|&root| expressions[root as usize].digest());
         let numbers = numbers_of(&self.file, F::ORDER_U64);
         hash(&[LABEL, numbers.as_flattened(), constraints.collect::<Vec<_>>().as_flattened()])
@@ -104,9 +149,9 @@ fn numbers_of(file: &AirFile, modulus: u64) -> Vec<[u8; 8]> {
     let (columns, values) = file.preprocessed.as_ref().map_or((0, &[][..]), |table| (table.columns, &table.values));
     let counts = [file.columns, file.public_values, columns, file.periodic.len(), file.constraints.len()];
     let mut numbers = vec![modulus.to_le_bytes()];
-    numbers.extend(counts.map(|count| (count as u64).to_le_bytes()));
+    numbers.extend(counts.map(number));
     for list in [values].into_iter().chain(file.periodic.iter().map(Vec::as_slice)) {
-        numbers.push((list.len() as u64).to_le_bytes());
+        numbers.push(number(list.len()));
         numbers.extend(list.iter().map(|value| value.0.to_le_bytes()));
     }
     numbers

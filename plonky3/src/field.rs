@@ -7,6 +7,8 @@ use p3_field::{BasedVectorSpace, ExtensionField, PrimeField32, PrimeField64, Two
 use p3_goldilocks::Goldilocks;
 use p3_koala_bear::KoalaBear;
 use primeshade::stark::scheme::{Challenge, HostMatrix};
+use rand::RngExt;
+use rand::rngs::StdRng;
 
 /// `Goldilocks`, `BabyBear` or `KoalaBear`.
 pub trait GpuField: TwoAdicField + PrimeField64 + sealed::Sealed {
@@ -17,6 +19,11 @@ pub trait GpuField: TwoAdicField + PrimeField64 + sealed::Sealed {
 /// The degree of the extension.
 pub(crate) fn degree<F: GpuField>() -> usize {
     F::Extension::DIMENSION
+}
+
+/// The X of the extension F[X]/(X^d − W).
+pub(crate) fn generator<F: GpuField>() -> F::Extension {
+    F::Extension::ith_basis_element(1).expect("an extension has degree 2 or more")
 }
 
 /// An element of the extension, as the commitment scheme takes it.
@@ -45,6 +52,8 @@ mod sealed {
         /// The plain value.
         fn to_word(&self) -> Self::Word;
         fn from_word(word: Self::Word) -> Self;
+        /// As Plonky3 draws a salt.
+        fn draw(generator: &mut rand::rngs::StdRng) -> Self;
     }
 }
 
@@ -64,6 +73,10 @@ macro_rules! gpu_field {
 
             fn from_word(word: $word) -> Self {
                 Self::from_int(word)
+            }
+
+            fn draw(generator: &mut StdRng) -> Self {
+                generator.random()
             }
         }
     };

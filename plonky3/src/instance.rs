@@ -1,23 +1,21 @@
-//! An AIR that is loaded on a GPU. Nothing here depends on the hash, or on the types that hiding changes.
+//! A statement that is loaded on a GPU. Nothing here depends on the hash, or on the types that hiding changes.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use p3_air::BaseAir;
-use p3_air::symbolic::AirLayout;
-use p3_field::PrimeCharacteristicRing;
-use p3_fri::FriParameters;
-use p3_uni_stark::{StarkShape, get_log_num_quotient_chunks};
-use primeshade::stark::scheme::{
-    Challenge, Commitment, HostMatrix, Job, Plan, Scheme, SchemeOptions, Shape, Values, WeightedSum,
-};
+use p3_lookup::check_multiplicity_height_bound;
+use primeshade::stark::scheme::{Commitment, HostMatrix, Plan, Scheme, SchemeOptions, Shape};
 use primeshade::{Context, FieldOptions, TaskOptions};
-use primeshade_host::{Error, Result, ensure, error};
+use primeshade_host::{Result, ensure};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
 
-use crate::air::Frame;
-use crate::config::{RANDOM_COLUMNS, with_trees};
-use crate::field::{matrix_of, plain};
-use crate::size::{ProofSize, Settings};
+use crate::field::{degree, matrix_of};
+use crate::program::Program;
+use crate::settings::PREPROCESSED_SALT_SEED;
+use crate::size::{ProofSize, TableSize};
+use crate::statement::{LayoutKey, Statement};
 use crate::{DataAir, GpuField};
 
 /// A tree's nodes are one array, of less than 4 GiB.
@@ -25,81 +23,151 @@ const LOG_MOST_LEAVES: usize = 25;
 /// In the rows that are queried, and the final polynomial. With their paths, they then fit the 64 MiB that a verifier takes.
 const MOST_PROOF_VALUES: u64 = 1 << 22;
 
-pub(crate) struct Instance<F> {
-    pub(crate) air: DataAir<F>,
-    pub(crate) fri: FriParameters<()>,
+pub(crate) struct Instance<F: GpuField> {
+    pub(crate) statement: Arc<Statement<F>>,
     pub(crate) scheme: Scheme,
-    pub(crate) sum: WeightedSum,
+    /// It has a group for each table that has such columns.
     pub(crate) preprocessed: Option<Commitment>,
-    pub(crate) settings: Settings,
-    constants: Vec<u64>,
-    /// Row-major, for the longest period.
-    periodic: Vec<F>,
-    /// Plonky3 finds the count of chunks from the symbolic constraints, which takes milliseconds. The key is the trace's
-    /// height if the AIR has periodic columns, since only then does the count depend on it.
-    log_chunks: Mutex<HashMap<Option<usize>, usize>>,
+    /// Each table's periodic columns, row-major, for their longest period.
+    periodic: Vec<Vec<F>>,
+    programs: Mutex<HashMap<LayoutKey, Arc<Program<F>>>>,
+}
+
+/// One table of one proof, checked.
+pub(crate) struct Table<'a, F: GpuField> {
+    pub(crate) air: &'a DataAir<F>,
+    pub(crate) program: Arc<Program<F>>,
+    pub(crate) log_rows: usize,
+    /// The logarithm of the quotient's count of chunks, after hiding has doubled that.
+    pub(crate) log_chunks: usize,
+    pub(crate) trace: &'a HostMatrix<'a>,
+    pub(crate) periodic: Option<HostMatrix<'a>>,
+    pub(crate) public_values: &'a [F],
+}
+
+impl<F: GpuField> Table<'_, F> {
+    /// The count of its columns of fractions.
+    pub(crate) fn lookups(&self) -> usize {
+        self.program.layout.lookups.len()
+    }
 }
 
 impl<F: GpuField> Instance<F> {
-    /// Of the extended trace.
+    /// Of an extended trace.
     const LOG_MOST_HEIGHT: usize = if F::TWO_ADICITY < LOG_MOST_LEAVES { F::TWO_ADICITY } else { LOG_MOST_LEAVES };
 
-    pub(crate) async fn load(
-        context: &Context,
-        air: DataAir<F>,
-        fri: &FriParameters<()>,
-        settings: Settings,
-        task: &TaskOptions,
-    ) -> Result<Self> {
-        let (Settings { hash, salt, .. }, hiding) = (settings, settings.hiding());
-        let grinds = fri.batch_proof_of_work_bits + fri.commit_proof_of_work_bits + fri.query_proof_of_work_bits > 0;
-        let options = SchemeOptions::new(fri.log_blowup as u32).hash(hash).grinds(grinds);
-        let options = options.hiding((hiding * RANDOM_COLUMNS) as u32, salt as u32);
-        let scheme = Scheme::new(&context.field(F::NAME, &FieldOptions::new())?, &options)?;
-        let (nodes, roots, constants) = air.compile();
+    pub(crate) async fn load(context: &Context, statement: Arc<Statement<F>>, task: &TaskOptions) -> Result<Self> {
+        let Statement { airs, fri, settings, .. } = &*statement;
+        let options = SchemeOptions::new(fri.log_blowup as u32)
+            .hash(settings.hash)
+            .hiding(settings.random_columns() as u32, settings.salt as u32)
+            .grinds(fri.batch_proof_of_work_bits + fri.commit_proof_of_work_bits + fri.query_proof_of_work_bits > 0)
+            .has_fractions(airs.iter().any(|air| !air.0.file.lookups().is_empty()));
         let mut instance = Self {
-            sum: scheme.compile_sum(&nodes, &roots)?,
-            scheme,
-            periodic: air.periodic_columns_matrix().map_or_else(Vec::new, |matrix| matrix.values),
-            fri: with_trees(fri, ()),
-            air,
+            scheme: Scheme::new(&context.field(F::NAME, &FieldOptions::new())?, &options)?,
+            periodic: airs
+                .iter()
+                .map(|air| air.periodic_columns_matrix().map_or_else(Vec::new, |own| own.values))
+                .collect(),
             preprocessed: None,
-            settings,
-            constants,
-            log_chunks: Mutex::default(),
+            programs: Mutex::default(),
+            statement: statement.clone(),
         };
         // A periodic column's degree is a smaller share of a taller trace's, so the tallest allows the most.
-        let tallest = 1 << Self::LOG_MOST_HEIGHT.saturating_sub(hiding + fri.log_blowup);
-        instance.log_chunks(instance.air.fixed_rows().unwrap_or(tallest))?;
-        if let Some((table, rows)) = instance.air.preprocessed_table().zip(instance.air.fixed_rows()) {
-            instance.shape(rows as u64)?;
-            instance.preprocessed = Some(instance.scheme.commit_public(&[table], &[], task).await?);
+        let tallest = 1 << Self::LOG_MOST_HEIGHT.saturating_sub(statement.log_height(0));
+        for (table, air) in airs.iter().enumerate() {
+            let fixed_rows = air.0.fixed_rows();
+            statement.about(table, instance.program(table, fixed_rows.unwrap_or(tallest)))?;
+            statement.about(table, fixed_rows.map_or(Ok(()), |rows| instance.check_rows(table, rows as u64)))?;
         }
+        instance.preprocessed = instance.commit_preprocessed(task).await?;
         Ok(instance)
     }
 
-    /// Fails unless a proof of this trace can be made.
-    pub(crate) fn shape_of(&self, trace: &HostMatrix<'_>, public_values: &[F]) -> Result<StarkShape> {
-        let (given, expected) = (public_values.len(), self.air.num_public_values());
+    async fn commit_preprocessed(&self, task: &TaskOptions) -> Result<Option<Commitment>> {
+        let (statement, salt) = (&self.statement, self.statement.settings.salt);
+        let matrices: Vec<_> = statement.airs.iter().filter_map(|air| air.0.preprocessed_matrix()).collect();
+        if matrices.is_empty() {
+            return Ok(None);
+        }
+        // Plonky3 draws the salts of each matrix in turn, row by row.
+        let mut generator = StdRng::from_seed(PREPROCESSED_SALT_SEED);
+        let heights = statement.airs.iter().filter_map(|air| air.0.fixed_rows()).filter(|_| salt > 0);
+        let draw = |rows: usize| {
+            Vec::from_iter((0..(rows * salt) << statement.log_height(0)).map(|_| F::draw(&mut generator)))
+        };
+        let salts: Vec<Vec<F>> = heights.map(draw).collect();
+        let salts: Vec<_> = salts.iter().map(|values| matrix_of(values, salt)).collect();
+        self.scheme.commit_public(&matrices, &salts, task).await.map(Some)
+    }
+
+    /// Fails unless a proof of these traces can be made. There is a trace for each AIR.
+    pub(crate) fn tables<'a>(
+        &'a self,
+        traces: &'a [HostMatrix<'a>],
+        public_values: &'a [Vec<F>],
+    ) -> Result<Vec<Table<'a, F>>> {
+        let (statement, count) = (&self.statement, public_values.len());
+        ensure!(
+            count == traces.len(),
+            InvalidInput,
+            "there are {count} lists of public values; expected {}, one for each AIR",
+            traces.len()
+        );
+        let table = |table: usize| statement.about(table, self.table(table, &traces[table], &public_values[table]));
+        let tables = (0..count).map(table).collect::<Result<Vec<_>>>()?;
+
+        let lookups: Vec<_> = tables.iter().map(|table| table.program.layout.lookups.clone()).collect();
+        let heights: Vec<usize> = tables.iter().map(|table| 1 << table.log_rows).collect();
+        ensure!(
+            check_multiplicity_height_bound(&lookups, &heights).is_ok(),
+            InvalidInput,
+            "at these heights the lookups' counts could add up to the modulus, and so wrap around to zero; expected fewer \
+             rows or lookups, or a larger field"
+        );
+        let size = |table: &Table<'_, F>| TableSize {
+            log_rows: table.log_rows,
+            chunks: 1 << table.log_chunks,
+            lookups: table.lookups(),
+        };
+        let values = ProofSize::new(statement, &Vec::from_iter(tables.iter().map(size))).queried_values;
+        ensure!(
+            values <= MOST_PROOF_VALUES,
+            TooLarge,
+            "the proof would have {values} values; expected at most {MOST_PROOF_VALUES}, so lower numQueries, maxLogArity \
+             or logFinalPolyLen"
+        );
+        Ok(tables)
+    }
+
+    fn table<'a>(&'a self, table: usize, trace: &'a HostMatrix<'a>, public_values: &'a [F]) -> Result<Table<'a, F>> {
+        let air = &self.statement.airs[table].0;
+        let (given, expected) = (public_values.len(), air.num_public_values());
         ensure!(
             given == expected,
             InvalidInput,
             "there are {given} public values; expected {expected}, as the AIR has"
         );
-        let (bytes, columns, size) = (trace.byte_length(), self.air.width(), size_of::<F::Word>());
+        let (bytes, columns, size) = (trace.byte_length(), self.statement.given_columns(table), size_of::<F::Word>());
         ensure!(
             bytes.is_multiple_of((columns * size) as u64),
             InvalidInput,
             "the trace has {bytes} bytes, which cuts a row; expected rows of {columns} elements, each of {size} bytes"
         );
-        self.shape(bytes / (columns * size) as u64)
+        let rows = bytes / (columns * size) as u64;
+        self.check_rows(table, rows)?;
+        let (program, periodic) = (self.program(table, rows as usize)?, &self.periodic[table]);
+        let periodic = (!periodic.is_empty()).then(|| matrix_of(periodic, air.num_periodic_columns()));
+        let (log_rows, log_chunks) =
+            (rows.ilog2() as usize, program.layout.log_chunks + self.statement.settings.hiding());
+        Ok(Table { air, program, log_rows, log_chunks, trace, periodic, public_values })
     }
 
-    fn shape(&self, rows: u64) -> Result<StarkShape> {
-        let (air, fri, hiding) = (&self.air, &self.fri, self.settings.hiding());
+    fn check_rows(&self, table: usize, rows: u64) -> Result<()> {
+        let Statement { airs, fri, settings, .. } = &*self.statement;
+        let (air, hiding) = (&airs[table].0, settings.hiding());
         ensure!(rows.is_power_of_two(), InvalidInput, "the trace has {rows} rows; expected a power of two");
-        let (log_rows, log_most) = (rows.ilog2() as usize, Self::LOG_MOST_HEIGHT);
-        let log_height = log_rows + hiding + fri.log_blowup;
+        let (log_height, log_most) = (self.statement.log_height(rows.ilog2() as usize), Self::LOG_MOST_HEIGHT);
         ensure!(
             log_height <= log_most,
             TooLarge,
@@ -115,10 +183,12 @@ impl<F: GpuField> Instance<F> {
         );
 
         // Hiding adds a random value for each cell. Plonky3 requires a proof to reveal fewer values of a column than that.
-        let points = 1 + usize::from(!air.file.next_row_columns.is_empty());
+        let reads_next =
+            [air.main_next_row_columns(), air.preprocessed_next_row_columns()].iter().any(|list| !list.is_empty());
+        let points = 1 + usize::from(reads_next || !air.file.lookups().is_empty());
         let least_rows = [
             (air.file.longest_period(), "the longest period of a periodic column"),
-            (hiding * 2 * (self.settings.degree * points + fri.num_queries), "to hide it from this many queries"),
+            (hiding * 2 * (degree::<F>() * points + fri.num_queries), "to hide it from this many queries"),
             (
                 if fri.log_final_poly_len > 0 { (2 << fri.log_final_poly_len) >> hiding } else { 0 },
                 "for this logFinalPolyLen",
@@ -128,102 +198,58 @@ impl<F: GpuField> Instance<F> {
             let least = least.next_power_of_two();
             ensure!(rows >= least, InvalidInput, "the trace has {rows} rows; expected at least {least}, {reason}");
         }
-
-        let chunks = 1 << (self.log_chunks(rows)? + hiding);
-        let values = ProofSize::new(air, fri, self.settings, log_height, chunks).queried_values;
-        ensure!(
-            values <= MOST_PROOF_VALUES,
-            TooLarge,
-            "the proof would have {values} values; expected at most {MOST_PROOF_VALUES}, so lower numQueries, maxLogArity \
-             or logFinalPolyLen"
-        );
-        Ok(StarkShape::new(air, air.preprocessed_width(), log_rows + hiding, log_rows, chunks, hiding > 0, 0))
+        Ok(())
     }
 
-    /// The logarithm of the quotient's count of chunks, before hiding doubles that. The quotient is computed from the
-    /// extended trace, so this fails if it would have more chunks than the blow-up.
-    fn log_chunks(&self, rows: usize) -> Result<usize> {
-        let (air, hiding, log_blowup) = (&self.air, self.settings.hiding(), self.fri.log_blowup);
-        let mut known = self.log_chunks.lock().unwrap_or_else(PoisonError::into_inner);
-        let find = || get_log_num_quotient_chunks::<F, _>(air, AirLayout::from_air(air), rows, hiding);
-        let log_chunks = *known.entry((air.num_periodic_columns() > 0).then_some(rows)).or_insert_with(find);
-        ensure!(
-            log_chunks <= log_blowup,
-            InvalidInput,
-            "logBlowup is {log_blowup}, which allows constraints of degree {}; expected at least {log_chunks} for this AIR",
-            (1 << log_blowup) + 1 - hiding
-        );
-        Ok(log_chunks)
-    }
-
-    pub(crate) fn plan(&self, shape: &StarkShape) -> Plan {
-        let group = |count: usize, columns: usize| {
-            vec![Shape { log_rows: shape.log_degree as u32, count: count as u32, columns: columns as u32 }]
-        };
-        let degree = self.settings.degree;
-        let mut commitments =
-            vec![("trace", group(1, shape.main_width)), ("quotient", group(shape.num_quotient_chunks, degree))];
-        commitments.extend((self.settings.hiding() > 0).then(|| ("quotient", group(1, degree))));
-        Plan { commitments, log_periods: Vec::from_iter(self.air.file.longest_period().checked_ilog2()) }
-    }
-
-    /// Plonky3 folds the constraints by Horner's rule, so the last one has the lowest power.
-    pub(crate) fn weights(&self, alpha: F::Extension) -> Vec<Challenge> {
-        let powers = alpha.powers().collect_n(self.air.file.constraints.len());
-        powers.into_iter().rev().map(plain::<F>).collect()
-    }
-
-    pub(crate) fn constants(&self, public_values: &[F]) -> Vec<u64> {
-        public_values.iter().map(F::as_canonical_u64).chain(self.constants.iter().copied()).collect()
-    }
-
-    pub(crate) fn periodic_table(&self) -> Option<HostMatrix<'_>> {
-        (!self.periodic.is_empty()).then(|| matrix_of(&self.periodic, self.air.num_periodic_columns()))
-    }
-
-    /// Why a proof failed: the first row and constraint that the trace breaks, or else `cause`.
-    pub(crate) async fn explain(
-        &self,
-        job: &mut Job<'_>,
-        (trace, public_values): (&HostMatrix<'_>, &[F]),
-        alpha: F::Extension,
-        cause: &str,
-    ) -> Result<Error> {
-        let (log_rows, preprocessed) = (self.shape_of(trace, public_values)?.log_degree, self.air.preprocessed_table());
-        let unexplained = error!(
-            InvalidProof,
-            "the proof does not verify, though the trace breaks no constraint: {cause}. A constraint may have several \
-             factors of isTransition, for which Plonky3's quotient can be too short"
-        );
-        let mut uploaded = Vec::new();
-        for matrix in [Some(trace), preprocessed.as_ref(), self.periodic_table().as_ref()] {
-            uploaded.push(job.upload(matrix.as_slice()).await?.pop());
+    /// The quotient is computed from the extended trace, so this fails if it would have more chunks than the blow-up.
+    fn program(&self, table: usize, rows: usize) -> Result<Arc<Program<F>>> {
+        let (statement, log_blowup) = (&self.statement, self.statement.fri.log_blowup);
+        let mut known = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = statement.key(table, rows);
+        if let Some(program) = known.get(&key) {
+            return Ok(program.clone());
         }
-        let matrices: Vec<_> = uploaded.iter().map(Option::as_ref).collect();
-        let values = Values { constants: &self.constants(public_values), weights: &self.weights(alpha) };
-        let Some(row) = job.first_nonzero_row(&self.sum, &matrices, values).await? else { return Ok(unexplained) };
-
-        let rows = 1u32 << log_rows;
-        let read = |table: Option<&HostMatrix<'_>>| {
-            let values = |row| table.map_or(Ok(Vec::new()), |table| self.scheme.read_rows(table, row..row + 1));
-            Result::Ok(
-                [values(row)?, values((row + 1) % rows)?].map(|row| Vec::from_iter(row.into_iter().map(F::from_u64))),
-            )
+        let layout = statement.layout(table, rows);
+        ensure!(
+            layout.log_chunks <= log_blowup,
+            InvalidInput,
+            "logBlowup is {log_blowup}, which allows constraints of degree {}; expected at least {} for this AIR",
+            (1 << log_blowup) + 1 - statement.settings.hiding(),
+            layout.log_chunks
+        );
+        // Another height has the same program if it has as many chunks, since those decide which lookups share a column.
+        let twin =
+            known.iter().find(|(other, program)| other.0 == table && program.layout.log_chunks == layout.log_chunks);
+        let program = match twin {
+            Some((_, program)) => program.clone(),
+            None => Arc::new(Program::new(&self.scheme, &statement.airs[table].0, layout)?),
         };
-        let (trace, preprocessed) = (read(Some(trace))?, read(preprocessed.as_ref())?);
-        // The selectors are not normalised, so they are not 1 where they are not 0.
-        let (root, peak) = (F::two_adic_generator(log_rows), F::from_u32(rows));
-        let only_at = |place: u32, value: F| if row == place { value } else { F::ZERO };
-        let values = self.air.evaluate(&Frame {
-            trace: trace.each_ref().map(Vec::as_slice),
-            preprocessed: preprocessed.each_ref().map(Vec::as_slice),
-            periodic: &self.air.periodic_values(row as usize),
-            public_values,
-            selectors: [only_at(0, peak), only_at(rows - 1, peak * root), root.exp_u64(row.into()) - root.inverse()],
-        });
-        let broken = values.iter().position(|value| !value.is_zero());
-        Ok(broken.map_or(unexplained, |index| {
-            error!(InvalidProof, "row {row} of the trace breaks constraint {index}, each counted from 0")
-        }))
+        known.insert(key, program.clone());
+        Ok(program)
+    }
+
+    pub(crate) fn plan(&self, tables: &[Table<'_, F>]) -> Plan {
+        let (degree, hiding) = (degree::<F>(), self.statement.settings.hiding());
+        // From a table's count of matrices, and their columns.
+        let groups = |shape: &dyn Fn(&Table<'_, F>) -> (usize, usize)| {
+            let group = |table: &Table<'_, F>| {
+                let (count, columns) = shape(table);
+                (count > 0).then_some(Shape {
+                    log_rows: table.log_rows as u32,
+                    count: count as u32,
+                    columns: columns as u32,
+                })
+            };
+            Vec::from_iter(tables.iter().filter_map(group))
+        };
+        let mut commitments = vec![
+            ("trace", groups(&|table| (1, table.air.width()))),
+            ("lookups", groups(&|table| (table.lookups().min(1), (table.lookups() + 1) * degree))),
+            ("quotient", groups(&|table| (1 << table.log_chunks, degree))),
+            ("quotient", groups(&|_| (hiding, degree))),
+        ];
+        commitments.retain(|(_, groups)| !groups.is_empty());
+        let log_periods = tables.iter().filter_map(|table| table.air.file.longest_period().checked_ilog2()).collect();
+        Plan { commitments, log_periods }
     }
 }

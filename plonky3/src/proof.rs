@@ -1,10 +1,10 @@
 //! A proof's contents, and their way into Plonky3's types, which differ with the hash and with hiding.
 
+use p3_batch_stark::proof::OpenedValuesWithLookups;
 use p3_commit::Mmcs;
 use p3_field::Field;
 use p3_fri::{BatchMultiOpening, CommitPhaseMultiStep, FriProof};
 use p3_merkle_tree::{MerkleCap, PrunedMerklePaths};
-use p3_uni_stark::OpenedValues;
 use primeshade::stark::scheme::Answer;
 
 use crate::GpuField;
@@ -13,12 +13,20 @@ use crate::field::elements;
 /// Poseidon2's plain, little-endian elements, or BLAKE3's bytes.
 pub type Digest = [u8; 32];
 
-pub struct Contents<F, EF> {
+/// A proof of either protocol. A uni-STARK has one table, and no lookups.
+pub(crate) struct Contents<F, EF> {
     pub(crate) trace_root: Digest,
+    pub(crate) lookup_root: Option<Digest>,
     pub(crate) quotient_root: Digest,
     pub(crate) random_root: Option<Digest>,
-    pub(crate) opened_values: OpenedValues<EF>,
+    pub(crate) tables: Vec<TableContents<EF>>,
     pub(crate) opening: OpeningContents<F, EF>,
+}
+
+pub struct TableContents<EF> {
+    pub(crate) values: OpenedValuesWithLookups<EF>,
+    /// The sum of all its fractions, if it has lookups.
+    pub(crate) total: Option<EF>,
     pub(crate) degree_bits: usize,
 }
 

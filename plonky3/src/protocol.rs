@@ -1,73 +1,94 @@
-//! `p3-uni-stark`'s protocol: its transcript in turn with the steps of the commitment scheme.
+//! The protocols of `p3-uni-stark` and `p3-batch-stark`: their transcripts, in turn with the GPU's steps.
+//!
+//! Each transcript has a guard, for the reason that `openings.rs` gives.
 
-use p3_fri::FriParameters;
-use p3_uni_stark::{OpenedValues, PreprocessedOpenedValues, StarkProverTranscript, StarkShape};
-use primeshade::stark::scheme::{Commitment, HostMatrix, Job, Source, Values};
+use p3_air::BaseAir;
+use p3_batch_stark::{BatchProverTranscript, BatchShape};
+use p3_field::Field;
+use p3_lookup::LogUpGadget;
+use p3_uni_stark::{StarkProverTranscript, StarkShape};
 use primeshade_host::Result;
 use scopeguard::{ScopeGuard, guard};
 
 use crate::GpuField;
-use crate::challenger::{Challenger, Root};
-use crate::config::RANDOM_COLUMNS;
-use crate::constraint_check::Challenges;
-use crate::instance::Instance;
-use crate::openings::{Opener, Request};
+use crate::challenger::Root;
+use crate::instance::Table;
 use crate::proof::Contents;
+use crate::settings::Protocol;
+use crate::steps::{Commitments, Proving};
 
-pub(crate) async fn prove<F: GpuField>(
-    (job, challenger): (&mut Job<'_>, Challenger<F>),
-    instance: &Instance<F>,
-    shape: &StarkShape,
-    (trace, public_values): (&HostMatrix<'_>, &[F]),
-) -> Result<(Contents<F, F::Extension>, Challenges<F::Extension>)> {
-    let (fri, preprocessed): (&FriParameters<()>, _) = (&instance.fri, instance.preprocessed.as_ref());
-    let polynomials = job.upload(&[trace]).await.and_then(|uploaded| job.interpolate(&uploaded[0]))?;
-    let trace = job.commit(vec![polynomials]).await?;
-    let mut handle = challenger.clone();
-    let transcript = StarkProverTranscript::<_, F, F::Extension>::new(&mut handle, shape.clone());
-    let mut transcript = guard(transcript, |mut transcript| transcript.abort());
-    let alpha = transcript.constraint_phase(Root::of(&trace), preprocessed.map(Root::of), public_values);
+/// The challenge that combines each table's constraints, and the point at which they are checked.
+type Challenges<F> = [<F as GpuField>::Extension; 2];
 
-    let periodic = job.upload(&Vec::from_iter(&instance.periodic_table())).await?;
-    let [own, known] =
-        [Some(&trace), preprocessed].map(|commitment| commitment?.groups().next().map(Source::Committed));
-    let values = Values { constants: &instance.constants(public_values), weights: &instance.weights(alpha) };
-    let (log_rows, log_chunks) = (shape.log_degree as u32, shape.num_quotient_chunks.ilog2());
-    let sources = [own, known, periodic.first().map(Source::Periodic)];
-    let chunks = job.quotient(&instance.sum, &sources, values, [log_rows, log_chunks])?;
-    let quotient = job.commit(vec![chunks]).await?;
-    let random = match job.random(log_rows)? {
-        Some(polynomial) => Some(job.commit(vec![polynomial]).await?),
-        None => None,
-    };
-    let (zeta, _) = transcript.ood_phase(Root::of(&quotient), random.as_ref().map(Root::of));
-    transcript.delegate(|_| ());
-    ScopeGuard::into_inner(transcript).finish();
+impl<F: GpuField> Proving<'_, F> {
+    /// Fails with `InvalidProof` if the traces break a constraint or a bus. Also gives the constraints' challenge.
+    pub(crate) async fn prove(&mut self) -> Result<(Contents<F, F::Extension>, F::Extension)> {
+        let (commitments, [alpha, zeta]) = match self.instance.statement.protocol {
+            Protocol::Uni => self.commit_uni().await?,
+            Protocol::Batch => self.commit_batch().await?,
+        };
+        let contents = self.open(commitments, zeta).await?;
+        if !self.satisfies_constraints(&contents.tables, alpha, zeta) {
+            return Err(self.explain(alpha, "its quotient does not match the constraints").await?);
+        }
+        Ok((contents, alpha))
+    }
 
-    let (trace_root, quotient_root, random_root) =
-        (trace.root(), quotient.root(), random.as_ref().map(Commitment::root));
-    let (salt, random_columns) = (instance.settings.salt, instance.settings.hiding() * RANDOM_COLUMNS);
-    let request = |commitment, opens_next| Request { commitment, opens_next: vec![opens_next], random_columns };
-    let mut requests = Vec::from_iter(random.map(|random| request(random, false)));
-    requests.extend([request(trace, shape.opens_main_next_row), request(quotient, false)]);
-    requests.extend(preprocessed.map(|known| request(known.clone(), shape.opens_preprocessed_next_row)));
-    let (values, opening) = Opener { job, challenger: &challenger, fri, salt }.open(requests, zeta).await?;
-    let (opened_values, degree_bits) = (named(values, random_root.is_some()), shape.log_ext_degree);
-    Ok((
-        Contents { trace_root, quotient_root, random_root, opened_values, opening, degree_bits },
-        Challenges { alpha, zeta },
-    ))
-}
+    async fn commit_uni(&mut self) -> Result<(Commitments, Challenges<F>)> {
+        let (&Table { air, log_rows, log_chunks, public_values, .. }, instance) = (&self.tables[0], self.instance);
+        let (hiding, mut challenger) = (instance.statement.settings.hiding(), self.challenger.clone());
+        let shape =
+            StarkShape::new(air, air.preprocessed_width(), log_rows + hiding, log_rows, 1 << log_chunks, hiding > 0, 0);
+        let transcript = StarkProverTranscript::<_, F, F::Extension>::new(&mut challenger, shape);
+        let mut transcript = guard(transcript, |mut transcript| transcript.abort());
 
-/// The commitments are the random polynomial if there is one, the trace, the quotient, and any preprocessed columns.
-fn named<EF>(mut values: p3_commit::OpenedValues<EF>, has_random: bool) -> OpenedValues<EF> {
-    let rows = |mut matrices: Vec<Vec<Vec<EF>>>| {
-        let mut points = matrices.remove(0);
-        (points.remove(0), points.pop())
-    };
-    let random = has_random.then(|| rows(values.remove(0)).0);
-    let (trace_local, trace_next) = rows(values.remove(0));
-    let quotient_chunks = values.remove(0).into_iter().flatten().collect();
-    let preprocessed = values.pop().map(rows).map(|(local, next)| PreprocessedOpenedValues { local, next });
-    OpenedValues { trace_local, trace_next, preprocessed, quotient_chunks, random }
+        let (trace, _) = self.commit_traces().await?;
+        let alpha =
+            transcript.constraint_phase(Root::of(&trace), instance.preprocessed.as_ref().map(Root::of), public_values);
+        let commitments = self.commit_quotients(trace, None, alpha).await?;
+        let (zeta, _) =
+            transcript.ood_phase(Root::of(&commitments.quotients), commitments.random.as_ref().map(Root::of));
+        transcript.delegate(|_| ());
+        ScopeGuard::into_inner(transcript).finish();
+        Ok((commitments, [alpha, zeta]))
+    }
+
+    async fn commit_batch(&mut self) -> Result<(Commitments, Challenges<F>)> {
+        let (tables, instance, mut challenger) = (self.tables, self.instance, self.challenger.clone());
+        let hiding = instance.statement.settings.hiding();
+        let shape = BatchShape {
+            trace_widths: tables.iter().map(|table| table.air.width()).collect(),
+            public_value_counts: tables.iter().map(|table| table.public_values.len()).collect(),
+            preprocessed_widths: tables.iter().map(|table| table.air.preprocessed_width()).collect(),
+            has_preprocessed_commitment: instance.preprocessed.is_some(),
+            num_lookup_instances: tables.iter().filter(|table| table.lookups() > 0).count(),
+            lookup_pow_bits: 0,
+            has_randomization_commitment: hiding > 0,
+            ood_pow_bits: 0,
+        };
+        let transcript = BatchProverTranscript::<_, F, F::Extension, Root>::new(&mut challenger, shape);
+        let mut transcript = guard(transcript, |mut transcript| transcript.abort());
+        transcript.instance_bindings(&Vec::from_iter(tables.iter().map(|table| table.log_rows + hiding)));
+
+        let (traces, on_gpu) = self.commit_traces().await?;
+        transcript.main_phase(Root::of(&traces), &Vec::from_iter(tables.iter().map(|table| table.public_values)));
+        transcript.preprocessed_phase(instance.preprocessed.as_ref().map(Root::of));
+        let buses: Vec<_> = tables.iter().map(|table| &table.program.layout.lookups).collect();
+        (self.challenges, _) = transcript.lookup_phase(&buses, &LogUpGadget::new());
+
+        let lookups = self.commit_lookups(on_gpu).await?;
+        let totals: Vec<F::Extension> = self.totals.iter().flatten().copied().collect();
+        let alpha = transcript.permutation_phase(lookups.as_ref().map(Root::of), &totals);
+        if !totals.into_iter().sum::<F::Extension>().is_zero() {
+            drop((traces, lookups));
+            return Err(self.explain(alpha, "its lookups do not add up to zero").await?);
+        }
+
+        let commitments = self.commit_quotients(traces, lookups, alpha).await?;
+        transcript.quotient_phase(Root::of(&commitments.quotients), commitments.random.as_ref().map(Root::of));
+        let (zeta, _) = transcript.ood_phase();
+        transcript.delegate(|_| ());
+        ScopeGuard::into_inner(transcript).finish();
+        Ok((commitments, [alpha, zeta]))
+    }
 }

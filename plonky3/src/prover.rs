@@ -1,59 +1,26 @@
-//! The prover's public face.
+//! The provers' public face.
 
+use std::borrow::Borrow;
 use std::fmt;
 
+use p3_air::Air;
 use p3_air::symbolic::SymbolicAirBuilder;
-use p3_air::{Air, BaseAir};
+use p3_batch_stark::{BatchProof, CommonData};
 use p3_fri::FriParameters;
 use p3_matrix::dense::RowMajorMatrix;
 use p3_uni_stark::{PreprocessedVerifierKey, Proof};
-use primeshade::stark::scheme::HostMatrix;
 use primeshade::{Context, TaskOptions};
 use primeshade_host::{Result, ensure};
 
-use crate::challenger::Challenger;
+use crate::any_proof::AnyProof;
+use crate::checker::Checker;
+use crate::engine::{Engine, ProveOptions};
 use crate::field::matrix_of;
-use crate::instance::Instance;
-use crate::protocol;
-use crate::size::Settings;
-use crate::verifier::check_can_hide;
-use crate::{DataAir, GpuConfig, StarkOptions};
-
-/// How a proof is made. To abort one, drop its future.
-#[derive(Clone, Debug)]
-pub struct ProveOptions {
-    verify: bool,
-    task: TaskOptions,
-}
-
-impl Default for ProveOptions {
-    fn default() -> Self {
-        Self { verify: true, task: TaskOptions::new() }
-    }
-}
-
-impl ProveOptions {
-    /// Verifies the proof, and reports no progress.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets whether Plonky3's verifier checks the proof. A trace that breaks a constraint is found either way.
-    pub fn verify(self, verify: bool) -> Self {
-        Self { verify, ..self }
-    }
-
-    /// Sets how progress is reported.
-    pub fn task(self, task: TaskOptions) -> Self {
-        Self { task, ..self }
-    }
-}
+use crate::symbolic::TableBuilder;
+use crate::{GpuConfig, StarkOptions, TableAir};
 
 /// One AIR, ready for any number of proofs, which may overlap.
-pub struct Prover<SC: GpuConfig> {
-    config: SC,
-    instance: Instance<SC::Val>,
-}
+pub struct Prover<SC: GpuConfig>(Engine<SC>);
 
 /// One proof, bound to its AIR and verified. [`Prover`] has options, and keeps its work on the AIR for the next.
 pub async fn prove<SC: GpuConfig>(
@@ -84,30 +51,18 @@ impl<SC: GpuConfig> Prover<SC> {
         fri: &FriParameters<()>,
         options: &StarkOptions,
     ) -> Result<Self> {
-        Self::load(context, DataAir::of_air(air)?, fri, *options, &TaskOptions::new()).await
-    }
-
-    pub(crate) async fn load(
-        context: &Context,
-        air: DataAir<SC::Val>,
-        fri: &FriParameters<()>,
-        options: StarkOptions,
-        task: &TaskOptions,
-    ) -> Result<Self> {
-        let config = options.config(&air, fri)?;
-        check_can_hide::<SC>(&air)?;
-        Ok(Self { config, instance: Instance::load(context, air, fri, Settings::of::<SC>(), task).await? })
+        Engine::load(context, Checker::of_air(air, fri, options)?.into(), &TaskOptions::new()).await.map(Self)
     }
 
     /// For Plonky3's `verify`. Its challenger has observed the AIR's digest, unless the options turned that off.
     pub fn config(&self) -> &SC {
-        &self.config
+        &self.0.checker.config
     }
 
-    /// For Plonky3's `verify_with_preprocessed`, if the AIR has such columns. It equals that of `setup_preprocessed`.
+    /// For Plonky3's `verify_with_preprocessed`, if the AIR has such columns. It equals that of `setup_preprocessed`, which
+    /// with hiding must take its salts from [`PREPROCESSED_SALT_SEED`](crate::PREPROCESSED_SALT_SEED).
     pub fn preprocessed_key(&self) -> Option<PreprocessedVerifierKey<SC>> {
-        let Instance { air, preprocessed, .. } = &self.instance;
-        Some(SC::key_with_root(air, air.fixed_rows()?.ilog2() as usize, preprocessed.as_ref()?.root()))
+        self.0.checker.key()
     }
 
     /// Fails with `InvalidProof` if the trace breaks a constraint, and names the first such row and constraint.
@@ -117,48 +72,104 @@ impl<SC: GpuConfig> Prover<SC> {
         public_values: &[SC::Val],
         options: &ProveOptions,
     ) -> Result<Proof<SC>> {
-        let (given, expected) = (trace.width, self.columns());
-        ensure!(given == expected, InvalidInput, "the trace has {given} columns; expected {expected}, as the AIR has");
-        self.prove_table(&matrix_of(&trace.values, given), public_values, options).await
+        match self.0.prove_matrices(&[trace], &[public_values.into()], options).await? {
+            AnyProof::Uni(proof) => Ok(proof),
+            AnyProof::Batch(_) => unreachable!("the statement is a uni-STARK's"),
+        }
+    }
+}
+
+/// A list of AIRs with lookups between them, ready for any number of proofs by `p3-batch-stark`'s protocol.
+pub struct BatchProver<SC: GpuConfig>(Engine<SC>);
+
+impl<SC: GpuConfig> BatchProver<SC> {
+    /// As [`Prover::new`]. AIRs of different types can share a list as [`TableAir`]s.
+    pub async fn new(
+        context: &Context,
+        airs: &[impl Air<TableBuilder<SC::Val>>],
+        fri: &FriParameters<()>,
+    ) -> Result<Self> {
+        Self::with_options(context, airs, fri, &StarkOptions::new()).await
     }
 
-    pub(crate) fn columns(&self) -> usize {
-        self.instance.air.width()
+    /// Like [`BatchProver::new`], with options.
+    pub async fn with_options(
+        context: &Context,
+        airs: &[impl Air<TableBuilder<SC::Val>>],
+        fri: &FriParameters<()>,
+        options: &StarkOptions,
+    ) -> Result<Self> {
+        Engine::load(context, Checker::of_airs(airs, fri, options)?.into(), &TaskOptions::new()).await.map(Self)
     }
 
-    pub(crate) async fn prove_table(
+    /// For Plonky3's `verify_batch`. Its challenger has observed the batch's digest, unless the options turned that off.
+    pub fn config(&self) -> &SC {
+        &self.0.checker.config
+    }
+
+    /// The AIRs for `verify_batch`. Without hiding they equal those that were given. With it, tables that share a bus also
+    /// have the columns and the bus that mask their sums.
+    pub fn airs(&self) -> &[TableAir<SC::Val>] {
+        &self.0.checker.statement.airs
+    }
+
+    /// For `verify_batch`, with tables of so many rows.
+    pub fn common_data(&self, rows: &[usize]) -> Result<CommonData<SC>> {
+        ensure!(
+            rows.len() == self.airs().len() && rows.iter().all(|rows| rows.is_power_of_two()),
+            InvalidInput,
+            "rows is {rows:?}; expected a power of two for each AIR"
+        );
+        Ok(self.0.checker.common_data(rows))
+    }
+
+    /// Takes a trace and a list of public values for each AIR. Fails with `InvalidProof` if a trace breaks a constraint or a
+    /// bus does not balance, and names a table and a row.
+    pub async fn prove(
         &self,
-        trace: &HostMatrix<'_>,
-        public_values: &[SC::Val],
+        traces: &[impl Borrow<RowMajorMatrix<SC::Val>>],
+        public_values: &[Vec<SC::Val>],
         options: &ProveOptions,
-    ) -> Result<Proof<SC>> {
-        let Self { config, instance } = self;
-        let shape = instance.shape_of(trace, public_values)?;
-        let mut job = instance.scheme.begin(&instance.plan(&shape), &options.task).await?;
-        let challenger = Challenger::new(config.sponge());
-        let (contents, challenges) =
-            protocol::prove((&mut job, challenger), instance, &shape, (trace, public_values)).await?;
+    ) -> Result<BatchProof<SC>> {
+        match self.0.prove_matrices(&Vec::from_iter(traces.iter().map(Borrow::borrow)), public_values, options).await? {
+            AnyProof::Batch(proof) => Ok(proof),
+            AnyProof::Uni(_) => unreachable!("the statement is a batch's"),
+        }
+    }
+}
 
-        job.report("verify", 0.5);
-        let cause = {
-            let proof = SC::assemble(contents);
-            let outcome = match options.verify {
-                true => config.verify(&instance.air, &proof, public_values, self.preprocessed_key().as_ref()),
-                false if config.satisfies(&instance.air, &proof, public_values, challenges) => Ok(()),
-                false => Err("its quotient does not match the constraints".into()),
+impl<SC: GpuConfig> Engine<SC> {
+    async fn prove_matrices(
+        &self,
+        traces: &[&RowMajorMatrix<SC::Val>],
+        public_values: &[Vec<SC::Val>],
+        options: &ProveOptions,
+    ) -> Result<AnyProof<SC>> {
+        let mut matrices = Vec::new();
+        for (table, (trace, expected)) in traces.iter().zip(self.columns(traces.len())?).enumerate() {
+            let checked = || {
+                let given = trace.width;
+                ensure!(
+                    given == expected,
+                    InvalidInput,
+                    "the trace has {given} columns; expected {expected}, as the AIR has"
+                );
+                Ok(matrix_of(&trace.values, given))
             };
-            let Err(cause) = outcome else {
-                job.report("verify", 1.0);
-                return Ok(proof);
-            };
-            cause
-        };
-        Err(instance.explain(&mut job, (trace, public_values), challenges.alpha, &cause).await?)
+            matrices.push(self.checker.statement.about(table, checked())?);
+        }
+        self.prove(&matrices, public_values, options).await
     }
 }
 
 impl<SC: GpuConfig> fmt::Debug for Prover<SC> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Prover of an AIR with {} columns in {}", self.columns(), self.instance.air.file.field)
+        write!(formatter, "Prover of {}", self.0.checker.statement)
+    }
+}
+
+impl<SC: GpuConfig> fmt::Debug for BatchProver<SC> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "BatchProver of {}", self.0.checker.statement)
     }
 }

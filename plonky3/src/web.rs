@@ -1,10 +1,10 @@
 //! The exports behind `primeshade/plonky3`. The TypeScript layer has checked each argument's type.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use js_sys::{Promise, Uint8Array};
+use js_sys::{BigUint64Array, Promise, Uint8Array};
 use p3_field::PrimeField64;
-use p3_field::integers::QuotientMap;
 use p3_fri::FriParameters;
 use primeshade::stark::scheme::HostMatrix;
 use primeshade::web::{RawContext, RawTask};
@@ -12,34 +12,46 @@ use primeshade_host::{Result, error};
 use wasm_bindgen::prelude::*;
 
 use crate::air_file::AirFile;
-use crate::config::{self, with_trees};
-use crate::size::Settings;
-use crate::verifier::{check_can_hide, may_have_length, verify_bytes};
+use crate::checker::Checker;
+use crate::engine::Engine;
+use crate::field::elements;
+use crate::settings::Protocol;
+use crate::statement::about_table;
 use crate::{
-    DataAir, GpuConfig, GpuField, ProveOptions, Prover, Rows, StarkOptions, baby_bear, goldilocks, koala_bear,
+    DataAir, GpuConfig, GpuField, ProveOptions, Rows, StarkOptions, TableAir, baby_bear, goldilocks, koala_bear,
 };
 
-/// An AIR and a configuration, both checked.
+/// AIRs and a configuration, both checked.
 #[wasm_bindgen]
 pub struct RawScheme(Box<dyn AnyScheme>);
 
 #[wasm_bindgen]
 impl RawScheme {
-    /// `fri` has the parameters in Plonky3's order, with −1 for a default.
+    /// There is at least one AIR. `fri` has the parameters in Plonky3's order, with −1 for a default.
     #[wasm_bindgen(constructor)]
-    pub fn new(air: &str, is_blake3: bool, is_hiding: bool, binds_air: bool, fri: &[i32]) -> Result<Self> {
-        let file = AirFile::parse(air)?;
+    pub fn new(
+        airs: Vec<String>,
+        is_batch: bool,
+        is_blake3: bool,
+        is_hiding: bool,
+        binds_air: bool,
+        fri: &[i32],
+    ) -> Result<Self> {
+        let protocol = if is_batch { Protocol::Batch } else { Protocol::Uni };
+        let files =
+            airs.into_iter().enumerate().map(|(table, text)| about_table(protocol, table, AirFile::parse(&text)));
+        let files = files.collect::<Result<Vec<_>>>()?;
         macro_rules! in_field {
             ($module:ident) => {
                 match (is_blake3, is_hiding) {
-                    (false, false) => Scheme::<$module::Poseidon2Config>::boxed,
-                    (false, true) => Scheme::<$module::HidingPoseidon2Config>::boxed,
-                    (true, false) => Scheme::<$module::Blake3Config>::boxed,
-                    (true, true) => Scheme::<$module::HidingBlake3Config>::boxed,
+                    (false, false) => boxed::<$module::Poseidon2Config>,
+                    (false, true) => boxed::<$module::HidingPoseidon2Config>,
+                    (true, false) => boxed::<$module::Blake3Config>,
+                    (true, true) => boxed::<$module::HidingBlake3Config>,
                 }
             };
         }
-        let boxed = match file.field.as_str() {
+        let boxed = match files[0].field.as_str() {
             "goldilocks" => in_field!(goldilocks),
             "babybear" => in_field!(baby_bear),
             "koalabear" => in_field!(koala_bear),
@@ -50,7 +62,7 @@ impl RawScheme {
                 ));
             }
         };
-        boxed(file, parameters(is_hiding, fri), StarkOptions::new().bind_air(binds_air)).map(Self)
+        boxed(protocol, files, &parameters(is_hiding, fri), StarkOptions::new().bind_air(binds_air)).map(Self)
     }
 
     pub fn modulus(&self) -> u64 {
@@ -62,9 +74,15 @@ impl RawScheme {
         self.0.load(context, task)
     }
 
-    /// With no `rows`, any height passes.
-    pub fn verify(&self, proof: &Uint8Array, public_values: &[u64], rows: Option<usize>) -> Result<bool> {
-        self.0.verify(proof, public_values, rows.map_or(Rows::Any, Rows::Exactly))
+    /// Commits to any preprocessed columns, which `verify` would otherwise do when it first needs them.
+    pub fn prepare(&self) -> Result<()> {
+        self.0.prepare()
+    }
+
+    /// A negative count of rows lets any height pass.
+    pub fn verify(&self, proof: &Uint8Array, public_values: Vec<BigUint64Array>, rows: &[f64]) -> Result<bool> {
+        let rows = rows.iter().map(|&rows| if rows < 0.0 { Rows::Any } else { Rows::Exactly(rows as usize) });
+        self.0.verify(proof, &public_values, &rows.collect::<Vec<_>>())
     }
 }
 
@@ -74,8 +92,14 @@ pub struct RawProver(Rc<dyn AnyProver>);
 #[wasm_bindgen]
 impl RawProver {
     #[wasm_bindgen(unchecked_return_type = "Promise<Uint8Array<ArrayBuffer>>")]
-    pub fn prove(&self, trace: Uint8Array, public_values: &[u64], verify: bool, task: &mut RawTask) -> Promise {
-        self.0.clone().start(trace, public_values, ProveOptions::new().verify(verify), task)
+    pub fn prove(
+        &self,
+        traces: Vec<Uint8Array>,
+        public_values: Vec<BigUint64Array>,
+        verify: bool,
+        task: &mut RawTask,
+    ) -> Promise {
+        self.0.clone().start(traces, &public_values, ProveOptions::new().verify(verify), task)
     }
 }
 
@@ -96,76 +120,79 @@ fn parameters(is_hiding: bool, given: &[i32]) -> FriParameters<()> {
     fri
 }
 
-fn elements<F: GpuField>(values: &[u64]) -> Vec<F> {
-    values.iter().map(|&value| QuotientMap::from_int(value)).collect()
+fn lists<F: GpuField>(public_values: &[BigUint64Array]) -> Vec<Vec<F>> {
+    public_values.iter().map(|values| elements(&values.to_vec())).collect()
 }
 
-struct Scheme<SC: GpuConfig> {
-    air: DataAir<SC::Val>,
-    fri: FriParameters<()>,
+fn tables<F: GpuField>(protocol: Protocol, files: Vec<AirFile>) -> Result<Vec<TableAir<F>>> {
+    let checked = |(table, file)| about_table(protocol, table, DataAir::of_file(file).map(TableAir));
+    files.into_iter().enumerate().map(checked).collect()
+}
+
+fn boxed<SC: GpuConfig + 'static>(
+    protocol: Protocol,
+    files: Vec<AirFile>,
+    fri: &FriParameters<()>,
     options: StarkOptions,
+) -> Result<Box<dyn AnyScheme>> {
+    Ok(Box::new(Arc::new(Checker::<SC>::new(protocol, tables(protocol, files)?, fri, options)?)))
 }
 
-impl<SC: GpuConfig + 'static> Scheme<SC> {
-    fn boxed(file: AirFile, fri: FriParameters<()>, options: StarkOptions) -> Result<Box<dyn AnyScheme>> {
-        let air = DataAir::of_file(file)?;
-        config::check(&fri)?;
-        check_can_hide::<SC>(&air)?;
-        Ok(Box::new(Self { air, fri, options }))
-    }
-}
-
-/// A [`Scheme`] of any configuration.
+/// A [`Checker`] of any configuration.
 trait AnyScheme {
     fn modulus(&self) -> u64;
     fn load(&self, context: &RawContext, task: &mut RawTask) -> Promise;
-    fn verify(&self, proof: &Uint8Array, public_values: &[u64], rows: Rows) -> Result<bool>;
+    fn prepare(&self) -> Result<()>;
+    fn verify(&self, proof: &Uint8Array, public_values: &[BigUint64Array], rows: &[Rows]) -> Result<bool>;
 }
 
-impl<SC: GpuConfig + 'static> AnyScheme for Scheme<SC> {
+impl<SC: GpuConfig + 'static> AnyScheme for Arc<Checker<SC>> {
     fn modulus(&self) -> u64 {
         SC::Val::ORDER_U64
     }
 
     fn load(&self, context: &RawContext, task: &mut RawTask) -> Promise {
-        let (context, air, fri, options) =
-            (context.0.clone(), self.air.clone(), with_trees(&self.fri, ()), self.options);
-        task.run(async move |task| {
-            Ok(RawProver(Rc::new(Prover::<SC>::load(&context, air, &fri, options, &task).await?)))
-        })
+        let (context, checker) = (context.0.clone(), self.clone());
+        task.run(async move |task| Ok(RawProver(Rc::new(Engine::load(&context, checker, &task).await?))))
     }
 
-    fn verify(&self, proof: &Uint8Array, public_values: &[u64], rows: Rows) -> Result<bool> {
-        let Self { air, fri, options } = self;
+    fn prepare(&self) -> Result<()> {
+        Checker::prepare(self)
+    }
+
+    fn verify(&self, proof: &Uint8Array, public_values: &[BigUint64Array], rows: &[Rows]) -> Result<bool> {
         // Wasm memory never shrinks, so a proof that is too long is not even copied there.
-        Ok(may_have_length(air, fri, Settings::of::<SC>(), rows, proof.length().into())?
-            && verify_bytes::<SC>(air, fri, *options, &proof.to_vec(), &elements(public_values), rows)?)
+        Ok(self.statement.may_have_length(rows, proof.length().into())?
+            && self.verify_bytes(&proof.to_vec(), &lists(public_values), rows)?)
     }
 }
 
-/// A [`Prover`] of any configuration.
+/// An [`Engine`] of any configuration.
 trait AnyProver {
     fn start(
         self: Rc<Self>,
-        trace: Uint8Array,
-        public_values: &[u64],
+        traces: Vec<Uint8Array>,
+        public_values: &[BigUint64Array],
         options: ProveOptions,
         task: &mut RawTask,
     ) -> Promise;
 }
 
-impl<SC: GpuConfig + 'static> AnyProver for Prover<SC> {
+impl<SC: GpuConfig + 'static> AnyProver for Engine<SC> {
     fn start(
         self: Rc<Self>,
-        trace: Uint8Array,
-        public_values: &[u64],
+        traces: Vec<Uint8Array>,
+        public_values: &[BigUint64Array],
         options: ProveOptions,
         task: &mut RawTask,
     ) -> Promise {
-        let (trace, public_values) = (HostMatrix::of_array(trace, self.columns()), elements(public_values));
+        let columns = self.columns(traces.len());
+        let matrix = |(trace, columns)| HostMatrix::of_array(trace, columns);
+        let traces = columns.map(|columns| Vec::from_iter(traces.into_iter().zip(columns).map(matrix)));
+        let public_values = lists(public_values);
         task.run(async move |task| {
-            let proof = self.prove_table(&trace, &public_values, &options.task(task)).await?;
-            Ok(Uint8Array::from(postcard::to_allocvec(&proof).expect("a Vec takes any proof").as_slice()))
+            let proof = self.prove(&traces?, &public_values, &options.task(task)).await?;
+            Ok(Uint8Array::from(proof.to_bytes().as_slice()))
         })
     }
 }

@@ -14,7 +14,8 @@ use p3_uni_stark::{Proof, StarkGenericConfig, StarkProverTranscript, StarkShape}
 use pollster::block_on;
 use primeshade_plonky3::goldilocks::Blake3Config as Config;
 use primeshade_plonky3::{
-    DataAir, GpuConfig, ProveOptions, Prover, StarkOptions, air_digest, export_air, import_air, verify_stark_with,
+    DataAir, GpuConfig, ProveOptions, Prover, StarkOptions, air_digest, batch_digest, export_air, import_air,
+    import_table, verify_stark_with,
 };
 use serde_json::{Value, json};
 
@@ -160,6 +161,39 @@ fn the_digest_is_as_the_manual_says_for_an_air_and_for_its_file() {
         let expected = digest_of::<Goldilocks>(&air);
         assert_eq!([air_digest::<Goldilocks>(&air).unwrap(), air_digest(&imported).unwrap()], [expected; 2]);
     }
+}
+
+/// The batch's digest as the manual specifies it, for AIRs whose lookups' expressions are single cells and constants.
+#[test]
+fn a_batch_s_digest_is_as_the_manual_says_and_covers_each_part_of_a_lookup() {
+    let hash = |parts: &[&[u8]]| Blake3.hash_iter_slices(parts.iter().copied());
+    let numbers = |numbers: &[u64]| Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes()));
+    let (cell, one) = (hash(&[b"row", &numbers(&[0])]), hash(&[b"constant", &numbers(&[1])]));
+    let bare = air(1, &[], Vec::new(), &[]);
+    let table = |lookups: Value| {
+        let mut file: Value = serde_json::from_str(&export_air::<Goldilocks>(&bare).unwrap()).unwrap();
+        (file["version"], file["nodes"], file["lookups"]) =
+            (json!(2), json!([{ "row": 0 }, { "constant": "1" }]), lookups);
+        import_table::<Goldilocks>(&file.to_string()).unwrap()
+    };
+    let lookup = |bus: Value, value: u32, count: u32, flags: Value, bound: u32| json!({ "bus": bus, "tuples": [{ "values": [value], "count": count }], "flags": flags, "bound": bound });
+    let [exclusive, global, local] = [(json!("é"), json!([0])), (json!("b"), json!(null)), (json!(null), json!(null))]
+        .map(|(bus, flags)| lookup(bus, 0, 1, flags, 7));
+    let expected = hash(&[
+        b"primeshade-batch-digest-1",
+        &numbers(&[2]),
+        &digest_of(&bare),
+        &numbers(&[3]),
+        &hash(&[&numbers(&[0, 7, 1, 1, 0]), &cell, &one]),
+        &hash(&[&numbers(&[1, 7, 1, 1, 1]), b"b", &cell, &one]),
+        &hash(&[&numbers(&[2, 7, 1, 1, 2]), "é".as_bytes(), &cell, &one, &cell]),
+        &digest_of(&bare),
+        &numbers(&[0]),
+    ]);
+    assert_eq!(
+        batch_digest::<Goldilocks>(&[table(json!([exclusive, global, local])), table(json!([]))]).unwrap(),
+        expected
+    );
 }
 
 /// A prover can give a commitment spare roots, which Plonky3's own verifier ignores once the transcript has them.

@@ -1,16 +1,19 @@
-//! AIR files. `tests/stark-vectors.json` has three of version 1, which the npm package's tests share.
+//! AIR files. `tests/stark-vectors.json` has three of version 1 and four of version 2, which the npm package's tests share.
 
+use p3_field::PrimeField64;
 use p3_fri::FriParameters;
 use p3_goldilocks::Goldilocks;
 use p3_koala_bear::KoalaBear;
 use primeshade::ErrorCode::{InvalidInput, TooLarge};
-use primeshade_plonky3::{export_air, goldilocks, import_air, koala_bear};
+use primeshade_plonky3::{batch_digest, export_air, goldilocks, import_air, koala_bear};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::airs::Sample;
+use crate::batch_oracle::BatchOracle;
 use crate::binding::digest_of;
 use crate::oracle::{Oracle, check_with, load};
+use crate::tables::{Kind, Table, traces};
 use crate::{GPU, assert_fails, quick};
 
 const TABLES: Sample = Sample::Tables { rows: 4, reads_next: true };
@@ -28,7 +31,24 @@ fn the_shared_vectors_are_plonky3s() {
         let (bound, unbound) = (sha256(&digest_of::<SC::Val>(&air)), sha256(&[]));
         json!({ "air": file, "rows": rows, "proofSha256": bound, "unboundProofSha256": unbound })
     }
+    // The npm package has no Rust AIRs, so it gets these batches' traces too, or builds the same ones.
+    let fri = FriParameters { query_proof_of_work_bits: 4, ..quick(1) };
+    let batch_sha256 = |tables: &[Table], digest: &[u8]| {
+        hex::encode(Sha256::digest(koala_bear::Blake3Config::reference(&fri, digest).expected_batch(tables).unwrap()))
+    };
+    let squares = [Kind::Reader { width: 2, tuples: 2, hint: None }.of(8), Kind::Powers { width: 2 }.of(4)];
+    let others =
+        [Kind::Chooser { width: 1 }.of(4), Kind::Powers { width: 1 }.of(2), Kind::Shuffle.of(4), Kind::Extension.of(2)];
+    let plain = |values: &[KoalaBear]| Vec::from_iter(values.iter().map(PrimeField64::as_canonical_u64));
+    let (traces, public_values) = traces::<KoalaBear>(&others);
     let expected = json!({
+        "squares": { "unboundProofSha256": batch_sha256(&squares, &[]) },
+        "everyKind": {
+            "airs": others.map(|table| serde_json::from_str::<Value>(&export_air::<KoalaBear>(&table).unwrap()).unwrap()),
+            "traces": Vec::from_iter(traces.iter().map(|trace| plain(&trace.values))),
+            "publicValues": Vec::from_iter(public_values.iter().map(|values| plain(values))),
+            "proofSha256": batch_sha256(&others, &batch_digest::<KoalaBear>(&others).unwrap()),
+        },
         "chain": vector::<koala_bear::Poseidon2Config>(Sample::Chain, 16),
         "counter": vector::<koala_bear::Poseidon2Config>(Sample::Counter, 8),
         "tables": vector::<goldilocks::Blake3Config>(TABLES, 4),
@@ -83,7 +103,10 @@ fn a_malformed_file_is_refused_with_the_cause() {
             import_air(&vectors()["chain"]["air"].to_string().replace("\"maxConstraintDegree\":null,", "")),
             "missing field `maxC",
         ),
-        (with("version", json!(2)), "has version 2; expected 1"),
+        (with("version", json!(3)), "has version 3; expected 1 or 2"),
+        (with("version", json!(2)), "has version 2; expected 2 with the key \"lookups\""),
+        (with("lookups", json!([])), "has version 1; expected 2 with"),
+        (only(json!("extensionGenerator")), "has version 1; expected 2 with"),
         (with("version", json!(null)), "has no version"),
         (with("field", json!("babybear")), "field is babybear; expected koalabear"),
         (with("colums", json!(2)), "unknown field `colums`"),

@@ -1,13 +1,18 @@
 //! Whole proofs, against Plonky3's own prover and verifier.
 
 mod airs;
+mod batch_oracle;
+mod batch_refusals;
+mod batches;
 mod binding;
+mod budget;
 mod endings;
 mod files;
 mod oracle;
 mod proofs;
 mod refusals;
 mod security;
+mod tables;
 mod verifier;
 
 use std::sync::LazyLock;

@@ -91,9 +91,12 @@ macro_rules! oracles {
         impl Oracle for $hiding_config {
             fn reference(fri: &FriParameters<()>, digest: &[u8]) -> Self {
                 let random = || StdRng::seed_from_u64(1);
-                let trees =
-                    MerkleTreeHidingMmcs::<$packed, $word, _, _, _, 2, $digest, $salt>::new($rows, $pairs, 0, random());
-                let fri = with_trees(fri, ExtensionMmcs::new(trees.clone()));
+                let trees = |salts| {
+                    MerkleTreeHidingMmcs::<$packed, $word, _, _, _, 2, $digest, $salt>::new($rows, $pairs, 0, salts)
+                };
+                let fri = with_trees(fri, ExtensionMmcs::new(trees(random())));
+                // The manual's seed, for the first thing that it commits to.
+                let trees = trees(StdRng::from_seed(*b"primeshade preprocessed salts v1"));
                 StarkConfig::new(
                     HidingFriPcs::new(Radix2DitParallel::default(), trees, fri, 4, random()),
                     having_observed::<$field, _>($challenger, digest),
@@ -103,12 +106,13 @@ macro_rules! oracles {
             fn accepts(
                 fri: &FriParameters<()>,
                 air: Sample,
-                _: usize,
+                rows: usize,
                 proof: &Proof<Self>,
                 public_values: &[$field],
             ) -> bool {
-                p3_uni_stark::verify(&Self::reference(fri, &digest_of::<$field>(&air)), &air, proof, public_values)
-                    .is_ok()
+                let config = Self::reference(fri, &digest_of::<$field>(&air));
+                let key = setup_preprocessed(&config, &air, rows.ilog2() as usize).unwrap().map(|both| both.1);
+                verify_with_preprocessed(&config, &air, proof, public_values, key.as_ref()).is_ok()
             }
 
             fn expected_bytes(_: &FriParameters<()>, _: Sample, _: usize, _: &[u8]) -> Option<Vec<u8>> {

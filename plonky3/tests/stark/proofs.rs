@@ -114,6 +114,12 @@ fn matrices_that_span_many_buffers() {
 }
 
 #[test]
+fn preprocessed_columns_with_hiding() {
+    check::<FastHiding>(&GPU, &quick(2), Sample::Tables { rows: 32, reads_next: true }, 32);
+    check::<goldilocks::HidingPoseidon2Config>(&GPU, &quick(2), Sample::Tables { rows: 64, reads_next: false }, 64);
+}
+
+#[test]
 fn a_wide_air_in_many_segments() {
     check::<Fast>(&GPU, &quick(1), Sample::Wide { columns: 700 }, 16);
 }

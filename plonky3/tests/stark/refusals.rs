@@ -55,7 +55,6 @@ fn shapes_and_parameters_that_do_not_fit() {
         (hiding(power(5), quick(2), 32), "allows constraints of degree 4; expected at least 3"),
         (hiding(Sample::Chain, quick(2), 16), "at least 32, to hide it"),
         (hiding(Sample::Chain, FriParameters::new_benchmark_zk(()), 128), "at least 256, to hide it"),
-        (hiding(tables, quick(2), 32), "no verifier could rebuild it"),
         (
             plain(Sample::Chain, FriParameters { log_final_poly_len: 4, ..quick(1) }, 16),
             "at least 32, for this logFinalPolyLen",
