@@ -1,6 +1,8 @@
 import { count, integer, invalid, oneOfNames, optionsOf, tagOf } from '../arguments.js';
 import { PrimeshadeError } from '../errors.js';
 import { Expression, expressionOf, graphOf } from './expression.js';
+import { listOf } from './list.js';
+import { type Buses, type Definition, definitionOf, type Interaction, recordingBuses } from './lookup.js';
 
 const MODULI = {
   goldilocks: 2n ** 64n - 2n ** 32n + 1n,
@@ -28,8 +30,8 @@ export interface AirShape {
   periodic?: readonly KnownValues[] | undefined;
 }
 
-/** What constraints are made of. */
-export interface AirVariables {
+/** What constraints and lookups are made of. */
+export interface AirVariables extends Buses {
   /** A row of the trace. */
   row: Expression[];
   /** The row after it. The first follows the last. */
@@ -52,8 +54,14 @@ export interface AirVariables {
   constant(value: bigint): Expression;
 }
 
-/** Writes an AIR as JSON text with a version, which you may store. Each constraint must be zero on every row. */
-export function defineAir(shape: AirShape, constraints: (variables: AirVariables) => readonly Expression[]): string {
+/**
+ * Writes an AIR as JSON text with a version, which you may store. Each Expression in the list is a constraint, which must
+ * be zero on every row. An AIR whose list also uses a bus is one table of a batch.
+ */
+export function defineAir(
+  shape: AirShape,
+  constraints: (variables: AirVariables) => readonly (Expression | Interaction)[],
+): string {
   const given = optionsOf(shape, ['field', 'columns', 'publicValues', 'preprocessed', 'periodic']);
   const field = oneOfNames('field', given.field, Object.keys(MODULI) as FieldName[]);
   const columns = count('columns', given.columns, 1, MOST_COLUMNS);
@@ -66,7 +74,9 @@ export function defineAir(shape: AirShape, constraints: (variables: AirVariables
 
   const leaves = (kind: string, length = 0): Expression[] =>
     indices(length).map((index) => new Expression({ leaf: { [kind]: index } }));
+  const [buses, made] = recordingBuses();
   const result = constraints({
+    ...buses,
     row: leaves('row', columns),
     next: leaves('next', columns),
     preprocessed: leaves('preprocessed', preprocessed?.columns),
@@ -78,10 +88,36 @@ export function defineAir(shape: AirShape, constraints: (variables: AirVariables
     isTransition: new Expression({ leaf: 'isTransition' }),
     constant: (value) => new Expression({ constant: integer('the constant', value) }),
   });
-  const roots = listOf('constraints()', result, 'an array of Expressions', expressionOf);
+  const items = listOf(
+    'constraints()',
+    result,
+    'an array of Expressions',
+    (name, item) => definitionOf(item) ?? expressionOf(name, item),
+  );
+  const interactions = items.filter((item): item is Definition => !(item instanceof Expression));
+  const listed = new Set(interactions);
+  const forgotten = made.map(definitionOf).find((definition) => !listed.has(definition as Definition));
+  if (forgotten) {
+    const message = `a use of the bus ${JSON.stringify(forgotten.bus)} is not in the list, so nothing would check it`;
+    throw new PrimeshadeError('invalid-input', `${message}; expected constraints() to return it`);
+  }
+  // LogUp is unsound if a flag can be anything but 0 or 1.
+  const flags = new Set(interactions.flatMap(({ flag }) => flag ?? []));
+  const roots = [
+    ...items.filter((item) => item instanceof Expression),
+    ...Array.from(flags, (flag) => flag.mul(flag.sub(1n))),
+  ];
+  const onBuses = interactions.flatMap(({ values, count }) => [...values, count]);
+  const { nodes, indexOf } = graphOf([...roots, ...onBuses], (value) => elementOf(field, value));
+  const lookups = interactions.map(({ bus, values, count, bound }) => ({
+    bus,
+    tuples: [{ values: values.map(indexOf), count: indexOf(count) }],
+    flags: null,
+    bound,
+  }));
   return JSON.stringify({
     format: 'primeshade-air',
-    version: 1,
+    version: lookups.length > 0 ? 2 : 1,
     field,
     columns,
     publicValues,
@@ -89,7 +125,9 @@ export function defineAir(shape: AirShape, constraints: (variables: AirVariables
     maxConstraintDegree: null,
     preprocessed,
     periodic,
-    ...graphOf(roots, (value) => elementOf(field, value)),
+    nodes,
+    constraints: roots.map(indexOf),
+    ...(lookups.length > 0 && { lookups }),
   });
 }
 
@@ -97,12 +135,6 @@ const indices = (length: number): number[] => Array.from({ length }, (_, index) 
 
 function elementOf(field: FieldName, value: bigint): string {
   return String(((value % MODULI[field]) + MODULI[field]) % MODULI[field]);
-}
-
-/** Also meets the holes of a sparse array. */
-function listOf<T>(name: string, list: unknown, expected: string, each: (name: string, item: unknown) => T): T[] {
-  if (!Array.isArray(list)) throw invalid(name, list, expected);
-  return Array.from(list, (item, index) => each(`${name}[${index}]`, item));
 }
 
 function preprocessedOf(

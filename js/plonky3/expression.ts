@@ -55,7 +55,7 @@ export function expressionOf(name: string, value: unknown): Expression {
 export function graphOf(
   roots: Expression[],
   element: (value: bigint) => string,
-): { nodes: Node[]; constraints: number[] } {
+): { nodes: Node[]; indexOf: (expression: Expression) => number } {
   const [nodes, byText, indices] = [[] as Node[], new Map<string, number>(), new Map<Expression, number>()];
   const indexOf = (expression: Expression): number => indices.get(expression) as number;
   const nodeOf = (definition: Definition): Node => {
@@ -76,5 +76,5 @@ export function graphOf(
     if (!byText.has(text)) byText.set(text, nodes.push(node) - 1);
     indices.set(stack.pop() as Expression, byText.get(text) as number);
   }
-  return { nodes, constraints: roots.map(indexOf) };
+  return { nodes, indexOf };
 }

@@ -4,9 +4,9 @@ import { abortable } from '../abort.js';
 import { type ContextInfo, openDevice } from '../device.js';
 import { DeviceManager, type ManagedDevice } from '../device-manager.js';
 import { PrimeshadeError } from '../errors.js';
-import { type RawContext, RawDevice, type RawProver, type RawScheme, RawTask } from '../generated/plonky3-glue.js';
+import { type RawContext, RawDevice, type RawProver, RawTask } from '../generated/plonky3-glue.js';
 import { type Job, runWithTask } from '../task.js';
-import { loadWasm } from './scheme.js';
+import { loadWasm, type Scheme } from './scheme.js';
 
 type DeviceOptions = Parameters<typeof openDevice>[1];
 
@@ -18,11 +18,11 @@ interface ProvingDevice extends ManagedDevice {
 }
 
 export class Loaded {
-  readonly scheme: RawScheme;
+  readonly scheme: Scheme;
   readonly #devices: DeviceManager<ProvingDevice>;
   #isFreed = false;
 
-  private constructor(scheme: RawScheme, options: DeviceOptions, first: ProvingDevice) {
+  private constructor(scheme: Scheme, options: DeviceOptions, first: ProvingDevice) {
     const reopen = () => open(() => this.#check(), options, { signal: new AbortController().signal, report() {} });
     this.scheme = scheme;
     // Each loss rejects a proof, and the caller decides whether to try another. So reopening needs no bound of its own.
@@ -30,7 +30,7 @@ export class Loaded {
   }
 
   /** Takes over the scheme, even if it fails. */
-  static async load(scheme: RawScheme, options: DeviceOptions, job: Job): Promise<Loaded> {
+  static async load(scheme: Scheme, options: DeviceOptions, job: Job): Promise<Loaded> {
     try {
       return new Loaded(scheme, options, await open(() => scheme, options, job));
     } catch (error) {
@@ -45,14 +45,14 @@ export class Loaded {
   }
 
   async prove(
-    trace: Uint8Array,
-    publicValues: BigUint64Array,
+    traces: Uint8Array[],
+    publicValues: BigUint64Array[],
     verify: boolean,
     job: Job,
   ): Promise<Uint8Array<ArrayBuffer>> {
     const { prover } = this.#devices.current ?? (await abortable(job.signal, this.#devices.open()));
     this.#check();
-    const proof = await runWithTask(RawTask, job, (task) => prover.prove(trace, publicValues, verify, task));
+    const proof = await runWithTask(RawTask, job, (task) => prover.prove(traces, publicValues, verify, task));
     // The last stage does not use the device, and so does not notice a disposal.
     this.#check();
     return proof;
@@ -64,14 +64,14 @@ export class Loaded {
     this.scheme.free();
   }
 
-  #check(): RawScheme {
+  #check(): Scheme {
     if (this.#isFreed) throw new PrimeshadeError('disposed', 'the Stark was disposed');
     return this.scheme;
   }
 }
 
 /** `scheme` is asked for once the device is there, and may throw. */
-async function open(scheme: () => RawScheme, options: DeviceOptions, job: Job): Promise<ProvingDevice> {
+async function open(scheme: () => Scheme, options: DeviceOptions, job: Job): Promise<ProvingDevice> {
   const [context, info] = await openDevice({ load: loadWasm, RawDevice }, options);
   let prover: RawProver | undefined;
   const dispose = (): void => {
@@ -80,7 +80,7 @@ async function open(scheme: () => RawScheme, options: DeviceOptions, job: Job): 
     prover?.free();
   };
   try {
-    prover = await runWithTask(RawTask, job, (task) => scheme().load(context, task));
+    prover = await runWithTask(RawTask, job, (task) => scheme().raw.load(context, task));
     return { context, info, prover, lost: context.lost(), dispose };
   } catch (error) {
     dispose();

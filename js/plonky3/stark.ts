@@ -4,7 +4,16 @@ import { CONTEXT_KEYS, type ContextInfo, type ContextOptions, type Diagnostic } 
 import { Handles } from '../handles.js';
 import { runJob, TASK_KEYS, type TaskOptions } from '../task.js';
 import { Loaded } from './loaded.js';
-import { type Air, firstOutOfRange, publicValuesOf, SCHEME_KEYS, type StarkOptions, schemeOf } from './scheme.js';
+import {
+  type Air,
+  firstOutOfRange,
+  type PublicValues,
+  perTable,
+  publicValuesOf,
+  SCHEME_KEYS,
+  type StarkOptions,
+  schemeOf,
+} from './scheme.js';
 
 /** A configuration, and the GPU to prove it on. */
 export interface LoadStarkOptions extends StarkOptions, ContextOptions, TaskOptions {}
@@ -15,10 +24,15 @@ export interface ProveOptions extends TaskOptions {
   verify?: boolean | undefined;
 }
 
+/** The `Stark` of a list of AIRs. Its `prove` takes a trace and a list of public values for each. */
+export type BatchStark = Stark<readonly Data[], readonly PublicValues[]>;
+
 const starks = new Handles<Loaded>('Stark');
 
-/** One AIR on a GPU, ready for any number of proofs. If the device is lost, the next proof opens another. */
-export class Stark {
+/**
+ * One AIR or a list of them on a GPU, ready for any number of proofs. If the device is lost, the next proof opens another.
+ */
+export class Stark<Trace = Data, Values = PublicValues> {
   /** @internal */
   constructor(loaded: Loaded) {
     starks.adopt(this, loaded);
@@ -40,25 +54,25 @@ export class Stark {
   }
 
   /**
-   * Gives Plonky3's `Proof`, in postcard's bytes. The trace is row-major, with a power of two of rows. An element is 8
-   * little-endian bytes in Goldilocks and otherwise 4, not in Montgomery form. A trace that breaks a constraint rejects with
-   * `invalid-proof`, which names the first such row and constraint.
+   * Gives Plonky3's `Proof` or `BatchProof`, in postcard's bytes. A trace is row-major, with a power of two of rows. An
+   * element is 8 little-endian bytes in Goldilocks and otherwise 4, not in Montgomery form. A trace that breaks a constraint
+   * or a bus rejects with `invalid-proof`, which says where.
    */
-  async prove(
-    trace: Data,
-    publicValues: readonly bigint[] | BigUint64Array = [],
-    options?: ProveOptions,
-  ): Promise<Uint8Array<ArrayBuffer>> {
+  async prove(trace: Trace, publicValues?: Values, options?: ProveOptions): Promise<Uint8Array<ArrayBuffer>> {
     const loaded = starks.of(this);
     const given = optionsOf(options, ['verify', ...TASK_KEYS]);
-    const [bytes, values, verify] = [
-      inputBytes('trace', trace),
-      publicValuesOf(publicValues),
-      flag('verify', given.verify ?? true),
-    ];
-    const place = firstOutOfRange(loaded.scheme, values);
-    if (place >= 0) throw invalid(`publicValues[${place}]`, values[place], `0n to ${loaded.scheme.modulus() - 1n}n`);
-    return runJob(given, (job) => loaded.prove(bytes, BigUint64Array.from(values), verify, job));
+    const { scheme } = loaded;
+    const { tables } = scheme;
+    const traces = perTable(tables, 'trace', trace, inputBytes);
+    const none = tables === undefined ? [] : traces.map(() => []);
+    const values = perTable(tables, 'publicValues', publicValues === undefined ? none : publicValues, (name, list) => {
+      const own = publicValuesOf(name, list);
+      const place = firstOutOfRange(scheme, own);
+      if (place >= 0) throw invalid(`${name}[${place}]`, own[place], `0n to ${scheme.raw.modulus() - 1n}n`);
+      return BigUint64Array.from(own);
+    });
+    const verify = flag('verify', given.verify ?? true);
+    return runJob(given, (job) => loaded.prove(traces, values, verify, job));
   }
 
   /** Frees the device and everything on it. Proofs in progress reject. */
@@ -72,7 +86,10 @@ export class Stark {
 }
 
 /** Opens a device, starts to compile its kernels, and commits to any preprocessed columns. */
-export async function loadStark(air: Air, options: LoadStarkOptions): Promise<Stark> {
+export function loadStark(air: Air, options: LoadStarkOptions): Promise<Stark>;
+/** The same for the tables of a batch, which lookups may join. */
+export function loadStark(airs: readonly Air[], options: LoadStarkOptions): Promise<BatchStark>;
+export async function loadStark(air: unknown, options: LoadStarkOptions): Promise<Stark<never, never>> {
   const given = optionsOf(options, [...SCHEME_KEYS, ...CONTEXT_KEYS, ...TASK_KEYS]);
   const device = { powerPreference: given.powerPreference, limits: given.limits, memoryBudget: given.memoryBudget };
   const loaded = await runJob(given, async (job) => {

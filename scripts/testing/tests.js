@@ -26,6 +26,7 @@ const LONGEST = [
   'package/bundlers',
   'plonky3',
   'plonky3-faults',
+  'plonky3-batches',
   'limits',
   'fields',
   'written-examples',

@@ -32,6 +32,7 @@ const NEEDS = {
   'packed-routes': { platform: 'browser' },
   packed: { platform: 'webgpu' },
   phones: { platform: 'browser' },
+  'plonky3-batches': { platform: 'webgpu', ownPage: true },
   'plonky3-faults': { platform: 'webgpu', ownPage: true },
   plonky3: { platform: 'webgpu', ownPage: true },
   points: { platform: 'webgpu' },

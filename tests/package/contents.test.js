@@ -80,7 +80,7 @@ test('only the promised names are exported', async () => {
     'PrimeshadeError createContext isSupported',
     'calculateWitness createGroth16 loadProver solidityCalldata verify',
     'loadKzg',
-    'PrimeshadeError defineAir loadStark verifyStark',
+    'PrimeshadeError defineAir loadStark loadVerifier verifyStark',
     'accelerate',
     'commit',
   ]);
@@ -92,7 +92,7 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       import { createContext, type Diagnostic, isSupported, PrimeshadeError, type Vector } from 'primeshade';
       import { calculateWitness, createGroth16, loadProver, type ProofWithSignals, type SolidityCalldata, solidityCalldata, verify } from 'primeshade/groth16';
       import { loadKzg, type Sidecar } from 'primeshade/kzg';
-      import { defineAir, loadStark, verifyStark } from 'primeshade/plonky3';
+      import { defineAir, loadStark, loadVerifier, verifyStark } from 'primeshade/plonky3';
       import { accelerate } from 'primeshade/snarkjs';
       import { commit } from 'primeshade/stark';
       using gpu = await createContext({ memoryBudget: 1 });
@@ -123,6 +123,13 @@ test('the types resolve under bundler and nodenext, and have no any', async () =
       const sidecars: Sidecar[] = (await kzg.prepare(cells)).sidecars;
       const air: string = defineAir({ field: 'koalabear', columns: 2 }, ({ row: [x, y], isFirstRow }) => [isFirstRow.mul(x.sub(y).add(1n))]);
       using stark = await loadStark(air, { hiding: true, numQueries: 50, memoryBudget: 1 });
+      const table = defineAir({ field: 'koalabear', columns: 2 }, ({ row: [x, y], lookup, provide }) => [x, lookup('b', [x, 1n], y), provide('b', [y, y], x)]);
+      using batch = await loadStark([air, table], { hiding: true });
+      using verifier = await loadVerifier([air, table], { hiding: true });
+      const isAccepted: boolean = await verifier.verify(await batch.prove([root, root], [[], [1n]]), [[], []], { rows: [8, 'any'] });
+      await verifyStark([air, table], root, [[], []], { hiding: true, rows: 'any' });
+      // @ts-expect-error A batch takes a trace for each AIR.
+      await batch.prove(root);
       const isProved: boolean = await verifyStark(air, await stark.prove(new Uint32Array(8), [1n], { verify: false }), [], { hiding: true, rows: 4 });
       // @ts-expect-error Rows have no default.
       verifyStark(air, root, [], { hiding: true, bindAir: false });

@@ -49,6 +49,31 @@ export function tables() {
   return { air, trace, publicValues: [] };
 }
 
+/** The readers of `tables.rs`: each row looks up x and x² twice, the first time only if its flag is 1. */
+export function squares(field, [rows, tableRows] = [64, 32]) {
+  const values = range(tableRows).flatMap((x) => [BigInt(x), BigInt(x * x)]);
+  const reader = defineAir({ field, columns: 5 }, ({ row, lookup }) => [
+    lookup('powers 2', row.slice(0, 2), row[4]),
+    lookup('powers 2', row.slice(2, 4)),
+  ]);
+  const table = defineAir(
+    { field, columns: 1, preprocessed: { columns: 2, values } },
+    ({ row: [uses], preprocessed, provide }) => [provide('powers 2', preprocessed, uses)],
+  );
+  const uses = range(tableRows).fill(0);
+  const lookUp = (seed, flag) => {
+    const x = seed ** 2 % tableRows;
+    uses[x] += flag;
+    return [x, x * x].map((power) => mod(BigInt(power + flag - 1), SMALL_FIELDS[field].p));
+  };
+  const cells = range(rows).flatMap((row) => {
+    const flag = Math.sign(row % 3);
+    return [...lookUp(row, flag), ...lookUp(row + 1, 1), BigInt(flag)];
+  });
+  const traces = [cells, uses.map(BigInt)].map((own) => toBytes(own, field === 'goldilocks' ? 8 : 4));
+  return { airs: [reader, table], traces, rows: [rows, tableRows] };
+}
+
 /** With `bindAir` false, the proof is the one that version 0.1.0 made. */
 export async function checkVector(name, bindAir = undefined) {
   const { air, trace, publicValues } = name === 'chain' ? chain('koalabear', 16) : tables();

@@ -2,12 +2,17 @@
 
 import { assert } from 'chai';
 import { loadStark } from 'primeshade/plonky3';
-import { chain, QUICK, tables } from '../checks/plonky3.js';
+import { chain, QUICK, squares, tables } from '../checks/plonky3.js';
 import { captureDevices, dropSubmits, onOneDevice, together, wrap } from '../inject.js';
 import { byTier, range, rejects } from '../support.js';
 
 const OPTIONS = { ...QUICK, hiding: true, hash: 'blake3', maxLogArity: 3, commitProofOfWorkBits: 1 };
-const { air, trace, publicValues } = chain('koalabear', 32);
+const { airs, traces } = squares('koalabear');
+/** For each protocol: what to prove, and the stages of its commitments. */
+const PROOFS = {
+  'one AIR': { ...chain('koalabear', 32), commitments: ['trace', 'quotient'] },
+  'a batch': { air: airs, trace: traces, publicValues: [[], []], commitments: ['trace', 'lookups', 'quotient'] },
+};
 const onSharedDevice = onOneDevice((work) => work());
 
 /** Calls `act` as the readback with this index begins. */
@@ -21,32 +26,32 @@ function atReadback(index, act) {
 }
 
 /**
- * The readbacks that every proof has: one for each root, for each commitment that it opens, for each proof of work, and for
+ * The readbacks that every proof has: one for each root and each proof of work, and one each for the opened values and
  * the queries. The first proof has more for its self-tests. So does about one in 30, whose search for a proof of work takes
  * a second batch, and a hiding proof cannot be seeded to avoid that.
  */
-async function readbacksOf(stark) {
+async function readbacksOf(stark, trace, publicValues) {
   let fewest = Infinity;
   for (const _ of range(5)) {
     using spy = atReadback();
     await stark.prove(trace, publicValues);
     fewest = Math.min(fewest, spy.readbacks);
   }
-  assert.isAbove(fewest, 12);
+  assert.isAbove(fewest, 9);
   return range(fewest);
 }
 
 /** These lie within the three transcripts. */
-const inQuickTier = (index) => byTier([1, 6, 9].includes(index), true);
+const inQuickTier = (index) => byTier([1, 4, 5, 8].includes(index), true);
 
-export default {
+const casesFor = ({ air, trace, publicValues, commitments }) => ({
   'an abort at any wait or report': () =>
     onSharedDevice(async () => {
       using stark = await loadStark(air, OPTIONS);
-      const [indices, reason] = [await readbacksOf(stark), new Error('stop')];
+      const [indices, reason] = [await readbacksOf(stark, trace, publicValues), new Error('stop')];
       const [before, stages] = [stark.memoryUsed, new Set()];
       await stark.prove(trace, publicValues, { onProgress: ({ stage }) => stages.add(stage) });
-      assert.deepEqual([...stages], ['upload', 'trace', 'quotient', 'open', 'fri', 'queries', 'verify']);
+      assert.deepEqual([...stages], ['upload', ...commitments, 'open', 'fri', 'queries', 'verify']);
       for (const when of [...indices, ...stages]) {
         const controller = new AbortController();
         using _ = atReadback(when, () => controller.abort(reason));
@@ -63,7 +68,7 @@ export default {
   'a disposal at any wait': () =>
     onSharedDevice(async () => {
       let stark = await loadStark(air, OPTIONS);
-      for (const index of (await readbacksOf(stark)).filter(inQuickTier)) {
+      for (const index of (await readbacksOf(stark, trace, publicValues)).filter(inQuickTier)) {
         {
           using _ = atReadback(index, () => stark.dispose());
           await rejects(stark.prove(trace, publicValues), 'disposed');
@@ -79,7 +84,7 @@ export default {
   'work that the system drops is a lost device, and the next proofs open another': () =>
     onSharedDevice(async () => {
       using stark = await loadStark(air, OPTIONS);
-      for (const index of (await readbacksOf(stark)).filter(inQuickTier).slice(0, 11)) {
+      for (const index of (await readbacksOf(stark, trace, publicValues)).filter(inQuickTier).slice(0, 11)) {
         {
           let isDropping = false;
           const start = () => {
@@ -98,15 +103,27 @@ export default {
   async 'a device that is destroyed at any wait'() {
     using devices = captureDevices();
     using stark = await loadStark(air, OPTIONS);
-    for (const index of await readbacksOf(stark)) {
+    for (const index of await readbacksOf(stark, trace, publicValues)) {
       {
         using _ = atReadback(index, () => devices.at(-1).destroy());
         await rejects(stark.prove(trace, publicValues), 'device-lost');
       }
       await stark.prove(trace, publicValues);
     }
+  },
+});
 
-    // Preprocessed columns are committed again, and a disposal meanwhile frees the new device.
+const cases = Object.entries(PROOFS).flatMap(([protocol, proof]) =>
+  Object.entries(casesFor(proof)).map(([name, work]) => [`${name}, in ${protocol}`, work]),
+);
+
+export const FULL_ONLY = ['a disposal at any wait, in a batch', 'a device that is destroyed at any wait, in a batch'];
+
+export default {
+  ...Object.fromEntries(cases),
+
+  async 'preprocessed columns are committed again on a new device, which a disposal meanwhile frees'() {
+    using devices = captureDevices();
     const other = tables();
     using reopened = await loadStark(other.air, QUICK);
     const lose = () => {

@@ -2,7 +2,7 @@
 
 import { assert } from 'chai';
 import { defineAir, loadStark, verifyStark } from 'primeshade/plonky3';
-import { chain, checkChain, checkVector, QUICK, tables, VECTORS } from '../checks/plonky3.js';
+import { chain, checkChain, checkVector, QUICK, squares, tables, VECTORS } from '../checks/plonky3.js';
 import { enforceLimits, onOneDevice, watchBuffers, wrap } from '../inject.js';
 import { byTier, checkProgress, KOALA_BEAR, range, rejects, SMALL_FIELDS, seeded, throws } from '../support.js';
 
@@ -168,12 +168,12 @@ const CASES = {
       [air, { ...FAST, logBlowup: 0 }, /logBlowup is 0/],
       [air, { ...FAST, numQueries: 1.5 }, /numQueries is the number 1.5/],
       [air, { ...FAST, queries: 1 }, /"queries" is unknown/],
-      [air.replace('"version":1', '"version":2'), FAST, /version 2/],
+      [air.replace('"version":1', '"version":3'), FAST, /version 3/],
+      [squares('koalabear').airs[0], FAST, /only a batch proves; expected a list of AIRs/],
       [air.replace('koalabear', 'mersenne31'), FAST, /field is mersenne31/],
       [air.slice(0, -9), FAST, /malformed: EOF/],
       [{ version: 1n }, FAST, /malformed/],
       [Promise.resolve(air), FAST, /not awaited/],
-      [tables().air, { hiding: true }, /preprocessed columns/],
     ];
     for (const [given, options, cause] of cases) {
       await rejects(loadStark(given, options), 'invalid-input', cause);

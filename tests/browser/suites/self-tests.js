@@ -6,7 +6,7 @@ import { loadProver } from 'primeshade/groth16';
 import { loadKzg } from 'primeshade/kzg';
 import { loadStark } from 'primeshade/plonky3';
 import { commit } from 'primeshade/stark';
-import { chain, QUICK } from '../checks/plonky3.js';
+import { chain, QUICK, squares } from '../checks/plonky3.js';
 import { checkCommitment } from '../checks/stark.js';
 import { contextWithFloats, disguiseAdapter, editShaders, onOneDevice } from '../inject.js';
 import { byTier, fixture, rejects, same, stillWorks } from '../support.js';
@@ -30,6 +30,12 @@ const proveWholeStark = onOneDevice(async () => {
   const { air, trace, publicValues } = chain('koalabear', 32);
   using stark = await loadStark(air, { ...QUICK, hash: 'blake3', hiding: true });
   await stark.prove(trace, publicValues);
+});
+
+const proveLookups = onOneDevice(async () => {
+  const { airs, traces } = squares('koalabear');
+  using stark = await loadStark(airs, { ...QUICK, hash: 'blake3' });
+  await stark.prove(traces);
 });
 
 /** For each kernel or folder of kernels, a call that needs it. */
@@ -65,6 +71,7 @@ const CALLS = {
   kzg: async (gpu) => (await loadKzg(gpu, 'trusted_setup.txt')).prepare([]),
   stark: async (gpu) => (await commit(gpu.field('goldilocks'), words(2), { logBlowup: 0, hash: 'blake3' })).open([0]),
   'stark/scheme': () => proveWholeStark(),
+  'stark/scheme/fractions': () => proveLookups(),
   gpu: (gpu) => gpu.sync(),
 };
 
@@ -110,6 +117,7 @@ const PATHS = {
   'a periodic column': ['stark/scheme/inputs', ' >> params.log_repeat', ''],
   'a later pass of constraints': ['stark/scheme/constraints', 'params.first_step > 0u', 'false'],
   "the quotient's masks": ['stark/scheme/chunks', 'balance = scalar_sub(balance, mask);', ''],
+  'a later pass of fractions': ['stark/scheme/fractions', 'params.first_fraction == 0u', 'true'],
   'the second opening point': ['stark/scheme/deep', 'params.points == 2u', 'false'],
   'a later stream of masks': ['stark/scheme/random', 'params.first_stream + ', ''],
   'a later row of salts': ['stark/scheme/random', 'params.first_row + ', ''],
