@@ -2,6 +2,7 @@
 
 import { createContext } from 'primeshade';
 import type { Row } from '../harness/measure.js';
+import { coldStarkMachine, starkMachine, starkVerifier } from './batch-stark.js';
 import { coldProduct } from './cold.js';
 import { bytewise, elementwise } from './elementwise.js';
 import { extensions } from './extensions.js';
@@ -15,7 +16,7 @@ import { points } from './points.js';
 import { polynomials } from './polynomials.js';
 import { coldCommit, stark } from './stark.js';
 import { babybear, bn254, coldBn254, coldGoldilocks, goldilocks, koalabear } from './transforms.js';
-import { coldStark, plonky3InWasm, starkHeights, wholeStark } from './whole-stark.js';
+import { coldStark, plonky3InWasm, starkBudgets, starkHeights, wholeStark } from './whole-stark.js';
 
 const GROUPS: Record<string, Group> = {
   latency,
@@ -47,6 +48,9 @@ const GROUPS: Record<string, Group> = {
   'stark-lanes': wholeStark('lanes'),
   'stark-keccak': wholeStark('keccak'),
   'stark-heights': starkHeights,
+  'stark-budgets': starkBudgets,
+  'stark-machine': starkMachine,
+  'stark-verifier': starkVerifier,
   'stark-wasm-lanes': plonky3InWasm('lanes'),
   'stark-wasm-keccak': plonky3InWasm('keccak'),
   'cold-goldilocks': coldGoldilocks,
@@ -58,6 +62,7 @@ const GROUPS: Record<string, Group> = {
   'cold-kzg': coldKzg,
   'cold-stark-lanes': coldStark('lanes'),
   'cold-stark-keccak': coldStark('keccak'),
+  'cold-stark-machine': coldStarkMachine,
 };
 
 export async function describe(): Promise<{ device: string; software: boolean; groups: string[] }> {

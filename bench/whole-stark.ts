@@ -6,9 +6,9 @@ import { type Group, peakGpuBytes, timeAfterRest, timeWarmCalls } from './group.
 
 /** See `starks/src/web.rs`. */
 interface Plonky3 extends Disposable {
-  air(): string;
-  trace(elementBytes: number): Uint8Array;
-  publicValues(): BigUint64Array;
+  airs(): string[];
+  trace(elementBytes: number, table: number): Uint8Array;
+  publicValues(table: number): BigUint64Array;
   prove(): Uint8Array;
   verify(proof: Uint8Array): boolean;
 }
@@ -19,10 +19,10 @@ type AirName = 'lanes' | 'keccak';
 export const PEER = 'bench-starks/glue';
 const SERVED_PEER: { script: string; wasm: string | Uint8Array } = { script: `/${PEER}.js`, wasm: `/${PEER}_bg.wasm` };
 const ROWS = { lanes: 2 ** 20, keccak: 2 ** 14 };
-const QUICK_ROWS = 256;
+export const QUICK_ROWS = 256;
 
 /** A baseline may not have it. */
-const entryPoint = () => import('primeshade/plonky3').catch(() => undefined);
+export const entryPoint = () => import('primeshade/plonky3').catch(() => undefined);
 
 /** The operation's name gives the AIR and the configuration: see `starks/src/lib.rs`. */
 export async function workload(operation: string, size: number, { script, wasm } = SERVED_PEER) {
@@ -34,21 +34,23 @@ export async function workload(operation: string, size: number, { script, wasm }
     hash: operation.endsWith('blake3') ? 'blake3' : 'poseidon2',
     hiding: operation.endsWith('hiding'),
   };
-  const trace = peer.trace(operation.startsWith('koalabear') ? 4 : 8);
+  const trace = peer.trace(operation.startsWith('koalabear') ? 4 : 8, 0);
   const row = (backend: string, suffix = '') => ({
     backend,
     operation: operation + suffix,
     size,
     verified: true as const,
   });
-  return { peer, options, trace, row, air: peer.air(), publicValues: peer.publicValues() };
+  return { peer, options, trace, row, air: peer.airs()[0] as string, publicValues: peer.publicValues(0) };
 }
 
-async function* rowsFor(operation: string, size: number, isBrief = false): AsyncGenerator<Row> {
+/** A brief row has no time after a rest, and no verification. */
+async function* rowsFor(operation: string, size: number, isBrief = false, memoryBudget?: number): AsyncGenerator<Row> {
   const { loadStark, verifyStark } = (await entryPoint()) ?? {};
   if (!loadStark || !verifyStark) return;
   const { peer, options, trace, row, air, publicValues } = await workload(operation, size);
   using _ = peer;
+  Object.assign(options, memoryBudget && { memoryBudget });
   const peak = await peakGpuBytes(async () => {
     using fresh = await loadStark(air, options);
     verify(peer.verify(await fresh.prove(trace, publicValues, { verify: false })), operation);
@@ -59,7 +61,7 @@ async function* rowsFor(operation: string, size: number, isBrief = false): Async
   const withCopiesMs = await timeWarmCalls(prove);
   const rest = isBrief ? '' : `${await timeAfterRest(prove)} ms after a rest; `;
   const note = `${rest}peak ${Math.round(peak / 2 ** 20)} MiB; a proof of ${Math.round(proof.length / 1000)} KB`;
-  yield { ...row('browser'), withCopiesMs, note };
+  yield { ...row('browser', memoryBudget ? '-budget' : ''), withCopiesMs, note };
   if (isBrief) return;
   const check = async () =>
     verify(await verifyStark(air, proof, publicValues, { ...options, rows: size }), 'verifyStark');
@@ -77,6 +79,16 @@ export const wholeStark = (air: AirName): Group =>
 
 export const starkHeights: Group = async function* ({ quick }) {
   for (const log of quick ? [4] : [16, 18, 20, 22]) yield* rowsFor('stark-lanes', 2 ** log, true);
+};
+
+/** Lanes with hiding, with no budget and then in 4 KiB for each row, which has no room for its extended matrices. */
+export const starkBudgets: Group = async function* ({ quick }) {
+  // A baseline may have no way to keep within such a budget.
+  const canSaveMemory = 'loadVerifier' in ((await entryPoint()) ?? {});
+  for (const rows of quick ? [QUICK_ROWS] : [2 ** 18, 2 ** 20]) {
+    yield* rowsFor('stark-lanes-hiding', rows, true);
+    if (canSaveMemory) yield* rowsFor('stark-lanes-hiding', rows, true, Math.max(4096 * rows, 2 ** 23));
+  }
 };
 
 /** One proof on one thread, which takes about a minute. */

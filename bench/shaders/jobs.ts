@@ -92,9 +92,13 @@ const kzg: Job = { start: async (gpu) => (await import('primeshade/kzg')).loadKz
 const wholeStark: Job = {
   async start() {
     const { defineAir, loadStark } = await import('primeshade/plonky3');
-    const air = defineAir({ field: 'koalabear', columns: 1 }, ({ row }) => row.map((x) => x.mul(x).sub(x)));
-    const stark = await loadStark(air, { ...CONTEXT_OPTIONS, hiding: true });
-    return stark.prove(new Uint32Array(256), []);
+    const air = defineAir({ field: 'koalabear', columns: 1 }, ({ row, send, receive }) => [
+      ...row.map((x) => x.mul(x).sub(x)),
+      send('bits', row),
+      receive('bits', row),
+    ]);
+    const stark = await loadStark([air], { ...CONTEXT_OPTIONS, hiding: true });
+    return stark.prove([new Uint32Array(256)]);
   },
 };
 

@@ -60,6 +60,8 @@ pub enum Operation {
     StarkKeccakBlake3,
     StarkKeccakHiding,
     KoalabearStarkKeccak,
+    /// A batch: a machine with so many steps and two more tables, beside Keccak with a 64th as many rows.
+    KoalabearStarkMachine,
     KzgCommitment,
     KzgCellProofs,
     /// From half of the cells.

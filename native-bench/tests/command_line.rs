@@ -60,7 +60,7 @@ fn kzg_agrees_with_c_kzg_at_its_one_size() {
 #[test]
 #[ignore = "a software adapter takes minutes"]
 fn plonky3_accepts_each_kind_of_stark() {
-    let operations = "stark-lanes,stark-lanes-hiding,koalabear-stark-lanes,stark-keccak-blake3";
+    let operations = "stark-lanes,stark-lanes-hiding,koalabear-stark-lanes,stark-keccak-blake3,koalabear-stark-machine";
     let report: Value =
         serde_json::from_str(&run(&format!("--json --quick --operations {operations}")).unwrap()).unwrap();
     let rows = report["results"].as_array().unwrap();

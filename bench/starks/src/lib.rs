@@ -1,6 +1,9 @@
 //! The STARKs that both benchmarks prove, with Plonky3's own prover and verifier for each.
 
 mod airs;
+mod batch;
+mod machine;
+mod stark;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
@@ -14,27 +17,16 @@ use primeshade::{Context, Result};
 use primeshade_plonky3::{GpuConfig, ProveOptions, Prover, export_air, goldilocks, koala_bear};
 
 use self::airs::BenchAir;
-
-/// Gives a proof in postcard's bytes.
-pub type Prove = Box<dyn Fn() -> Result<Vec<u8>>>;
-
-/// A trace, its AIR and a configuration with the default parameters.
-pub trait Stark {
-    fn air_file(&self) -> String;
-    fn trace(&self) -> Box<dyn Iterator<Item = u64> + '_>;
-    fn public_values(&self) -> Vec<u64>;
-    /// This includes a copy of the trace, which Plonky3 consumes.
-    fn prove_on_cpu(&self) -> Vec<u8>;
-    fn gpu_prover(self: Rc<Self>, gpu: &Context) -> Result<Prove>;
-    fn verify(&self, proof: &[u8]) -> bool;
-}
+use self::batch::Batch;
+pub use self::stark::{Prove, Stark};
 
 /// The STARK with an operation's name, such as `stark-lanes`, `koalabear-stark-keccak`, `stark-lanes-blake3` or
-/// `stark-keccak-hiding`. The defaults are Goldilocks and Poseidon2.
+/// `stark-keccak-hiding`. The defaults are Goldilocks and Poseidon2. `koalabear-stark-machine` is the batch.
 pub fn named(name: &str, rows: usize) -> Rc<dyn Stark> {
     let air = if name.contains("keccak") { BenchAir::Keccak } else { BenchAir::Lanes };
     let fri = FriParameters::new_benchmark(());
     match name {
+        _ if name.ends_with("machine") => Rc::new(Batch::new(rows)),
         _ if name.starts_with("koalabear") => Case::<koala_bear::Poseidon2Config>::shared(air, rows, fri),
         _ if name.ends_with("blake3") => Case::<goldilocks::Blake3Config>::shared(air, rows, fri),
         _ if name.ends_with("hiding") => {
@@ -66,15 +58,15 @@ where
 macro_rules! starks {
     ($($config:ty),*) => {$(
         impl Stark for Case<$config> {
-            fn air_file(&self) -> String {
-                export_air::<<$config as GpuConfig>::Val>(&self.air).expect("both AIRs can be exported")
+            fn air_files(&self) -> Vec<String> {
+                vec![export_air::<<$config as GpuConfig>::Val>(&self.air).expect("both AIRs can be exported")]
             }
 
-            fn trace(&self) -> Box<dyn Iterator<Item = u64> + '_> {
+            fn trace(&self, _: usize) -> Box<dyn Iterator<Item = u64> + '_> {
                 Box::new(self.trace.values.iter().map(PrimeField64::as_canonical_u64))
             }
 
-            fn public_values(&self) -> Vec<u64> {
+            fn public_values(&self, _: usize) -> Vec<u64> {
                 self.public_values.iter().map(PrimeField64::as_canonical_u64).collect()
             }
 

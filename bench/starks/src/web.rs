@@ -12,21 +12,21 @@ impl Plonky3 {
         Self(crate::named(name, rows))
     }
 
-    pub fn air(&self) -> String {
-        self.0.air_file()
+    pub fn airs(&self) -> Vec<String> {
+        self.0.air_files()
     }
 
     /// With so many bytes to an element.
-    pub fn trace(&self, size: usize) -> Vec<u8> {
-        let values = self.0.trace();
+    pub fn trace(&self, size: usize, table: usize) -> Vec<u8> {
+        let values = self.0.trace(table);
         let mut bytes = Vec::with_capacity(size * values.size_hint().0);
         values.for_each(|value| bytes.extend(&value.to_le_bytes()[..size]));
         bytes
     }
 
     #[wasm_bindgen(js_name = publicValues)]
-    pub fn public_values(&self) -> Vec<u64> {
-        self.0.public_values()
+    pub fn public_values(&self, table: usize) -> Vec<u64> {
+        self.0.public_values(table)
     }
 
     pub fn prove(&self) -> Vec<u8> {

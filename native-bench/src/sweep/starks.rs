@@ -129,7 +129,7 @@ fn proofs<SC: GpuConfig>(timer: &mut Timer, name: &str, field: &Field, hasher: H
 
     let (air, fri, proof) = (import_air::<SC::Val>(&stark.air_file())?, FriParameters::new_benchmark(()), prove()?);
     let verify = |end: u64| verify_stark::<SC>(&air, &fri, &proof, &[SC::Val::from_u64(end)], rows);
-    let (end, cost) = (stark.public_values()[0], timer.peer("Plonky3", || stark.verify(&proof))?);
+    let (end, cost) = (stark.public_values(0)[0], timer.peer("Plonky3", || stark.verify(&proof))?);
     timer.call(
         (format!("{name}-verify"), rows),
         cost,
