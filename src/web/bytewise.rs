@@ -9,6 +9,7 @@ use crate::{Bytewise, BytewiseBatch, BytewiseOperation};
 
 #[wasm_bindgen]
 impl RawContext {
+    /// Batches of 8-bit-limb integers, with a modulus or without.
     pub fn bytewise(&self, modulus: Option<String>) -> Result<RawBytewise> {
         self.0.bytewise(modulus.as_deref().map(natural).as_ref()).map(RawBytewise)
     }

@@ -12,6 +12,7 @@ use crate::{Bases, Curve, CurveOptions, UploadOptions};
 
 #[wasm_bindgen]
 impl RawContext {
+    /// A curve by its name, with the encoding of its points.
     pub fn curve(&self, name: &str, big_endian: bool, montgomery: bool) -> Result<RawCurve> {
         self.0.curve(name, &CurveOptions::new().endian(endian(big_endian)).montgomery(montgomery)).map(RawCurve)
     }

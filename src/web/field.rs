@@ -31,6 +31,7 @@ impl From<RawBinary> for Binary {
 
 #[wasm_bindgen]
 impl RawContext {
+    /// A field by its name or its prime, with the encoding of its elements.
     pub fn field(
         &self,
         name_or_modulus: &str,

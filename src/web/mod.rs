@@ -1,8 +1,7 @@
 //! The exports that the npm package's TypeScript layer calls. A crate that builds another wasm module for that package takes
 //! its context and its long calls from here, with the feature `npm-context`.
 //!
-//! That layer has checked each argument's type, and
-//! passes big integers as hexadecimal text.
+//! That layer has checked each argument's type, and passes big integers as hexadecimal text.
 //!
 //! No export is `async`: each does its checks and uploads at once, and returns a promise that
 //! borrows nothing. So inputs are free when a call returns, and calls may overlap.
