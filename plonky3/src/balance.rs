@@ -43,6 +43,7 @@ struct Use<'a, F> {
 /// All the uses of one tuple.
 struct Tally<F> {
     bus: String,
+    is_alone: bool,
     count: F,
     is_provided: bool,
     /// The first table and row that use it. Those that provide it come last, since such a row often tells the values.
@@ -66,6 +67,13 @@ impl Bus<'_> {
             Self::Named(name) => format!("the bus {name:?}"),
             Self::Local(table, place) => format!("local lookup {place} of table {table}"),
         }
+    }
+
+    /// Whether just one lookup names it, as when that name is misspelt.
+    fn is_alone<F: GpuField>(self, tables: &[Table<'_, F>]) -> bool {
+        let Self::Named(name) = self else { return false };
+        let lookups = tables.iter().flat_map(|table| table.air.file.lookups());
+        lookups.filter(|lookup| lookup.bus.as_deref() == Some(name)).count() == 1
     }
 }
 
@@ -93,7 +101,13 @@ pub(crate) fn first_imbalance<F: GpuField>(scheme: &Scheme, tables: &[Table<'_, 
         if !buckets[bucket].is_zero() && (chosen.len() < MOST_BUCKETS_MAPPED || chosen.contains(&bucket)) {
             chosen.insert(bucket);
             let place = (own.is_provided, own.table, own.row);
-            let first = || Tally { bus: own.bus.description(), count: F::ZERO, is_provided: false, place };
+            let first = || Tally {
+                bus: own.bus.description(),
+                is_alone: own.bus.is_alone(tables),
+                count: F::ZERO,
+                is_provided: false,
+                place,
+            };
             let tally = tallies.entry((own.bus.hash(), own.values.to_vec())).or_insert_with(first);
             tally.count += own.count;
             tally.is_provided |= own.is_provided;
@@ -102,11 +116,13 @@ pub(crate) fn first_imbalance<F: GpuField>(scheme: &Scheme, tables: &[Table<'_, 
     })?;
     // A wrong value also spoils the count of the right one. The first is the more useful to name, and nothing provides it.
     let unbalanced = tallies.into_values().filter(|tally| !tally.count.is_zero());
-    Ok(unbalanced.map(|tally| (tally.is_provided, tally.place, tally.bus)).min().map(|(_, (_, table, row), bus)| {
+    let first = unbalanced.map(|tally| (tally.is_provided, tally.place, tally.bus, tally.is_alone)).min();
+    Ok(first.map(|(_, (_, table, row), bus, is_alone)| {
+        let hint = if is_alone { ". Nothing else uses a bus of exactly that name" } else { "" };
         error!(
             InvalidProof,
             "{bus} does not balance: the values at row {row} of table {table}, each counted from 0, are not provided or \
-             received as often as they are looked up or sent"
+             received as often as they are looked up or sent{hint}"
         )
     }))
 }

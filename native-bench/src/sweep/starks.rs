@@ -127,7 +127,7 @@ fn proofs<SC: GpuConfig>(timer: &mut Timer, name: &str, field: &Field, hasher: H
         .computing(trace.products * 3 / 2 + GRINDING_HASHES * each, 2 * trace.depth + folds * (folds + 1) / 2 * each);
     timer.call((name.into(), rows), cost, &prove, |proof| Ok(stark.verify(&proof)))?;
 
-    let (air, fri, proof) = (import_air::<SC::Val>(&stark.air_file())?, FriParameters::new_benchmark(()), prove()?);
+    let (air, fri, proof) = (import_air::<SC::Val>(&stark.air_files()[0])?, FriParameters::new_benchmark(()), prove()?);
     let verify = |end: u64| verify_stark::<SC>(&air, &fri, &proof, &[SC::Val::from_u64(end)], rows);
     let (end, cost) = (stark.public_values(0)[0], timer.peer("Plonky3", || stark.verify(&proof))?);
     timer.call(

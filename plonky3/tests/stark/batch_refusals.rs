@@ -100,6 +100,12 @@ fn lists_that_do_not_fit() {
     ];
     cases.into_iter().for_each(|(outcome, cause)| assert_fails(outcome, InvalidInput, cause));
     prove(&with_bound(0x0fe0_0000 - 1), &traces, &public_values).unwrap();
+    let misspelt = [edited(tables[0], "/lookups/1/bus", json!("Powers 2")).unwrap(), powers.clone()];
+    assert_fails(
+        prove(&misspelt, &traces, &public_values),
+        InvalidProof,
+        "Nothing else uses a bus of exactly that name",
+    );
     assert_fails(load(&vec![reader; 257]), TooLarge, "257 AIRs");
 
     // A verifier refuses such heights too. Without `bind_air`, the bound changes nothing else.
