@@ -53,7 +53,8 @@ export function recordingBuses(): [Buses, Interaction[]] {
   const made: Interaction[] = [];
   const add = (bus: unknown, values: unknown, rest: Omit<Definition, 'bus' | 'values'>): Interaction => {
     if (typeof bus !== 'string' || bus === '') throw invalid('the bus', bus, 'a name');
-    const interaction = new Interaction({ bus, values: listOf('values', values, 'an array', expressionOf), ...rest });
+    const tuple = listOf('values', values, 'an array of Expressions, even if there is only one', expressionOf);
+    const interaction = new Interaction({ bus, values: tuple, ...rest });
     made.push(interaction);
     return interaction;
   };

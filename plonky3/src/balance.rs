@@ -42,8 +42,9 @@ struct Use<'a, F> {
 
 /// All the uses of one tuple.
 struct Tally<F> {
+    /// Its bus's description, which no other bus has, and that bus's name unless it is local.
     bus: String,
-    is_alone: bool,
+    name: Option<String>,
     count: F,
     is_provided: bool,
     /// The first table and row that use it. Those that provide it come last, since such a row often tells the values.
@@ -69,11 +70,8 @@ impl Bus<'_> {
         }
     }
 
-    /// Whether just one lookup names it, as when that name is misspelt.
-    fn is_alone<F: GpuField>(self, tables: &[Table<'_, F>]) -> bool {
-        let Self::Named(name) = self else { return false };
-        let lookups = tables.iter().flat_map(|table| table.air.file.lookups());
-        lookups.filter(|lookup| lookup.bus.as_deref() == Some(name)).count() == 1
+    fn name(self) -> Option<String> {
+        if let Self::Named(name) = self { Some(name.into()) } else { None }
     }
 }
 
@@ -103,7 +101,7 @@ pub(crate) fn first_imbalance<F: GpuField>(scheme: &Scheme, tables: &[Table<'_, 
             let place = (own.is_provided, own.table, own.row);
             let first = || Tally {
                 bus: own.bus.description(),
-                is_alone: own.bus.is_alone(tables),
+                name: own.bus.name(),
                 count: F::ZERO,
                 is_provided: false,
                 place,
@@ -114,17 +112,35 @@ pub(crate) fn first_imbalance<F: GpuField>(scheme: &Scheme, tables: &[Table<'_, 
             tally.place = tally.place.min(place);
         }
     })?;
-    // A wrong value also spoils the count of the right one. The first is the more useful to name, and nothing provides it.
-    let unbalanced = tallies.into_values().filter(|tally| !tally.count.is_zero());
-    let first = unbalanced.map(|tally| (tally.is_provided, tally.place, tally.bus, tally.is_alone)).min();
-    Ok(first.map(|(_, (_, table, row), bus, is_alone)| {
-        let hint = if is_alone { ". Nothing else uses a bus of exactly that name" } else { "" };
-        error!(
-            InvalidProof,
-            "{bus} does not balance: the values at row {row} of table {table}, each counted from 0, are not provided or \
-             received as often as they are looked up or sent{hint}"
-        )
-    }))
+    Ok(describe(tables, &Vec::from_iter(tallies.into_values().filter(|tally| !tally.count.is_zero()))))
+}
+
+/// One wrong value unbalances two tuples: its own, and the one that it stands in place of. If the bus has a table that
+/// provides, the wrong one is that which nothing provides. On any other bus it could be either, so both are named.
+fn describe<F: GpuField>(tables: &[Table<'_, F>], unbalanced: &[Tally<F>]) -> Option<Error> {
+    let lookups_on = |tally: &Tally<F>| {
+        let lookups = tables.iter().flat_map(|table| table.air.file.lookups());
+        Vec::from_iter(lookups.filter(|lookup| lookup.bus.is_some() && lookup.bus == tally.name))
+    };
+    let has_provider = |tally| lookups_on(tally).iter().any(|lookup| lookup.bound == 0);
+    let first =
+        unbalanced.iter().min_by_key(|&tally| (tally.is_provided, !has_provider(tally), tally.place, &tally.bus))?;
+
+    let is_negative = |tally: &Tally<F>| tally.count.as_canonical_u64() > F::ORDER_U64 / 2;
+    let others = unbalanced.iter().filter(|tally| tally.bus == first.bus && is_negative(tally) != is_negative(first));
+    let remark = match others.map(|tally| tally.place).min() {
+        _ if lookups_on(first).len() == 1 => ". Nothing else uses a bus of exactly that name".into(),
+        Some((_, table, row)) if !has_provider(first) => {
+            format!(". Nor do those at row {row} of table {table} balance")
+        }
+        _ => String::new(),
+    };
+    let (bus, (_, table, row)) = (&first.bus, first.place);
+    Some(error!(
+        InvalidProof,
+        "{bus} does not balance: the values at row {row} of table {table}, each counted from 0, are not provided or \
+         received as often as they are looked up or sent{remark}"
+    ))
 }
 
 /// Visits the rows in order. It stops at any row whose exclusive flags are wrong, and gives that error.

@@ -62,6 +62,9 @@ impl<SC: GpuConfig> Checker<SC> {
         let Statement { airs, fri, .. } = &*self.statement;
         if self.root.get().is_none() {
             self.statement.check_key_size()?;
+            for (table, rows) in airs.iter().enumerate().filter_map(|(table, air)| Some((table, air.0.fixed_rows()?))) {
+                self.statement.about(table, self.statement.check_least_rows(table, rows))?;
+            }
             // This configuration has a public seed, so it must commit to nothing else.
             let commit =
                 || SC::build(fri, &[], || Ok(PREPROCESSED_SALT_SEED))?.preprocessed_root(airs).map_err(refusal);

@@ -1,5 +1,7 @@
 //! The limits on an AIR, and the checks that everything in it is in range.
 
+use std::collections::HashMap;
+
 use primeshade_host::{Result, ensure, error};
 
 use crate::air_file::{AirFile, Element, Lookup, Node, Preprocessed};
@@ -17,6 +19,10 @@ const MOST_DEGREE: u32 = 257;
 const MOST_NODES_WALKED: usize = 1 << 24;
 /// In all an AIR's lookups.
 const MOST_TUPLES: usize = 1 << 12;
+/// All the tuples on a bus may share a column, and each makes that column's constraint deeper. With these two limits, such
+/// a constraint takes about as much of the stack as one of `MOST_DEPTH`.
+const MOST_TUPLES_ON_A_BUS: usize = 1 << 10;
+const MOST_LOOKUP_DEPTH: u32 = 256;
 const MOST_TUPLE_VALUES: usize = 256;
 const MOST_BUS_NAME_BYTES: usize = 256;
 /// Plonky3 evaluates each expression of a lookup as a tree, and so repeats whatever it shares.
@@ -86,17 +92,39 @@ impl AirFile {
             TooLarge,
             "the AIR has an expression {depth} operations deep; expected at most {MOST_DEPTH}, so add a long sum in halves"
         );
-        let sizes = self.lookups().iter().flat_map(Lookup::roots).map(|root| measures[root as usize].tree_size);
-        ensure!(
-            sizes.fold(0, u32::saturating_add) <= MOST_LOOKUP_NODES_WALKED,
-            TooLarge,
-            "the AIR's lookups use over {MOST_LOOKUP_NODES_WALKED} nodes when each use counts; expected fewer, so give a \
-             large expression a column"
-        );
+        self.check_lookup_sizes(&measures)?;
         if !self.periodic.is_empty() {
             self.check_walks()?;
         }
         Ok(self.degree_bound(&measures))
+    }
+
+    fn check_lookup_sizes(&self, measures: &[Measure]) -> Result<()> {
+        let roots = || self.lookups().iter().flat_map(Lookup::roots).map(|root| measures[root as usize]);
+        ensure!(
+            roots().map(|root| root.tree_size).fold(0, u32::saturating_add) <= MOST_LOOKUP_NODES_WALKED,
+            TooLarge,
+            "the AIR's lookups use over {MOST_LOOKUP_NODES_WALKED} nodes when each use counts; expected fewer, so give a \
+             large expression a column"
+        );
+        let depth = roots().map(|root| root.depth).max().unwrap_or(0);
+        ensure!(
+            depth <= MOST_LOOKUP_DEPTH,
+            TooLarge,
+            "the AIR has a lookup {depth} operations deep; expected at most {MOST_LOOKUP_DEPTH}, so add a long sum in halves"
+        );
+        // A local lookup is a bus of its own.
+        let mut counts = HashMap::new();
+        for (place, Lookup { bus, tuples, .. }) in self.lookups().iter().enumerate() {
+            *counts.entry(bus.as_ref().ok_or(place)).or_default() += tuples.len();
+        }
+        let count: usize = counts.into_values().max().unwrap_or(0);
+        ensure!(
+            count <= MOST_TUPLES_ON_A_BUS,
+            TooLarge,
+            "the AIR puts {count} tuples on one bus; expected at most {MOST_TUPLES_ON_A_BUS}"
+        );
+        Ok(())
     }
 
     fn check_walks(&self) -> Result<()> {

@@ -164,8 +164,6 @@ impl<F: GpuField> Instance<F> {
     }
 
     fn check_rows(&self, table: usize, rows: u64) -> Result<()> {
-        let Statement { airs, fri, settings, .. } = &*self.statement;
-        let (air, hiding) = (&airs[table].0, settings.hiding());
         ensure!(rows.is_power_of_two(), InvalidInput, "the trace has {rows} rows; expected a power of two");
         let (log_height, log_most) = (self.statement.log_height(rows.ilog2() as usize), Self::LOG_MOST_HEIGHT);
         ensure!(
@@ -175,30 +173,14 @@ impl<F: GpuField> Instance<F> {
             F::NAME
         );
         let rows = rows as usize;
-        let fixed = air.fixed_rows().unwrap_or(rows);
+        let fixed = self.statement.airs[table].0.fixed_rows().unwrap_or(rows);
         ensure!(
             rows == fixed,
             InvalidInput,
             "the trace has {rows} rows; expected {fixed}, as the preprocessed columns have"
         );
 
-        // Hiding adds a random value for each cell. Plonky3 requires a proof to reveal fewer values of a column than that.
-        let reads_next =
-            [air.main_next_row_columns(), air.preprocessed_next_row_columns()].iter().any(|list| !list.is_empty());
-        let points = 1 + usize::from(reads_next || !air.file.lookups().is_empty());
-        let least_rows = [
-            (air.file.longest_period(), "the longest period of a periodic column"),
-            (hiding * 2 * (degree::<F>() * points + fri.num_queries), "to hide it from this many queries"),
-            (
-                if fri.log_final_poly_len > 0 { (2 << fri.log_final_poly_len) >> hiding } else { 0 },
-                "for this logFinalPolyLen",
-            ),
-        ];
-        for (least, reason) in least_rows {
-            let least = least.next_power_of_two();
-            ensure!(rows >= least, InvalidInput, "the trace has {rows} rows; expected at least {least}, {reason}");
-        }
-        Ok(())
+        self.statement.check_least_rows(table, rows)
     }
 
     /// The quotient is computed from the extended trace, so this fails if it would have more chunks than the blow-up.
@@ -213,9 +195,10 @@ impl<F: GpuField> Instance<F> {
         ensure!(
             layout.log_chunks <= log_blowup,
             InvalidInput,
-            "logBlowup is {log_blowup}, which allows constraints of degree {}; expected at least {} for this AIR",
+            "logBlowup is {log_blowup}, which allows constraints of degree {}; expected at least {} for this AIR{}",
             (1 << log_blowup) + 1 - statement.settings.hiding(),
-            layout.log_chunks
+            layout.log_chunks,
+            if layout.lookups.is_empty() { "" } else { ", whose lookups and their flags add constraints too" }
         );
         // Another height has the same program if it has as many chunks, since those decide which lookups share a column.
         let twin =

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use p3_commit::OpenedValues;
+use p3_commit::{OpenedValues, OpenedValuesForMatrix};
 use p3_dft::{Radix2Dit, TwoAdicSubgroupDft};
 use p3_field::{BasedVectorSpace, PrimeCharacteristicRing};
 use p3_fri::{FriParameters, FriShape, PcsProverTranscript, PcsShape, ProverTranscript};
@@ -41,8 +41,8 @@ pub(crate) struct Opener<'a, 'job, F> {
 
 /// Groups with their values, whose DEEP quotients FRI has yet to take in.
 struct Claims<'a, F: GpuField> {
-    /// Each group, with its values for each matrix and point.
-    groups: Vec<(Group<'a>, &'a [Vec<Vec<F::Extension>>])>,
+    /// Each group, with the values of each of its matrices.
+    groups: Vec<(Group<'a>, &'a [OpenedValuesForMatrix<F::Extension>])>,
     /// By the logarithm of their height.
     points: BTreeMap<u32, Points>,
     alpha: F::Extension,
@@ -90,7 +90,7 @@ impl<F: GpuField> Opener<'_, '_, F> {
         let folded = self.fold(Claims { groups: groups.into_iter().zip(by_group).collect(), points, alpha }).await?;
 
         // The columns that hiding adds come last, and go into the opening's proof.
-        let split_off = |(request, matrices): (&Request, &mut Vec<Vec<Vec<F::Extension>>>)| {
+        let split_off = |(request, matrices): (&Request, &mut Vec<OpenedValuesForMatrix<F::Extension>>)| {
             let of_row = |row: &mut Vec<F::Extension>| row.split_off(row.len() - request.random_columns);
             matrices.iter_mut().map(|rows| rows.iter_mut().map(of_row).collect()).collect()
         };

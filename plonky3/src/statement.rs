@@ -9,6 +9,7 @@ use p3_fri::FriParameters;
 use primeshade_host::{Error, Result, ensure};
 
 use crate::digest::digest_of_tables;
+use crate::field::degree;
 use crate::layout::{LayOut, Layout};
 use crate::mask::{mask_columns, masked, ring};
 use crate::proof::Digest;
@@ -88,6 +89,28 @@ impl<F: GpuField> Statement<F> {
     /// The logarithm of the count of rows of a trace once it is masked and extended.
     pub(crate) fn log_height(&self, log_rows: usize) -> usize {
         log_rows + self.settings.hiding() + self.fri.log_blowup
+    }
+
+    /// Fails if a table of so many rows is too short for its AIR or the parameters.
+    pub(crate) fn check_least_rows(&self, table: usize, rows: usize) -> Result<()> {
+        let (air, fri, hiding) = (&self.airs[table].0, &self.fri, self.settings.hiding());
+        // Hiding adds a random value for each cell. Plonky3 requires a proof to reveal fewer values of a column than that.
+        let reads_next =
+            [air.main_next_row_columns(), air.preprocessed_next_row_columns()].iter().any(|list| !list.is_empty());
+        let points = 1 + usize::from(reads_next || !air.file.lookups().is_empty());
+        let least_rows = [
+            (air.file.longest_period(), "the longest period of a periodic column"),
+            (hiding * 2 * (degree::<F>() * points + fri.num_queries), "to hide it from this many queries"),
+            (
+                if fri.log_final_poly_len > 0 { (2 << fri.log_final_poly_len) >> hiding } else { 0 },
+                "for this logFinalPolyLen",
+            ),
+        ];
+        for (least, reason) in least_rows {
+            let least = least.next_power_of_two();
+            ensure!(rows >= least, InvalidInput, "the trace has {rows} rows; expected at least {least}, {reason}");
+        }
+        Ok(())
     }
 
     /// Makes an error say which table it is about, if there is a list of them.

@@ -41,6 +41,7 @@ fn a_broken_batch_names_a_table_and_a_row_and_no_value() {
             (0, 70, 3, 987_654, unbalanced("the bus \"powers 2\"", 70, 0)),
             (2, 3, 0, 987_654, unbalanced("the bus \"powers 2\"", 3, 2)),
             (7, 9, 1, 987_654, unbalanced("the bus \"pairs\"", 54, 5)),
+            (7, 9, 1, 987_654, "Nor do those at row 9 of table 7 balance".into()),
             (3, 5, 1, 987_654, unbalanced("local lookup 0 of table 3", 5, 3)),
             (
                 0,
@@ -106,6 +107,8 @@ fn lists_that_do_not_fit() {
         InvalidProof,
         "Nothing else uses a bus of exactly that name",
     );
+    let too_short = BatchVerifier::<HidingBlake3Config>::new(&both, &quick(1));
+    assert_fails(too_short, InvalidInput, "in table 1, the trace has 4 rows; expected at least 32, to hide it");
     assert_fails(load(&vec![reader; 257]), TooLarge, "257 AIRs");
 
     // A verifier refuses such heights too. Without `bind_air`, the bound changes nothing else.

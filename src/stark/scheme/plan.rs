@@ -37,12 +37,14 @@ struct Footprint {
     /// The bytes of its polynomials, and of their extension with its salts.
     coefficient_bytes: u64,
     extended_bytes: u64,
+    /// Of the largest coset that it extends at once, if it keeps only coefficients.
+    window_bytes: u64,
     work: u64,
 }
 
 /// A plan that has been checked against the device's limits.
 pub(super) struct Estimate {
-    /// The upload, each commitment, the openings, FRI and the rest. They declare the least memory that can do.
+    /// The upload, each commitment, the openings, FRI and the rest. They declare memory that any proof needs, and some need more.
     pub(super) stages: Vec<Stage>,
     /// The bytes of all its commitments if they are kept whole, and about the most that the proof then holds.
     pub(super) commitment_bytes: u64,
@@ -73,11 +75,13 @@ impl Scheme {
         // Constraints and openings read the first commitment, and take a fraction of its time.
         let first_work = footprints[0].work;
         stages.extend(footprints.iter().map(|own| {
-            Stage::compute(own.work + first_work / 16).with_results(&own.tree).with_results(&[own.coefficient_bytes])
+            let stage = Stage::compute(own.work + first_work / 16).with_scratch(&[own.window_bytes]);
+            stage.with_results(&own.tree).with_results(&[own.coefficient_bytes])
         }));
         let layer_columns = 2 * field.degree + salt;
         stages.extend([
-            Stage::compute(first_work / 16),
+            // The reciprocals at two points, and the first codeword.
+            Stage::compute(first_work / 16).with_scratch(&[PAIR_BYTES << log_length, (PAIR_BYTES / 2) << log_length]),
             // FRI also waits for a root in each round, and has about one for each halving.
             Stage::compute(self.hash_work(1 << log_length, layer_columns)).with_waits(log_rows),
             Stage::compute(0),
@@ -119,7 +123,9 @@ impl Scheme {
         for (log_height, columns) in (0..).zip(level_columns).filter(|&(_, columns)| columns > 0) {
             let rows = 1u32 << log_height;
             field.check_fits("one column of the extended trace", u64::from(rows) * field.value_bytes())?;
-            footprint.extended_bytes += field.chunking(rows, columns)?.bytes();
+            let bytes = field.chunking(rows, columns)?.bytes();
+            footprint.extended_bytes += bytes;
+            footprint.window_bytes = footprint.window_bytes.max(bytes >> options.log_blowup);
             footprint.work += self.hash_work(rows, columns);
             // The tallest comes last, and has the tree.
             footprint.tree = nodes::layout(&field.base, rows, columns, options.hash)?.0.sizes();

@@ -84,6 +84,24 @@ const CASES = {
     await rejects(stark.prove([Uint32Array.of(5, 2, 5, 6, 0, 5)]), 'invalid-proof', /row 0 .* flag of 0 or 1/);
   },
 
+  // Tuples that read no column all share one, and with periodic columns Plonky3 walks its constraint by recursion.
+  async 'the deepest lookups that a file may have, and deeper ones'() {
+    const deep = (pairs, width, depth) =>
+      defineAir({ field: 'koalabear', columns: 1, publicValues: 1, periodic: [[0n]] }, (at) => {
+        const [value] = at.publicValues;
+        const sum = range(depth).reduce((sum) => sum.add(value), value);
+        const tuple = (pair) => range(width).map((place) => (place === 0 && pair % (pairs - 1) === 0 ? sum : value));
+        return range(pairs).flatMap((pair) => [at.send('bus', tuple(pair)), at.receive('bus', tuple(pair))]);
+      });
+    for (const air of [deep(512, 8, 256), deep(8, 256, 256)]) {
+      using stark = await loadStark([air], FAST);
+      const proof = await stark.prove([new Uint32Array(2)], [[3n]]);
+      assert.isTrue(await verifyStark([air], proof, [[3n]], { ...FAST, rows: [2] }));
+    }
+    await rejects(loadVerifier([deep(513, 1, 0)], FAST), 'too-large', /1026 tuples on one bus/);
+    await rejects(loadVerifier([deep(2, 1, 257)], FAST), 'too-large', /a lookup 257 operations deep/);
+  },
+
   async 'a verifier needs no GPU, and gives false for whatever is not a proof of the claim'() {
     const { airs, proof, rows } = await checkSquares('koalabear', HIDING);
     using _ = withoutGpu();
