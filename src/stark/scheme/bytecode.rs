@@ -19,6 +19,10 @@ const OPERAND_SHIFT: u32 = 4;
 /// The slots that `selectors.wgsl` fills.
 const SELECTORS: u32 = 3;
 
+/// The nodes of a sum that one thread computes, as far as it can be cut between its terms. Wide traces are short, so their
+/// rows alone are too few threads.
+pub(super) const SEGMENT_NODES: usize = 1024;
+
 /// An instruction has 28 bits for its operand.
 const MOST_OPERANDS: usize = 1 << 25;
 

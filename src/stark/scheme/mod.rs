@@ -44,6 +44,7 @@
 
 mod bytecode;
 mod codeword;
+mod combination;
 mod commitment;
 mod field;
 pub(crate) mod fractions;
@@ -65,7 +66,7 @@ use std::ops::Range;
 
 use primeshade_host::{Result, ensure};
 
-use self::bytecode::Bytecode;
+use self::bytecode::{Bytecode, SEGMENT_NODES};
 pub use self::bytecode::{Node, Rotation};
 pub use self::codeword::Codeword;
 use self::commitment::Method;
@@ -94,9 +95,6 @@ use crate::{Field, TaskOptions};
 
 /// The self-tests need a binding of this size.
 const LEAST_BINDING_BYTES: u64 = 4096;
-/// The nodes of a sum that one thread computes, as far as it can be cut between its terms. Wide traces are short, so their
-/// rows alone are too few threads.
-const SEGMENT_NODES: usize = 1024;
 /// For the blow-up's logarithm, and for what hiding adds to a row.
 const MOST_OF_AN_OPTION: u32 = 30;
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use primeshade_host::{Result, ensure};
 
 use super::codeword::Codeword;
+use super::combination::combine;
 use super::commitment::Group;
 use super::field::{Challenge, ProofField};
 use super::fri::program;
@@ -140,44 +141,57 @@ impl Points {
         field.check_canonical("the weights' coefficients", claim.weights.as_flattened())?;
         field.check_canonical("the claim's coefficients", [claim.first_sum, ratio, second_sum].as_flattened())?;
 
-        let salted = claim.weights.chunks(placement.columns as usize).flat_map(|weights| {
+        let claims = [field.lane(claim.first_sum), field.lane(second_sum), field.extension_factor(ratio)];
+        let points = 1 + u32::from(claim.second.is_some());
+        let Some((level, placement)) = combine(field, group, claim.weights)? else {
+            return self.add_columns(group, claim.weights, (claims, points), codeword);
+        };
+        // The weights that join its columns into one element again.
+        let basis = |place| std::array::from_fn(|index| u64::from(index == place));
+        let weights = Vec::from_iter((0..field.degree as usize).map(basis));
+        self.add_columns(Group { level: &level, placement }, &weights, (claims, points), codeword)
+    }
+
+    /// Queues `deep.wgsl`, which says what `claims` and `points` are.
+    fn add_columns(
+        &self,
+        Group { level, placement }: Group<'_>,
+        weights: &[Challenge],
+        (claims, points): ([[u32; 4]; 3], u32),
+        codeword: &Codeword,
+    ) -> Result<()> {
+        let (field, span) = (&self.field, placement.span());
+        let salted = weights.chunks(placement.columns as usize).flat_map(|weights| {
             let of_salt = std::iter::repeat_n([0; 4], placement.salt as usize);
             weights.iter().map(|&weight| field.extension_factor(weight)).chain(of_salt)
         });
-        let weights: Vec<[u32; 4]> = salted.collect();
-        // The first slab takes the whole of each sum.
-        let mut claims = [field.lane(claim.first_sum), field.lane(second_sum), field.extension_factor(ratio)];
-        for slab in level.slabs(placement) {
-            let own = &weights[(slab.start - placement.first_column) as usize..][..slab.len()];
-            let own = field.upload_table("a row's weights", own.as_flattened())?;
-            for start in level.window_starts() {
-                let window = level.window(field, start, slab.clone())?;
-                let (matrix, columns) = (&window.matrix, slab.len() as u32);
-                let batch = self.batch(matrix).min(codeword.values_per_chunk());
-                for row in window.rows().step_by(batch as usize) {
-                    let ((values, _), (reciprocals, _)) =
-                        (matrix.locate_row(row - start), self.reciprocals.locate_row(row));
-                    let (output, shape) = codeword.locate(row);
-                    let arguments = kernels::scheme::Deep {
-                        count: batch,
-                        first_row: row,
-                        columns,
-                        row_length: matrix.columns(),
-                        points: 1 + u32::from(claim.second.is_some()),
-                        first_value: values.1 + slab.start - window.first_column,
-                        first_reciprocal: reciprocals.1 / field.degree,
-                        codeword_shape: &shape,
-                        claims: claims.as_flattened(),
-                        matrix: values.0,
-                        weights: &own,
-                        reciprocals: reciprocals.0,
-                        codeword: output,
-                    };
-                    let work = field.work(field.degree * (columns + 4 * field.degree));
-                    field.gpu().dispatch(&program(field), arguments).threads(batch, work);
-                }
+        let weights = field.upload_table("a row's weights", Vec::from_iter(salted).as_flattened())?;
+        for start in level.window_starts() {
+            let window = level.window(field, start, span.clone())?;
+            let (matrix, columns) = (&window.matrix, span.len() as u32);
+            let batch = self.batch(matrix).min(codeword.values_per_chunk());
+            for row in window.rows().step_by(batch as usize) {
+                let ((values, _), (reciprocals, _)) =
+                    (matrix.locate_row(row - start), self.reciprocals.locate_row(row));
+                let (output, shape) = codeword.locate(row);
+                let arguments = kernels::scheme::Deep {
+                    count: batch,
+                    first_row: row,
+                    columns,
+                    row_length: matrix.columns(),
+                    points,
+                    first_value: values.1 + span.start - window.first_column,
+                    first_reciprocal: reciprocals.1 / field.degree,
+                    codeword_shape: &shape,
+                    claims: claims.as_flattened(),
+                    matrix: values.0,
+                    weights: &weights,
+                    reciprocals: reciprocals.0,
+                    codeword: output,
+                };
+                let work = field.work(field.degree * (columns + 4 * field.degree));
+                field.gpu().dispatch(&program(field), arguments).threads(batch, work);
             }
-            claims[..2].fill([0; 4]);
         }
         Ok(())
     }
