@@ -141,6 +141,7 @@ impl Transform {
         output: &Chunks,
     ) -> Result<()> {
         let (twiddles, scratch) = self.allocate(false)?;
+        Buffer::share_fate(&scratch, [&input.buffers, &output.buffers, &twiddles].into_iter().flatten());
         groups.for_each(|(from, to)| self.run_group((input, from), (output, to), &twiddles, &scratch));
         Ok(())
     }

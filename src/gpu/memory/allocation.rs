@@ -95,4 +95,6 @@ pub(crate) struct Contents {
     pub(crate) fault: OnceLock<Fault>,
     /// Whether the lease has ended, so that only commands that are already queued can read them.
     pub(crate) is_released: AtomicBool,
+    /// For an operation's scratch: whether the device accepts all the buffers of that operation.
+    pub(crate) operation: OnceLock<ScopeResult>,
 }

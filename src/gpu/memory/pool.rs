@@ -11,7 +11,7 @@ use primeshade_host::{Error, Limit, Result};
 
 use super::allocation::{Allocation, Contents, Fault, Usage};
 use super::eviction::{Candidate, victims};
-use crate::gpu::device::Device;
+use crate::gpu::device::{Device, first_failure};
 use crate::gpu::lock::lock;
 
 /// Idle buffers may lift the total this far above the busiest moment so far, or by a sixteenth of
@@ -45,6 +45,17 @@ impl Buffer {
     /// Whether someone else, such as a read in progress, relies on the present contents.
     pub(crate) fn is_shared(&self) -> bool {
         Arc::strong_count(&self.0) > 1
+    }
+
+    /// Declares the scratch of an operation, each of whose commands uses some of it and otherwise only `others`. The
+    /// operation fails if the device refuses any of those, so its commands may share submits while that is still unknown.
+    pub(crate) fn share_fate<'a>(scratch: &'a [Self], others: impl IntoIterator<Item = &'a Self>) {
+        let results = scratch.iter().chain(others).map(|buffer| &buffer.allocation().result);
+        let unconfirmed: Vec<_> = results.filter(|result| result.peek() != Some(&Ok(()))).cloned().collect();
+        if !unconfirmed.is_empty() {
+            let result = first_failure(unconfirmed);
+            scratch.iter().for_each(|buffer| _ = buffer.contents().operation.set(result.clone()));
+        }
     }
 
     pub(crate) fn allocation(&self) -> &Arc<Allocation> {

@@ -112,7 +112,8 @@ impl Submitter {
 
             // One refused buffer voids a whole submit. So commands share a submit only if they
             // depend on the same unconfirmed buffers, and a refusal harms nothing else.
-            let results = command.operands.iter().map(|operand| &operand.allocation.result);
+            let of_operation = command.operands.iter().find_map(|operand| operand.contents.operation.get());
+            let results = command.operands.iter().map(|operand| of_operation.unwrap_or(&operand.allocation.result));
             let results = results.chain([&self.encoder.result]);
             let unconfirmed: Vec<_> = results.filter(|result| result.peek() != Some(&Ok(()))).cloned().collect();
             self.pace.record_submit(command.work);

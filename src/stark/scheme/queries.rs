@@ -26,8 +26,8 @@ struct Pending {
     groups: Vec<(usize, Placement)>,
     /// For each query, the place of its path among the openings. A tree of one leaf has no paths.
     paths: Vec<usize>,
-    /// For each level and query, the place of its row.
-    rows: Vec<Vec<usize>>,
+    /// For each level and query, the place of each part of its row.
+    rows: Vec<Vec<Vec<usize>>>,
 }
 
 /// Rows that a compact level has yet to make again, for a commitment and a level of it.
@@ -54,10 +54,10 @@ pub(super) async fn answer(field: &ProofField, queries: Vec<(Commitment, Vec<usi
             let rows = indices.iter().map(|index| index / (leaves / level.rows() as usize)).collect();
             if let Level::Whole(matrix) = &**level {
                 requests.push((Some(matrix), None, rows));
-                own.rows.push(places.by_ref().take(indices.len()).collect());
+                own.rows.push(places.by_ref().take(indices.len()).map(|place| vec![place]).collect());
             } else {
                 deferred.push(Deferred { owner: (number, own.rows.len()), level: level.clone(), rows });
-                own.rows.push(vec![0; indices.len()]);
+                own.rows.push(vec![Vec::new(); indices.len()]);
             }
         }
         pending.push(own);
@@ -67,21 +67,25 @@ pub(super) async fn answer(field: &ProofField, queries: Vec<(Commitment, Vec<usi
     drop(queries);
 
     for Deferred { owner, level, rows } in deferred {
-        for start in level.window_starts() {
-            let within = |query: &usize| rows[*query].wrapping_sub(start as usize) < level.window_rows() as usize;
-            let queries: Vec<usize> = (0..rows.len()).filter(within).collect();
-            if queries.is_empty() {
-                continue;
+        let own = &mut pending[owner.0];
+        let placements = own.groups.iter().filter(|(level, _)| *level == owner.1);
+        // A window of whole rows would evict the trees' buffers, which the next proof would have to make again.
+        for slab in placements.flat_map(|&(_, placement)| level.slabs(placement)) {
+            for start in level.window_starts() {
+                let within = |query: &usize| rows[*query].wrapping_sub(start as usize) < level.window_rows() as usize;
+                let queries: Vec<usize> = (0..rows.len()).filter(within).collect();
+                if queries.is_empty() {
+                    continue;
+                }
+                let indices: Vec<usize> = queries.iter().map(|&query| rows[query] - start as usize).collect();
+                let window = level.window(field, start, slab.clone())?;
+                gathered
+                    .add(&field.base, &[Request { matrix: Some(&window.matrix), nodes: None, indices: &indices }])?;
+                queries.into_iter().zip(&mut places).for_each(|(query, place)| own.rows[owner.1][query].push(place));
             }
-            let indices: Vec<usize> = queries.iter().map(|&query| rows[query] - start as usize).collect();
-            let window = level.window(field, start, 0..level.columns())?;
-            gathered.add(&field.base, &[Request { matrix: Some(&window.matrix), nodes: None, indices: &indices }])?;
-            queries
-                .into_iter()
-                .zip(&mut places)
-                .for_each(|(query, place)| pending[owner.0].rows[owner.1][query] = place);
         }
     }
+
     let openings = gathered.read(field.gpu()).await?;
     Ok(pending.iter().map(|own| (0..own.rows[0].len()).map(|query| own.answer(query, &openings)).collect()).collect())
 }
@@ -90,8 +94,11 @@ impl Pending {
     fn answer(&self, query: usize, openings: &[Opening]) -> Answer {
         let siblings = self.paths.get(query).map_or_else(Vec::new, |&place| openings[place].siblings.clone());
         let mut answer = Answer { siblings, ..Answer::default() };
+        let row_of =
+            |level: &Vec<Vec<usize>>| level[query].iter().flat_map(|&place| &openings[place].row).copied().collect();
+        let rows: Vec<Vec<u64>> = self.rows.iter().map(row_of).collect();
         for &(level, placement) in &self.groups {
-            let (row, span) = (&openings[self.rows[level][query]].row, placement.span());
+            let (row, span) = (&rows[level], placement.span());
             for salted in row[span.start as usize..span.end as usize].chunks(placement.stride() as usize) {
                 let (values, salt) = salted.split_at(placement.columns as usize);
                 answer.rows.push(values.into());
