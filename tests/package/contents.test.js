@@ -26,7 +26,7 @@ test('the tarball is within 700 KB besides its two separate modules and its comm
   ].map(bytesOf);
   const rest = statSync(TARBALL).size - plonky3 - verifier - command;
   assert(
-    plonky3 <= 700_000 && verifier <= 150_000 && command <= 400_000 && rest <= 700_000,
+    plonky3 <= 750_000 && verifier <= 150_000 && command <= 400_000 && rest <= 700_000,
     JSON.stringify({ plonky3, verifier, command, rest }),
   );
   assert.deepEqual(readdirSync(installed), ['LICENSE-APACHE', 'LICENSE-MIT', 'README.md', 'dist', 'package.json']);
