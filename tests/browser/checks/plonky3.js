@@ -11,6 +11,13 @@ export { VECTORS };
 
 /** As in the vectors. So few queries allow hiding from 32 rows. */
 export const QUICK = { hiding: false, numQueries: 5, queryProofOfWorkBits: 4 };
+export const LOW_LIMITS = {
+  maxBufferSize: 8192,
+  maxStorageBufferBindingSize: 8192,
+  maxStorageBuffersPerShaderStage: 4,
+  maxComputeWorkgroupsPerDimension: 2,
+  maxComputeWorkgroupSizeX: 32,
+};
 
 /** (x, y) → (x³ + y, x) from (1, −1), whose last x is public. */
 export function chain(field, rows) {

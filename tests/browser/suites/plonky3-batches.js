@@ -4,7 +4,7 @@ import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { assert } from 'chai';
 import { defineAir, loadStark, loadVerifier, verifyStark } from 'primeshade/plonky3';
-import { chain, QUICK, squares, VECTORS } from '../checks/plonky3.js';
+import { chain, LOW_LIMITS, QUICK, squares, VECTORS } from '../checks/plonky3.js';
 import { enforceLimits, onOneDevice, watchBuffers, wrap } from '../inject.js';
 import { byTier, checkProgress, range, rejects, SMALL_FIELDS, seeded, throws } from '../support.js';
 
@@ -201,15 +201,8 @@ export default {
   ...Object.fromEntries(Object.entries(CASES).map(([name, work]) => [name, sharing(work)])),
 
   async 'lowered limits are kept'() {
-    const limits = {
-      maxBufferSize: 8192,
-      maxStorageBufferBindingSize: 8192,
-      maxStorageBuffersPerShaderStage: 4,
-      maxComputeWorkgroupsPerDimension: 2,
-      maxComputeWorkgroupSizeX: 32,
-    };
-    using _ = enforceLimits(limits);
-    await checkSquares('koalabear', { ...HIDING, limits }, [128, 32]);
+    using _ = enforceLimits(LOW_LIMITS);
+    await checkSquares('koalabear', { ...HIDING, limits: LOW_LIMITS }, [128, 32]);
   },
 
   async 'a hiding proof under a short budget has the same bytes, and takes far less memory'() {

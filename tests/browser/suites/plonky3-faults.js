@@ -3,7 +3,7 @@
 import { assert } from 'chai';
 import { loadStark } from 'primeshade/plonky3';
 import { chain, QUICK, squares, tables } from '../checks/plonky3.js';
-import { captureDevices, dropSubmits, onOneDevice, together, wrap } from '../inject.js';
+import { captureDevices, dropSubmits, onOneDevice, refuseBuffers, together, wrap } from '../inject.js';
 import { byTier, range, rejects } from '../support.js';
 
 const OPTIONS = { ...QUICK, hiding: true, hash: 'blake3', maxLogArity: 3, commitProofOfWorkBits: 1 };
@@ -121,6 +121,22 @@ export const FULL_ONLY = ['a disposal at any wait, in a batch', 'a device that i
 
 export default {
   ...Object.fromEntries(cases),
+
+  // A refusal empties the pool, so each of these proofs makes its buffers anew. It also makes the next keep only coefficients.
+  'a buffer that is refused at any point is out-of-memory, and the retry gives the same proof': () =>
+    onSharedDevice(async () => {
+      const options = { ...QUICK, hash: 'blake3' };
+      using unharmed = await loadStark(airs, options);
+      const expected = await unharmed.prove(traces);
+      using stark = await loadStark(airs, options);
+      await stark.prove(squares('koalabear', [1024, 32]).traces);
+      for (let index = 0; index < 40; index += byTier(3, 1)) {
+        let made = 0;
+        using _ = refuseBuffers(() => made++ === index);
+        await rejects(stark.prove(traces, undefined, { verify: false }), 'out-of-memory');
+      }
+      assert.deepEqual(await stark.prove(traces), expected);
+    }),
 
   async 'preprocessed columns are committed again on a new device, which a disposal meanwhile frees'() {
     using devices = captureDevices();

@@ -2,7 +2,7 @@
 
 import { assert } from 'chai';
 import { defineAir, loadStark, verifyStark } from 'primeshade/plonky3';
-import { chain, checkChain, checkVector, QUICK, squares, tables, VECTORS } from '../checks/plonky3.js';
+import { chain, checkChain, checkVector, LOW_LIMITS, QUICK, squares, tables, VECTORS } from '../checks/plonky3.js';
 import { enforceLimits, onOneDevice, watchBuffers, wrap } from '../inject.js';
 import { byTier, checkProgress, KOALA_BEAR, range, rejects, SMALL_FIELDS, seeded, throws } from '../support.js';
 
@@ -229,15 +229,8 @@ export default {
   ...Object.fromEntries(Object.entries(CASES).map(([name, work]) => [name, sharing(work)])),
 
   async 'lowered limits are kept'() {
-    const limits = {
-      maxBufferSize: 8192,
-      maxStorageBufferBindingSize: 8192,
-      maxStorageBuffersPerShaderStage: 4,
-      maxComputeWorkgroupsPerDimension: 2,
-      maxComputeWorkgroupSizeX: 32,
-    };
-    using _ = enforceLimits(limits);
-    await checkChain('goldilocks', 128, { ...QUICK, hiding: true, limits });
+    using _ = enforceLimits(LOW_LIMITS);
+    await checkChain('goldilocks', 128, { ...QUICK, hiding: true, limits: LOW_LIMITS });
   },
 
   async 'memory is within twice the extended trace and quotient with their trees'() {
